@@ -1,0 +1,80 @@
+// Fails when a source file imports upward, or when imports form a cycle. Usage: check-imports.ts [SOURCE_FOLDER]
+import { globSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { parseSync } from "oxc-parser";
+
+const BASE = ["base", "text", "settings"];
+const ENGINES = ["edit", "outline", "search", "shell"];
+
+/** What each part of the source may import, beside itself. The first matching prefix decides. */
+const MAY_IMPORT = {
+  base: [],
+  text: ["base"],
+  settings: ["base", "text"],
+  search: BASE,
+  shell: BASE,
+  outline: [...BASE, "search"],
+  edit: [...BASE, "outline"],
+  tools: [...BASE, ...ENGINES],
+  // A remote client draws with these, so they must not reach an engine or the disk.
+  "pi/renderers": ["base", "text/escape.ts", "text/terminal.ts", "tools/values.ts"],
+  pi: [...BASE, ...ENGINES, "tools"],
+  mcp: [...BASE, "tools"],
+  cli: [...BASE, ...ENGINES, "tools", "mcp"],
+  remote: ["base", "text/escape.ts", "text/terminal.ts", "pi/renderers"],
+  "index.ts": ["pi"],
+};
+
+/** Only these may load Pi's packages: everything else must run where no Pi is installed. */
+const MAY_LOAD_PI = ["pi", "remote/client"];
+
+const root = process.argv[2] ?? join(import.meta.dirname, "..", "src");
+const within = (file, prefix) => file === prefix || file.startsWith(`${prefix}/`);
+
+function importsOf(file) {
+  const source = readFileSync(join(root, file), "utf8");
+  const { staticImports, staticExports, dynamicImports } = parseSync(file, source).module;
+  const reExports = staticExports.flatMap(({ entries }) => entries).filter((entry) => entry.moduleRequest);
+  return [
+    ...staticImports.map(({ moduleRequest, start }) => ({
+      name: moduleRequest.value,
+      typeOnly: source.startsWith("import type", start),
+    })),
+    ...reExports.map((entry) => ({ name: entry.moduleRequest.value, typeOnly: entry.isType })),
+    ...dynamicImports.map(({ moduleRequest }) => ({
+      name: source.slice(moduleRequest.start + 1, moduleRequest.end - 1),
+      typeOnly: false,
+    })),
+  ];
+}
+
+const problems = [];
+const graph = new Map();
+for (const file of globSync("**/*.ts", { cwd: root }).map((path) => path.replaceAll("\\", "/"))) {
+  const part = Object.keys(MAY_IMPORT).find((prefix) => within(file, prefix));
+  if (!part) problems.push(`${file} belongs to no layer`);
+  graph.set(file, []);
+  for (const { name, typeOnly } of importsOf(file)) {
+    if (name.startsWith("@earendil-works/") && !typeOnly && !MAY_LOAD_PI.some((prefix) => within(file, prefix))) {
+      problems.push(`${file} loads ${name}, which may not be installed`);
+    }
+    if (!name.startsWith(".")) continue;
+    const target = posix.join(posix.dirname(file), name);
+    graph.get(file).push(target);
+    if (part && ![part, ...MAY_IMPORT[part]].some((prefix) => within(target, prefix))) {
+      problems.push(`${file} imports upward: ${target}`);
+    }
+  }
+}
+
+const cleared = new Set();
+function findCycles(file, trail) {
+  if (trail.includes(file)) problems.push(`cycle: ${[...trail.slice(trail.indexOf(file)), file].join(" -> ")}`);
+  if (trail.includes(file) || cleared.has(file)) return;
+  for (const target of graph.get(file) ?? []) findCycles(target, [...trail, file]);
+  cleared.add(file);
+}
+for (const file of graph.keys()) findCycles(file, []);
+
+console.log(problems.length > 0 ? problems.join("\n") : `Imports point one way in ${graph.size} files.`);
+process.exitCode = problems.length > 0 ? 1 : 0;

@@ -1,0 +1,17 @@
+// Gives each test file its own home, temp folder and cache, so that no test sees the developer's settings or keys.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll } from "vitest";
+
+const root = realpathSync(mkdtempSync(join(tmpdir(), "hl-")));
+for (const name of Object.keys(process.env)) {
+  if (/^PI_|^XDG_|_API_KEY$|_AUTH_TOKEN$/.test(name)) delete process.env[name];
+}
+for (const [name, folder] of Object.entries({ HOME: "home", TMPDIR: "tmp" })) {
+  process.env[name] = join(root, folder);
+  mkdirSync(process.env[name]);
+}
+process.env.PI_OFFLINE = "1";
+
+afterAll(() => rmSync(root, { recursive: true, force: true }));

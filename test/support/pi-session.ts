@@ -1,0 +1,89 @@
+// A real Pi session in this process. Only the model is scripted, through pi-ai's faux provider.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fauxAssistantMessage, fauxProvider, fauxToolCall } from "@earendil-works/pi-ai";
+import {
+  createAgentSession,
+  DefaultResourceLoader,
+  getAgentDir,
+  ModelRuntime,
+  SessionManager,
+  SettingsManager,
+} from "@earendil-works/pi-coding-agent";
+import { extensionPath, makeProject, writeFiles } from "./project.ts";
+
+export const textOf = (content) =>
+  content
+    .filter((block) => block.type === "text")
+    .map((block) => block.text)
+    .join("\n");
+
+/**
+ * Options: `files` for a new project, or `cwd`; `stock` leaves our extension out; `extensions` are inline factories;
+ * `settings` are Pi's; `tools`, `sessionManager` and `agentDir` go to Pi; `bindings` go to `bindExtensions`.
+ */
+export async function startPi(options = {}) {
+  const { files, stock = false, extensions = [], settings = {}, tools, bindings = {} } = options;
+  const cwd = options.cwd ?? makeProject(files);
+  const agentDir = options.agentDir ?? getAgentDir();
+  const faux = fauxProvider({
+    provider: "scripted",
+    models: [{ id: "scripted", name: "Scripted model", input: ["text", "image"], contextWindow: 100_000_000 }],
+    tokenSize: { min: 100_000, max: 100_000 },
+  });
+  const settingsManager = SettingsManager.inMemory({ compaction: { enabled: false }, ...settings });
+  const resourceLoader = new DefaultResourceLoader({
+    cwd,
+    agentDir,
+    settingsManager,
+    additionalExtensionPaths: stock ? [] : [extensionPath],
+    extensionFactories: [(pi) => pi.registerProvider(faux.provider), ...extensions],
+  });
+  await resourceLoader.reload();
+  const { errors } = resourceLoader.getExtensions();
+  if (errors.length > 0) throw new Error(`Extensions failed to load: ${JSON.stringify(errors)}`);
+
+  const { session } = await createAgentSession({
+    cwd,
+    agentDir,
+    tools,
+    resourceLoader,
+    settingsManager,
+    model: faux.getModel(),
+    modelRuntime: await ModelRuntime.create({ authPath: join(agentDir, "auth.json"), modelsPath: null }),
+    sessionManager: options.sessionManager ?? SessionManager.inMemory(cwd),
+  });
+  const extensionErrors = [];
+  await session.bindExtensions({ onError: (error) => extensionErrors.push(error), ...bindings });
+
+  let nextId = 0;
+
+  /** One model turn that makes all `[name, arguments]` calls at once. Gives their results in the same order. */
+  async function callAll(calls) {
+    const blocks = calls.map(([name, args]) => fauxToolCall(name, args, { id: `call-${nextId++}-${Date.now()}` }));
+    const ended = new Map();
+    const unsubscribe = session.subscribe((event) => {
+      if (event.type === "tool_execution_end") ended.set(event.toolCallId, event);
+    });
+    faux.setResponses([fauxAssistantMessage(blocks, { stopReason: "toolUse" }), fauxAssistantMessage("Done.")]);
+    await session.prompt("Go on.").finally(unsubscribe);
+    if (extensionErrors.length > 0) throw new Error(`Extension error: ${JSON.stringify(extensionErrors)}`);
+    return blocks.map(({ id }) => {
+      if (!ended.has(id)) throw new Error(`The call did not run: ${JSON.stringify(session.messages.at(-1))}`);
+      const { result, isError } = ended.get(id);
+      return { ...result, id, isError, text: textOf(result.content), value: result.details?.ptcValue };
+    });
+  }
+
+  return {
+    cwd,
+    session,
+    faux,
+    callAll,
+    call: async (name, args) => (await callAll([[name, args]]))[0],
+    /** Changes files behind the session's back. */
+    put: (changed) => writeFiles(cwd, changed),
+    bytes: (path) => readFileSync(join(cwd, path)),
+    content: (path) => readFileSync(join(cwd, path), "utf8"),
+  };
+}
