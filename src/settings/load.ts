@@ -1,0 +1,159 @@
+import { readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { isRecord } from "../base/guards.ts";
+import { nearestNames } from "../base/nearest.ts";
+import { errnoOf, messageOf } from "../base/tool-error.ts";
+import { escapeLine } from "../text/escape.ts";
+import { SETTINGS, type Setting, type Settings, TOOL_NAMES } from "./table.ts";
+
+export type { Settings };
+
+export interface LoadedSettings {
+  settings: Settings;
+  /** Every setting in force. `source` is a variable's name, a file's path or `default`. */
+  sources: { key: string; value: unknown; source: string }[];
+  warnings: string[];
+}
+
+type Environment = Record<string, string | undefined>;
+/** With no `value`, the next source applies. */
+type Parsed = { value?: unknown; problem?: string };
+
+const SETTINGS_FILE = join("hashline-readmap", "settings.json");
+const MAX_FILE_BYTES = 64 * 1024;
+const MAX_UNKNOWN_KEYS = 10;
+const KEYS: string[] = SETTINGS.map(({ key }) => key);
+const GROUPS = KEYS.filter((key) => key.includes(".")).map((key) => key.slice(0, key.indexOf(".")));
+
+const quote = (value: unknown) => JSON.stringify(value).slice(0, 60);
+const resolveFrom = (base: string, path: string) =>
+  resolve(
+    base,
+    path.replace(/^~(?=$|[\\/])/, () => homedir()),
+  );
+
+function suggestion(name: string, candidates: string[]): string {
+  const [nearest] = nearestNames(name, candidates);
+  return nearest ? ` (did you mean ${nearest}?)` : "";
+}
+
+function parseValue(setting: Setting, value: unknown, base: string): Parsed {
+  const expected = (what: string) => ({ problem: `ignored ${quote(value)}, expected ${what}` });
+  switch (setting.kind) {
+    case "budget":
+      if (typeof value !== "number" || !(value >= 1) || Math.floor(value) !== value) {
+        return expected("a positive whole number in plain digits");
+      }
+      return { value: Math.min(value, setting.default) };
+    case "switch":
+      return typeof value === "boolean" ? { value } : expected("true or false");
+    case "folder":
+      if (typeof value !== "string" || !value.trim() || value.includes("\0")) return expected("a folder's path");
+      return { value: resolveFrom(base, value) };
+    case "tools": {
+      if (!Array.isArray(value)) return expected("a list of tool names");
+      const unknown = value.filter((name) => !TOOL_NAMES.includes(name)).slice(0, MAX_UNKNOWN_KEYS);
+      const known = TOOL_NAMES.filter((name) => value.includes(name));
+      if (unknown.length === 0) return { value: known };
+      const names = unknown.map((name) => quote(name) + suggestion(String(name), TOOL_NAMES));
+      return { value: known.length > 0 ? known : undefined, problem: `ignored unknown tool ${names.join(", ")}` };
+    }
+  }
+}
+
+function parseVariable(setting: Setting, raw: string, cwd: string): Parsed {
+  const text = raw.trim();
+  if (!text) return {};
+  if (setting.kind === "switch") {
+    if (raw === setting.flippedBy) return { value: !setting.default };
+    const problem = `only exactly ${setting.flippedBy} changes the default, so ${quote(raw)} leaves it`;
+    return { value: setting.default, problem: /^[01]$/.test(raw) ? undefined : problem };
+  }
+  if (setting.kind === "tools") return parseValue(setting, text.split(/[\s,]+/).filter(Boolean), cwd);
+  return parseValue(setting, setting.kind === "budget" && /^\d+$/.test(text) ? Number(text) : text, cwd);
+}
+
+/** JSON starts with an ASCII character, so a zero byte gives away UTF-16 that has no BOM. */
+function decode(bytes: Buffer): string {
+  if (bytes[0] === 0xfe || bytes[0] === 0) return new TextDecoder("utf-16be").decode(bytes);
+  return new TextDecoder(bytes[0] === 0xff || bytes[1] === 0 ? "utf-16le" : "utf-8", { fatal: true }).decode(bytes);
+}
+
+/** Leaves `1e3` and `10.0` as text, so that a file is as strict about numbers as the environment. */
+function keepOddNumbers(_key: string, value: unknown, context?: { source?: string }): unknown {
+  return typeof value === "number" && /[.e]/i.test(context?.source ?? "") ? context?.source : value;
+}
+
+function readObject(path: string): Record<string, unknown> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return {};
+  if (!stats.isFile()) throw new Error("it is not a regular file");
+  if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES} bytes`);
+  const json: unknown = JSON.parse(decode(readFileSync(path)).trim() || "{}", keepOddNumbers);
+  if (!isRecord(json)) throw new Error("it must hold a JSON object");
+  return json;
+}
+
+/** A file's fields by dotted key. */
+function readFields(path: string, warn: (message: string) => void): Map<string, unknown> {
+  const fields = new Map<string, unknown>();
+  try {
+    for (const [name, value] of Object.entries(readObject(path))) {
+      if (isRecord(value) && GROUPS.includes(name)) {
+        for (const [field, inner] of Object.entries(value)) fields.set(`${name}.${field}`, inner);
+      } else if (GROUPS.includes(name)) warn(`${path}: ${name}: ignored ${quote(value)}, expected an object`);
+      else if (name !== "$schema") fields.set(name, value);
+    }
+  } catch (error) {
+    const cause = `${error instanceof SyntaxError ? "invalid JSON: " : ""}${messageOf(error)}`;
+    if (errnoOf(error) !== "ENOTDIR") warn(`${path}: ignored the file: ${cause}`);
+  }
+  for (const key of [...fields.keys()].filter((name) => !KEYS.includes(name)).slice(0, MAX_UNKNOWN_KEYS)) {
+    const candidates = key.includes(".") ? KEYS : [...GROUPS, ...KEYS];
+    warn(`${path}: ${key.slice(0, 60)}: ignored unknown setting${suggestion(key, candidates)}`);
+  }
+  return fields;
+}
+
+function defaultOf(setting: Setting, env: Environment): unknown {
+  if (setting.kind !== "folder") return structuredClone(setting.default);
+  const cache = env.XDG_CACHE_HOME;
+  return join(cache && isAbsolute(cache) ? cache : join(homedir(), ".cache"), setting.default.replace("~/.cache", ""));
+}
+
+/** Environment beats project, which beats global, field by field. Never throws: problems become warnings. */
+export function loadSettings(options: { cwd: string; agentDir?: string; env?: Environment }): LoadedSettings {
+  const { cwd, env = process.env } = options;
+  const agentDir = resolveFrom("", options.agentDir ?? (env.PI_CODING_AGENT_DIR || "~/.pi/agent"));
+  const warnings: string[] = [];
+  const warn = (message: string) => warnings.push(escapeLine(message));
+  const globalPath = join(agentDir, SETTINGS_FILE);
+  const projectPath = resolve(cwd, ".pi", SETTINGS_FILE);
+  const files = [...new Set([projectPath, globalPath])].map((path) => ({
+    path,
+    base: path === projectPath ? cwd : dirname(path),
+    fields: readFields(path, warn),
+  }));
+
+  const sources = SETTINGS.map((setting) => {
+    const { key, variable } = setting;
+    const offers = [
+      { source: variable, ...parseVariable(setting, env[variable] ?? "", cwd) },
+      ...files
+        .filter(({ fields }) => fields.has(key))
+        .map(({ path, base, fields }) => ({ source: path, ...parseValue(setting, fields.get(key), base) })),
+    ];
+    for (const { source, problem } of offers) if (problem) warn(`${source}: ${key}: ${problem}`);
+    const chosen = offers.find(({ value }) => value !== undefined);
+    return { key, value: chosen?.value ?? defaultOf(setting, env), source: chosen?.source ?? "default" };
+  });
+
+  const settings: Record<string, unknown> = {};
+  for (const { key, value } of sources) {
+    const [group = key, field] = key.split(".");
+    settings[group] = field ? Object.assign(settings[group] ?? {}, { [field]: value }) : value;
+  }
+  // The table has a row for each field, and every value was checked against its row.
+  return { settings: settings as unknown as Settings, sources, warnings };
+}

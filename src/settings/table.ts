@@ -1,0 +1,105 @@
+export interface Settings {
+  grep: { maxLines: number; maxBytes: number };
+  /** `dir` is absolute. */
+  mapCache: { dir: string; enabled: boolean };
+  bashContextGuard: { enabled: boolean; maxLines: number; maxBytes: number; headLines: number; tailLines: number };
+  builtinTools: string[];
+  edit: { strict: boolean };
+}
+
+type Group = Exclude<keyof Settings, "builtinTools">;
+type Key = "builtinTools" | { [G in Group]: `${G}.${keyof Settings[G] & string}` }[Group];
+
+export type Setting = { key: Key; variable: string; description: string } & (
+  | { kind: "budget"; default: number }
+  /** The variable set to `flippedBy` gives the opposite of the default. */
+  | { kind: "switch"; default: boolean; flippedBy: "0" | "1" }
+  | { kind: "folder"; default: string }
+  | { kind: "tools"; default: readonly string[] }
+);
+
+export const TOOL_NAMES = ["read", "edit", "write", "grep", "ast_search", "ls", "find", "bash", "nu"];
+
+/** Drives parsing, validation, settings.schema.json and the table in docs/settings.md. */
+export const SETTINGS: readonly Setting[] = [
+  {
+    key: "grep.maxLines",
+    variable: "PI_HASHLINE_GREP_MAX_LINES",
+    kind: "budget",
+    default: 2000,
+    description: "Most lines that one grep result shows.",
+  },
+  {
+    key: "grep.maxBytes",
+    variable: "PI_HASHLINE_GREP_MAX_BYTES",
+    kind: "budget",
+    default: 51_200,
+    description: "Most bytes that one grep result shows.",
+  },
+  {
+    key: "mapCache.dir",
+    variable: "PI_HASHLINE_MAP_CACHE_DIR",
+    kind: "folder",
+    default: "~/.cache/pi-hashline/maps",
+    description: "Folder for cached file maps. The default follows XDG_CACHE_HOME.",
+  },
+  {
+    key: "mapCache.enabled",
+    variable: "PI_HASHLINE_NO_PERSIST_MAPS",
+    kind: "switch",
+    default: true,
+    flippedBy: "1",
+    description: "Keep file maps on disk between sessions.",
+  },
+  {
+    key: "bashContextGuard.enabled",
+    variable: "PI_HASHLINE_BASH_CONTEXT_GUARD",
+    kind: "switch",
+    default: true,
+    flippedBy: "0",
+    description: "Restore command output that Pi truncated, and fit it to the limits of the guard.",
+  },
+  {
+    key: "bashContextGuard.maxLines",
+    variable: "PI_HASHLINE_BASH_CONTEXT_GUARD_MAX_LINES",
+    kind: "budget",
+    default: 2000,
+    description: "Command output with more lines is cut to a preview.",
+  },
+  {
+    key: "bashContextGuard.maxBytes",
+    variable: "PI_HASHLINE_BASH_CONTEXT_GUARD_MAX_BYTES",
+    kind: "budget",
+    default: 51_200,
+    description: "Command output with more bytes is cut to a preview.",
+  },
+  {
+    key: "bashContextGuard.headLines",
+    variable: "PI_HASHLINE_BASH_CONTEXT_GUARD_HEAD_LINES",
+    kind: "budget",
+    default: 80,
+    description: "Lines from the start that a preview shows.",
+  },
+  {
+    key: "bashContextGuard.tailLines",
+    variable: "PI_HASHLINE_BASH_CONTEXT_GUARD_TAIL_LINES",
+    kind: "budget",
+    default: 120,
+    description: "Lines from the end that a preview shows.",
+  },
+  {
+    key: "builtinTools",
+    variable: "PI_HASHLINE_BUILTIN",
+    kind: "tools",
+    default: [],
+    description: "Tools left to Pi or to another extension.",
+  },
+  {
+    key: "edit.strict",
+    variable: "PI_HASHLINE_STRICT",
+    kind: "switch",
+    default: false,
+    flippedBy: "1",
+    description: "Accept only edits by exact anchor, with no relocation or repair.",
+  },
+];
