@@ -1,0 +1,118 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { basename } from "node:path";
+import { errnoOf, messageOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
+
+const LF = 0x0a;
+const MAX_STDERR_BYTES = 64 * 1024;
+/** Leaves a record short enough to become a string. */
+const MAX_RECORD_BYTES = 256 * 1024 * 1024;
+
+export interface StreamOptions {
+  command: string;
+  args: string[];
+  cwd?: string;
+  input?: string | Uint8Array;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  /** The byte that ends a record. Default: LF. */
+  separator?: number;
+  /** Gets each record of standard output without its separator. Returning `false` stops the process. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: most callbacks return nothing
+  onRecord(record: Buffer): boolean | void;
+}
+
+export interface StreamResult {
+  exitCode: number | null;
+  /** The first 64 KiB. */
+  stderr: string;
+  stopped: boolean;
+}
+
+function startFailure(command: string, error: unknown): ToolError {
+  const missing = ["ENOENT", "EACCES", "ENOEXEC"].includes(errnoOf(error) ?? "");
+  return new ToolError(
+    missing ? "binary-missing" : "io-error",
+    `Could not start ${basename(command)}: ${messageOf(error)}`,
+  );
+}
+
+/** Runs a program and hands over its output record by record, holding no more than one record in memory. */
+export async function streamProcess(options: StreamOptions): Promise<StreamResult> {
+  const { command, signal, timeoutMs, separator = LF } = options;
+  throwIfAborted(signal);
+  const name = basename(command);
+  let child: ChildProcess;
+  try {
+    child = start(options);
+  } catch (error) {
+    throw startFailure(command, error);
+  }
+
+  let pending: Buffer[] = [];
+  let pendingBytes = 0;
+  let stderr = Buffer.alloc(0);
+  let stopped = false;
+  let failure: unknown;
+
+  function stop(reason?: unknown): void {
+    if (stopped) return;
+    stopped = true;
+    failure = reason;
+    child.kill("SIGKILL");
+    // A wrapper script's own children would hold the pipes open.
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+  }
+
+  function deliver(tail: Buffer): void {
+    const record = pending.length > 0 ? Buffer.concat([...pending, tail]) : tail;
+    pending = [];
+    pendingBytes = 0;
+    try {
+      if (options.onRecord(record) === false) stop();
+    } catch (error) {
+      stop(error);
+    }
+  }
+
+  child.on("error", (error) => stop(startFailure(command, error)));
+  // The pipes are absent when the system had no descriptors left; "error" then follows.
+  child.stdout?.on("data", (chunk: Buffer) => {
+    let from = 0;
+    for (let end = chunk.indexOf(separator); end >= 0 && !stopped; end = chunk.indexOf(separator, from)) {
+      deliver(chunk.subarray(from, end));
+      from = end + 1;
+    }
+    if (stopped || from === chunk.length) return;
+    pending.push(chunk.subarray(from));
+    pendingBytes += chunk.length - from;
+    if (pendingBytes > MAX_RECORD_BYTES)
+      stop(new ToolError("file-too-large", `One result of ${name} is over 256 MiB.`));
+  });
+  child.stderr?.on("data", (chunk: Buffer) => {
+    if (stderr.length < MAX_STDERR_BYTES) stderr = Buffer.concat([stderr, chunk]).subarray(0, MAX_STDERR_BYTES);
+  });
+  // A program may exit without reading its input; its exit code tells the story.
+  child.stdin?.on("error", () => {}).end(options.input);
+
+  const abort = () => stop(new ToolError("aborted", "The call was aborted."));
+  signal?.addEventListener("abort", abort);
+  const expire = (ms: number) => stop(new ToolError("timeout", `${name} did not finish in ${ms / 1000} s.`));
+  const timer = timeoutMs === undefined ? undefined : setTimeout(expire, timeoutMs, timeoutMs);
+  const exitCode = await new Promise<number | null>((resolve) => child.on("close", resolve));
+  clearTimeout(timer);
+  signal?.removeEventListener("abort", abort);
+
+  if (!stopped && pending.length > 0) deliver(Buffer.alloc(0));
+  if (failure !== undefined) throw failure;
+  return { exitCode, stderr: stderr.toString(), stopped };
+}
+
+function start({ command, args, cwd, input }: StreamOptions): ChildProcess {
+  // With a pipe for input, ripgrep would search the pipe and not the folder.
+  return spawn(command, args, {
+    cwd,
+    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+    windowsHide: true,
+  });
+}
