@@ -1,0 +1,118 @@
+import type { Settings } from "../settings/load.ts";
+import { stripTerminalCodes } from "../text/terminal.ts";
+import { type FilteredOutput, filterOutput } from "./filter-output.ts";
+import { countLines, exceeds, preview } from "./guard.ts";
+import { type CommandOutput, type SavedOutput, saveOutput } from "./output-files.ts";
+
+/** `details.rtkCompaction`. The sizes are those of the output before and after filtering, without the guard. */
+export interface Compaction {
+  /** The filters that changed the output, joined by `+`, or `none`. */
+  filter: string;
+  originalBytes: number;
+  outputBytes: number;
+  bypassed: boolean;
+}
+
+/** `details.bashContextGuard`. */
+export interface GuardReport {
+  enabled: boolean;
+  /** The whole of an output that Pi had truncated was read back. */
+  restored: boolean;
+  /** The model was shown a preview. */
+  trimmed: boolean;
+  totalLines: number;
+  totalBytes: number;
+  originalPath?: string;
+  filteredPath?: string;
+  saveError?: string;
+}
+
+export interface CompactionInput {
+  /** Empty where no filter may apply. */
+  command: string;
+  output: CommandOutput;
+  /** The file from which `output` was restored. */
+  originalPath?: string;
+  /** `output` is only the end of what the command printed. */
+  partial?: boolean;
+  /** What follows the output and must stay, such as the exit status. */
+  footer: string;
+  bypassed?: boolean;
+}
+
+/** About what a notice costs, its path included. */
+const NOTICE = { bytes: 80, tokens: 32 };
+const SURE_SAVING_BYTES = 4096;
+
+const bytesOf = (text: string) => Buffer.byteLength(text);
+const formatSize = (bytes: number) => (bytes < 1024 ? `${bytes}B` : `${Math.round(bytes / 1024)}KB`);
+const roughTokens = (text: string) => text.match(/[a-z]+|\d{1,3}|[^\sa-z\d]{1,3}|\n+/gi)?.length ?? 0;
+
+/** Bytes alone would mislead: padding is long and nearly free, and a path is short and dear. */
+function paysForNotice(before: string, after: string): boolean {
+  const saved = bytesOf(before) - bytesOf(after);
+  if (saved > SURE_SAVING_BYTES) return true;
+  return saved > NOTICE.bytes && roughTokens(before) - roughTokens(after) > NOTICE.tokens;
+}
+
+function describeRemoval(before: string, after: string): string {
+  const lines = countLines(before) - countLines(after);
+  return `${lines > 1 ? `${lines} lines` : formatSize(bytesOf(before) - bytesOf(after))} filtered.`;
+}
+
+const pointTo = (what: string, saved: SavedOutput) =>
+  saved.path ? `${what}: ${saved.path}` : `${what} could not be saved: ${saved.error}`;
+
+/** Filtering is undone unless it saves more than the notice that it needs. */
+function worthShowing(stripped: string, filtered: FilteredOutput): FilteredOutput & { removed: boolean } {
+  if (paysForNotice(stripped, filtered.text)) return { ...filtered, removed: true };
+  return { ...filtered, text: filtered.plain, filters: [], removed: false };
+}
+
+/** Turns a command's output into what the model is shown: cleaned, filtered, and fitted to the guard's limits. */
+export async function compactOutput(
+  input: CompactionInput,
+  guard: Settings["bashContextGuard"],
+): Promise<{ text: string; compaction: Compaction; guard: GuardReport }> {
+  const { command, output, originalPath, footer } = input;
+  const stripped = stripTerminalCodes(output.text);
+  const { text, filters, bypassed, removed } = worthShowing(stripped, filterOutput(command, stripped, input));
+  const trimmed = guard.enabled && exceeds(text, guard);
+
+  let original: SavedOutput | undefined;
+  if (originalPath) original = { path: originalPath };
+  else if (removed || trimmed) original = await saveOutput(output.text);
+  const filtered = trimmed && text !== output.text ? await saveOutput(text) : undefined;
+
+  const isWhole = originalPath || (!input.partial && output.skippedBytes === 0);
+  const notes = [
+    removed && describeRemoval(stripped, text),
+    trimmed && `Cut from ${countLines(text)} lines, ${formatSize(bytesOf(text))}.`,
+    output.skippedBytes > 0 && `${formatSize(output.skippedBytes)} in the middle were not examined.`,
+    filtered && `${pointTo("Filtered output", filtered)} |`,
+    original && (removed || trimmed) && pointTo(isWhole ? "Full output" : "Unfiltered", original),
+  ].filter(Boolean);
+  const ending = (notes.length > 0 ? `\n[${notes.join(" ")}]` : "") + footer;
+
+  const maxBytes = guard.maxBytes - bytesOf(ending);
+  const body = trimmed ? preview(text, { ...guard, maxBytes, maxLines: guard.maxLines - countLines(ending) }) : text;
+  return {
+    text: (notes.length > 0 ? body.replace(/\n$/, "") : body) + ending,
+    compaction: {
+      filter: filters.join("+") || "none",
+      originalBytes: bytesOf(output.text),
+      outputBytes: bytesOf(text),
+      bypassed,
+    },
+    guard: {
+      enabled: guard.enabled,
+      restored: originalPath !== undefined,
+      trimmed,
+      totalLines: countLines(text),
+      totalBytes: bytesOf(text),
+      originalPath: original?.path,
+      filteredPath: trimmed ? (filtered ?? original)?.path : undefined,
+      saveError: original?.error ?? filtered?.error,
+    },
+  };
+}
