@@ -1,0 +1,161 @@
+import { spawnSync } from "node:child_process";
+import { accessSync, constants, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { isRecord } from "./guards.ts";
+
+export const PI_PACKAGE = "@earendil-works/pi-coding-agent";
+export const INSTALL_PI = `npm install -g --ignore-scripts ${PI_PACKAGE}`;
+const USUAL_NODE = "22.19.0";
+const WINDOWS = process.platform === "win32";
+
+export interface PiInstall {
+  /** The script or executable that starts Pi. */
+  cli: string;
+  /** The folder of Pi's npm package. A standalone executable has none. */
+  root: string | undefined;
+  version: string | undefined;
+  /** The oldest Node that this Pi runs on. */
+  minimumNode: string;
+}
+
+export function* ancestorsOf(folder: string): Generator<string> {
+  yield folder;
+  if (dirname(folder) !== folder) yield* ancestorsOf(dirname(folder));
+}
+
+/** The package.json in `folder`; empty if there is none that can be read. */
+export function manifestOf(folder: string): Record<string, unknown> {
+  try {
+    const manifest: unknown = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    return isRecord(manifest) ? manifest : {};
+  } catch {
+    return {};
+  }
+}
+
+/** Where Pi keeps its settings. */
+export function piAgentFolder(): string {
+  return process.env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[/\\])/, homedir()) || join(homedir(), ".pi", "agent");
+}
+
+function isAtLeast(version: string, minimum: string): boolean {
+  return version.localeCompare(minimum, "en", { numeric: true }) >= 0;
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function onPath(name: string): string[] {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  return folders.map((folder) => resolve(folder, name)).filter(isExecutable);
+}
+
+function versionOf(program: string): string | undefined {
+  return spawnSync(program, ["--version"], { encoding: "utf8", timeout: 10_000 }).stdout?.match(/\d+\.\d+\.\d+/)?.[0];
+}
+
+function fromPackage(folder: string): PiInstall | undefined {
+  const { name, version, bin, engines } = manifestOf(folder);
+  if (name !== PI_PACKAGE || !isRecord(bin) || typeof bin.pi !== "string") return undefined;
+  const root = realpathSync(folder);
+  const minimumNode = (isRecord(engines) && String(engines.node).match(/\d+(\.\d+)*/)?.[0]) || USUAL_NODE;
+  return { cli: join(root, bin.pi), root, version: String(version), minimumNode };
+}
+
+function firstPackage(folders: Iterable<string>): PiInstall | undefined {
+  for (const folder of folders) {
+    const install = fromPackage(folder);
+    if (install) return install;
+  }
+  return undefined;
+}
+
+/** The package in use under an install made by Pi's own installer. */
+function managedPackages(root: string): string[] {
+  const pointer = join(root, "current-version");
+  if (!existsSync(pointer)) return [];
+  return [join(root, "releases", readFileSync(pointer, "utf8").trim(), "node_modules", PI_PACKAGE)];
+}
+
+/** Where the package lies when `pi` is a shell wrapper, as made by Pi's installer, Nix, or npm on Windows. */
+function packagesNear(folder: string): string[] {
+  const prefixes = [folder, join(folder, "..", "lib")];
+  return [
+    ...managedPackages(join(folder, "..", "install")),
+    ...prefixes.map((prefix) => join(prefix, "node_modules", PI_PACKAGE)),
+  ];
+}
+
+function fromFile(path: string): PiInstall {
+  const cli = realpathSync(path);
+  const install = firstPackage([...ancestorsOf(dirname(cli)), ...packagesNear(dirname(cli))]);
+  // Node cannot spawn a .cmd wrapper without a shell.
+  if (install) return cli.endsWith(".cmd") ? install : { ...install, cli };
+  return { cli, root: undefined, version: isScript(cli) ? undefined : versionOf(cli), minimumNode: USUAL_NODE };
+}
+
+function isScript(path: string): boolean {
+  return /\.[cm]?[jt]s$/.test(path);
+}
+
+function ownModuleFolders(): string[] {
+  return [...ancestorsOf(dirname(fileURLToPath(import.meta.url)))].map((folder) => join(folder, "node_modules"));
+}
+
+/** The Pi at `cliPath`, or else the user's: on PATH, installed beside this package, or installed beside Node. */
+export function findPi(cliPath?: string): PiInstall | undefined {
+  if (cliPath !== undefined) {
+    if (!existsSync(cliPath)) return undefined;
+    return statSync(cliPath).isDirectory() ? fromPackage(cliPath) : fromFile(cliPath);
+  }
+  for (const launcher of WINDOWS ? [...onPath("pi.exe"), ...onPath("pi.cmd")] : onPath("pi")) {
+    const install = fromFile(launcher);
+    if (install.version) return install;
+  }
+  return firstPackage([
+    ...ownModuleFolders().map((modules) => join(modules, PI_PACKAGE)),
+    ...packagesNear(dirname(process.execPath)),
+    ...managedPackages(join(piAgentFolder(), "install")),
+  ]);
+}
+
+/** A Node that is new enough for `pi`: this one if it is, or else another on this machine. */
+export function findNodeFor(pi: PiInstall): string | undefined {
+  if (isAtLeast(process.versions.node, pi.minimumNode)) return process.execPath;
+  const node = WINDOWS ? "node.exe" : "node";
+  const nvm = join(process.env.NVM_DIR ?? join(homedir(), ".nvm"), "versions", "node");
+  const candidates = [
+    // Above Pi lie a global install's prefix, or a project that has the `node` package.
+    ...[...ancestorsOf(dirname(pi.cli))].flatMap((folder) => [join(folder, "bin"), join(folder, "node", "bin")]),
+    ...ownModuleFolders().map((modules) => join(modules, "node", "bin")),
+    ...(existsSync(nvm) ? readdirSync(nvm).map((version) => join(nvm, version, "bin")) : []),
+  ].map((folder) => join(folder, node));
+  return [...onPath(node), ...candidates.filter(isOwnExecutable)].find((path) =>
+    isAtLeast(versionOf(path) ?? "0", pi.minimumNode),
+  );
+}
+
+/** Folders above an install can be open to all, as /tmp is, so a program found there must be ours or root's. */
+function isOwnExecutable(path: string): boolean {
+  return isExecutable(path) && [0, process.getuid?.()].includes(statSync(path).uid);
+}
+
+export function describeOldNode(pi: PiInstall): string {
+  return `Pi needs Node ${pi.minimumNode} or later, and this is Node ${process.versions.node}. Install a newer Node and put it on PATH.`;
+}
+
+/** The argv that starts `pi`. Throws when it needs a Node that this machine lacks. */
+export function piCommand(pi: PiInstall): [program: string, ...args: string[]] {
+  if (!isScript(pi.cli)) return [pi.cli];
+  const node = findNodeFor(pi);
+  if (!node) throw new Error(describeOldNode(pi));
+  return [node, pi.cli];
+}

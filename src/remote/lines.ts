@@ -1,0 +1,17 @@
+import type { Readable } from "node:stream";
+
+/** Calls `onLine` for each line. Only LF ends one: `readline` also splits at U+2028, which JSON strings may hold. */
+export function readLines(stream: Readable, onLine: (line: string) => void): void {
+  let unfinished = "";
+  const emit = (line: string) => onLine(line.endsWith("\r") ? line.slice(0, -1) : line);
+  stream.setEncoding("utf8");
+  stream.on("data", (chunk: string) => {
+    const lines = chunk.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) emit(line);
+  });
+  stream.on("end", () => {
+    if (unfinished) emit(unfinished);
+  });
+}

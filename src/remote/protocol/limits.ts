@@ -1,0 +1,29 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+export const LIMITS = {
+  frameBytes: 16 * MIB,
+  /** What a peer may send before it is admitted. */
+  helloBytes: 64 * KIB,
+  helloMs: 10_000,
+  /** How long a `hello` waits for Pi to start or to answer. */
+  welcomeMs: 60_000,
+  idLength: 256,
+  viewers: 128,
+  /** Connections from one address that have yet to say `hello`. */
+  waitingPerAddress: 64,
+  sockets: 512,
+  failedAttempts: 10,
+  failedAttemptsMs: 60_000,
+  /** Commands of one client that Pi has yet to answer. */
+  openCommands: 256,
+  heartbeatMs: 15_000,
+  replayBytes: 16 * MIB,
+  replayFrames: 50_000,
+  /** A socket that holds this much gets nothing more until it drains. */
+  socketBytes: 256 * KIB,
+  /** Frames for one client alone that may wait behind its full socket. */
+  backlogBytes: 8 * MIB,
+};
+
+export type Limits = typeof LIMITS;
