@@ -21,7 +21,7 @@ export type ErrorCode =
   | "offset-past-end"
   | "outside-roots"
   | "overlapping-edit"
-  | "partial-move"
+  | "partial-write"
   | "path-is-directory"
   | "permission-denied"
   | "symbol-not-found"
@@ -32,8 +32,8 @@ export type ErrorCode =
 
 export interface ToolErrorExtras {
   /** The next call to make. */
-  hint?: string;
-  details?: Record<string, unknown>;
+  hint?: string | undefined;
+  details?: Record<string, unknown> | undefined;
 }
 
 /** The one kind of failure that engines and tools raise. */

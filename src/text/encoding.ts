@@ -1,0 +1,54 @@
+import { createRequire } from "node:module";
+import type * as Iconv from "iconv-lite";
+import { ToolError } from "../base/tool-error.ts";
+
+export interface Encoding {
+  /** A WHATWG label, which iconv-lite and ripgrep both know. */
+  name: string;
+  /** The length in bytes of the byte order mark, or 0. */
+  bom: number;
+}
+
+export const UTF8: Encoding = { name: "utf-8", bom: 0 };
+
+/** Loaded on demand: most sessions never meet a file that needs it. */
+export function iconv(): typeof Iconv {
+  return createRequire(import.meta.url)("iconv-lite");
+}
+
+export function isUtf16({ name }: Encoding): boolean {
+  return name === "utf-16le" || name === "utf-16be";
+}
+
+export function decodeText(bytes: Buffer, { name }: Encoding): string {
+  if (name === "utf-8") return bytes.toString("utf8");
+  if (name === "utf-16le") return bytes.toString("utf16le");
+  return iconv().decode(bytes, name, { stripBOM: false });
+}
+
+/** The bytes of `text`, or undefined if they would not read back as the same text. */
+export function tryEncodeText(text: string, encoding: Encoding): Buffer | undefined {
+  if (!text.isWellFormed()) return undefined;
+  if (encoding.name === "utf-8") return Buffer.from(text);
+  if (isUtf16(encoding)) {
+    const bytes = Buffer.from(text, "utf16le");
+    return encoding.name === "utf-16le" ? bytes : bytes.swap16();
+  }
+  if (!/[^\x00-\x7f]/.test(text)) return Buffer.from(text, "latin1");
+  const bytes = iconv().encode(text, encoding.name);
+  // iconv-lite maps U+FFFD to whichever byte the encoding leaves undefined.
+  return decodeText(bytes, encoding) === text && !text.includes("\ufffd") ? bytes : undefined;
+}
+
+export function encodeText(text: string, encoding: Encoding): Buffer {
+  const bytes = tryEncodeText(text, encoding);
+  if (bytes) return bytes;
+  const culprit = [...new Set(text)].find((char) => !tryEncodeText(char, encoding)) ?? text;
+  throw new ToolError("unencodable-text", `${encoding.name} cannot hold ${codePointName(culprit)}.`, {
+    hint: "Use another character or an escape sequence, or convert the file's encoding first.",
+  });
+}
+
+export function codePointName(char: string): string {
+  return `U+${(char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;
+}
