@@ -1,3 +1,1 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-
-export default function hashline(_pi: ExtensionAPI): void {}
+export { registerHashline as default } from "./pi/extension.ts";

@@ -1,0 +1,50 @@
+import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { lazy } from "../base/lazy.ts";
+import { repairEditArguments } from "../edit/slips.ts";
+import type { Declaration } from "../tools/declarations.ts";
+import { outputSchemaOf } from "../tools/output-schemas.ts";
+import type { SessionState } from "./session-state.ts";
+
+const loadExecutor = lazy(() => import("./execute.ts"));
+
+/** Pi tidies arguments before we see them, and answers those that it cannot tidy in words that hide the outcome. */
+function prepareEdit(input: unknown, strict: boolean): unknown {
+  const prepared = strict ? input : repairEditArguments(input);
+  const { edits } = Object(prepared);
+  const fields = (value: unknown): unknown[] =>
+    typeof value === "object" && value !== null ? Object.values(value) : [null];
+  const isExact = (item: unknown) =>
+    fields(item)
+      .flatMap(fields)
+      .every((value) => typeof value === "string");
+  if (Array.isArray(edits) && edits.every((item) => (strict ? isExact(item) : typeof item === "object")))
+    return prepared;
+  throw new Error(
+    'Nothing was written. edits must be an array of objects such as {"set_line":{"anchor":"LINE:HASH","new_text":"…"}}' +
+      (strict ? ", whose fields are all strings." : ", or valid JSON for one."),
+  );
+}
+
+/** Makes Pi's definition of each of our tools. */
+export function createToolMounter(pi: ExtensionAPI, state: SessionState) {
+  /** Edits of a move's source, by the id of the call that makes them. */
+  const pendingMoves = new Map<string, { issuedAt: number; beforeWrite(): Promise<void> }>();
+
+  return ({ name, description, snippet, parameters, annotations }: Declaration, strict: boolean): ToolDefinition => ({
+    name,
+    label: name,
+    description,
+    promptSnippet: snippet,
+    parameters,
+    annotations,
+    outputSchema: outputSchemaOf(name),
+    ...((name === "ls" || name === "find") && { exposure: "deferred" }),
+    ...(strict && { executionMode: "sequential" }),
+    ...(name === "edit" && { prepareArguments: (input: unknown) => prepareEdit(input, strict) }),
+    async execute(id, input, signal, _onUpdate, context) {
+      const issuedAt = state.issuedAt(id);
+      const { executeInPi } = await loadExecutor();
+      return executeInPi({ name, id, input, signal, issuedAt, context, pi, state, pendingMoves });
+    },
+  });
+}

@@ -1,0 +1,26 @@
+import { describeBinaries } from "../search/binaries.ts";
+import { formatSize } from "../text/disk.ts";
+import { escapeLine } from "../text/escape.ts";
+import type { SessionState } from "./session-state.ts";
+
+/** The text of `/hashline`. */
+export async function describeStatus(state: SessionState, cwd: string): Promise<string> {
+  const { sources, warnings } = state.config(cwd);
+  const { editsApplied, editsRefused, bashBytesIn, bashBytesOut } = state.figures;
+  const saved = Math.max(0, bashBytesIn - bashBytesOut);
+  const width = Math.max(...sources.map(({ key }) => key.length));
+  return [
+    "Settings",
+    ...sources.map(({ key, value, source }) => `  ${key.padEnd(width)}  ${JSON.stringify(value)}  (${source})`),
+    ...warnings.map((warning) => `  Warning: ${warning}`),
+    "Binaries",
+    ...(await describeBinaries()).map(
+      ({ name, path, version, problem }) => `  ${name}  ${problem ?? `${version}  ${path}`}`,
+    ),
+    "This session",
+    `  Edits: ${editsApplied} applied, ${editsRefused} refused`,
+    `  Bash output saved: ${formatSize(saved)} of ${formatSize(bashBytesIn)}`,
+  ]
+    .map(escapeLine)
+    .join("\n");
+}
