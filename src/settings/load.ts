@@ -26,12 +26,16 @@ const MAX_UNKNOWN_KEYS = 10;
 const KEYS: string[] = SETTINGS.map(({ key }) => key);
 const GROUPS = KEYS.filter((key) => key.includes(".")).map((key) => key.slice(0, key.indexOf(".")));
 
-const quote = (value: unknown) => JSON.stringify(value).slice(0, 60);
 const resolveFrom = (base: string, path: string) =>
   resolve(
     base,
     path.replace(/^~(?=$|[\\/])/, () => homedir()),
   );
+
+function quote(value: unknown): string {
+  if (Array.isArray(value)) return "a list";
+  return isRecord(value) ? "an object" : JSON.stringify(value).slice(0, 60);
+}
 
 function suggestion(name: string, candidates: string[]): string {
   const [nearest] = nearestNames(name, candidates);
@@ -56,7 +60,7 @@ function parseValue(setting: Setting, value: unknown, base: string): Parsed {
       const unknown = value.filter((name) => !TOOL_NAMES.includes(name)).slice(0, MAX_UNKNOWN_KEYS);
       const known = TOOL_NAMES.filter((name) => value.includes(name));
       if (unknown.length === 0) return { value: known };
-      const names = unknown.map((name) => quote(name) + suggestion(String(name), TOOL_NAMES));
+      const names = unknown.map((name) => quote(name) + (typeof name === "string" ? suggestion(name, TOOL_NAMES) : ""));
       return { value: known.length > 0 ? known : undefined, problem: `ignored unknown tool ${names.join(", ")}` };
     }
   }

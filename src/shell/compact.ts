@@ -41,7 +41,7 @@ export interface CompactionInput {
 }
 
 /** About what a notice costs, its path included. */
-const NOTICE = { bytes: 80, tokens: 32 };
+const NOTICE = { bytes: 90, tokens: 36 };
 const SURE_SAVING_BYTES = 4096;
 
 const bytesOf = (text: string) => Buffer.byteLength(text);
@@ -57,7 +57,7 @@ function paysForNotice(before: string, after: string): boolean {
 
 function describeRemoval(before: string, after: string): string {
   const lines = countLines(before) - countLines(after);
-  return `${lines > 1 ? `${lines} lines` : formatSize(bytesOf(before) - bytesOf(after))} filtered.`;
+  return `${lines > 1 ? `${lines} lines, ` : ""}${formatSize(bytesOf(before) - bytesOf(after))} filtered.`;
 }
 
 const pointTo = (what: string, saved: SavedOutput) =>

@@ -44,14 +44,14 @@ function chooseFilters({ invocations }: CommandLine, text: string, filters: read
   return filters.filter((filter) => chosen.has(filter) || (filter.signature && appears(filter.signature)));
 }
 
-function applyFilters(chosen: Filter[], output: string, commandLine: CommandLine) {
+function applyFilters(chosen: Filter[], output: string, plain: string, commandLine: CommandLine) {
   const { invocations, echoed } = commandLine;
   const claimedBy = (filter: Filter) => invocations.filter((invocation) => filter.claims(invocation));
   const prepared = chosen.reduce((text, filter) => filter.prepare?.(text, claimedBy(filter)) ?? text, output);
 
   // Filters see a stand-in for each line that must stay. It holds a NUL, which no filtered output does.
   const hidden: string[] = [];
-  let lines = resolveRedraws(prepared)
+  let lines = (prepared === output ? plain : resolveRedraws(prepared))
     .split(chosen.some((filter) => filter.quotesContent) ? "\n" : /\r?\n/)
     .map((line) => {
       const mustStay = line.length > MAX_MATCHED_LINE || echoed.some((start) => line.startsWith(start));
@@ -63,7 +63,7 @@ function applyFilters(chosen: Filter[], output: string, commandLine: CommandLine
     const before = lines;
     lines = filter.apply(before, claimedBy(filter));
     const changed = lines.length !== before.length || lines.some((line, index) => line !== before[index]);
-    if (changed || prepared !== output) filters.push(filter.name);
+    if (changed || (filter.prepare && prepared !== output)) filters.push(filter.name);
   }
   return { filters, text: lines.join("\n").replace(/\0 (\d+)\0/g, (_, index) => hidden[Number(index)] ?? "") };
 }
@@ -80,7 +80,7 @@ export function filterOutput(
     const commandLine = parseCommandLine(command);
     if (bypassed || commandLine.bypassed) return { ...unfiltered, bypassed: true };
     const chosen = output.includes("\0") ? [] : chooseFilters(commandLine, output, filters);
-    return chosen.length > 0 ? { ...unfiltered, ...applyFilters(chosen, output, commandLine) } : unfiltered;
+    return chosen.length > 0 ? { ...unfiltered, ...applyFilters(chosen, output, plain, commandLine) } : unfiltered;
   } catch {
     // A fault in a filter may cost tokens, but never the output.
     return unfiltered;

@@ -57,6 +57,22 @@ export function dropNoise(lines: string[], { noise = [], labels = [], quoted = [
 }
 
 /**
+ * As `dropNoise`, with the lines of passing tests as noise too. Runners do not always set a test's own output apart,
+ * so if more lines look like passes than the totals count, some are not, and all stay. `total` captures a count.
+ */
+export function dropPasses(lines: string[], rules: NoiseRules & { pass: RegExp; total: RegExp }): string[] {
+  const { pass, total, noise = [] } = rules;
+  const kept = dropNoise(lines, { ...rules, noise: [...noise, pass] });
+  const passesIn = (some: string[]) => some.filter((line) => pass.test(line)).length;
+  const counts = lines.flatMap((line) => total.exec(line)?.[1] ?? []);
+  const counted = counts.reduce((sum, count) => sum + Number(count), 0);
+  return counts.length > 0 && passesIn(lines) - passesIn(kept) > counted ? dropNoise(lines, rules) : kept;
+}
+
+/** Keeps regrouped lines short enough to read, and for the guard to show whole. */
+export const MAX_GROUP = 40;
+
+/**
  * Rewrites each run of at least `least` neighbouring lines that `pattern` matches with the same first group.
  * Any other line ends the run and stays where it is.
  */
@@ -75,7 +91,7 @@ export function regroup(
   };
   for (const line of lines) {
     const match = pattern.exec(line);
-    if (run.length > 0 && match?.[1] !== run[0]?.[1]) endRun();
+    if (run.length === MAX_GROUP || (run.length > 0 && match?.[1] !== run[0]?.[1])) endRun();
     if (match) run.push(match);
     else result.push(line);
   }

@@ -1,5 +1,5 @@
 import type { Settings } from "../settings/load.ts";
-import { looksLikeError } from "./error-lines.ts";
+import { looksLikeError, reportsError } from "./error-lines.ts";
 
 export type GuardLimits = Omit<Settings["bashContextGuard"], "enabled">;
 
@@ -57,13 +57,16 @@ function takeWithin(lines: string[], bytes: number): string[] {
 
 /** Indexes worth showing, the most useful first: one error of each kind, their next lines, then repeats. */
 function rankErrors(lines: string[], from: number, to: number): { ranked: number[]; errors: Set<number> } {
-  const kinds = new Map<string, number>();
-  const errors = new Set<number>();
+  const reports: number[] = [];
+  const mentions: number[] = [];
   for (let index = from; index < to; index++) {
     const line = lines[index] ?? "";
-    if (!looksLikeError(line)) continue;
-    errors.add(index);
-    const kind = line.slice(0, MAX_ERROR_LINE_BYTES).replace(/\d+/g, "0");
+    if (looksLikeError(line)) (reportsError(line) ? reports : mentions).push(index);
+  }
+  const errors = new Set([...reports, ...mentions]);
+  const kinds = new Map<string, number>();
+  for (const index of errors) {
+    const kind = (lines[index] ?? "").slice(0, MAX_ERROR_LINE_BYTES).replace(/\d+/g, "0");
     if (kinds.size < MAX_ERROR_LINES && !kinds.has(kind)) kinds.set(kind, index);
   }
   const firsts = [...kinds.values()];

@@ -4,12 +4,10 @@ import { looksLikeError } from "./error-lines.ts";
 const MAX_PROGRESS_WIDTH = 240;
 
 function lastState(line: string): string {
-  const ending = line.endsWith("\r") ? "\r" : "";
-  if (line.indexOf("\r") === line.length - ending.length) return line;
   const states = line.split("\r").filter((state) => state.trim() !== "");
   const last = states.pop() ?? "";
   const isMessage = (state: string) => looksLikeError(state) && !/\d%|\d\/\d/.test(state);
-  const kept = states.filter((state) => state.trimEnd().length > MAX_PROGRESS_WIDTH || isMessage(state));
+  const kept = [...new Set(states)].filter((state) => state.trimEnd().length > MAX_PROGRESS_WIDTH || isMessage(state));
   return [...new Set([...kept, last])].join("\n");
 }
 
@@ -18,6 +16,6 @@ export function resolveRedraws(text: string): string {
   if (!/\r(?!\n)/.test(text)) return text;
   return text
     .split("\n")
-    .map((line) => (line.includes("\r") ? lastState(line) : line))
+    .map((line) => (line.slice(0, -1).includes("\r") ? lastState(line) : line))
     .join("\n");
 }

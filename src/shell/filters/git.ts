@@ -50,8 +50,7 @@ function joinCommitHeaders(lines: string[]): string[] {
       continue;
     }
     inMessage &&= line === "" || line.startsWith("    ");
-    if (!inMessage) result.push(line);
-    else if (line.trim() !== "") result.push(line.slice(3));
+    if (!inMessage || line.trim() !== "") result.push(line);
   }
   return result;
 }

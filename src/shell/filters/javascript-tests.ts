@@ -1,4 +1,4 @@
-import { dropNoise, type Filter, runs } from "../filter.ts";
+import { dropNoise, dropPasses, type Filter, runs } from "../filter.ts";
 import { dropNodeFrames } from "./stack-frames.ts";
 
 export const vitest: Filter = {
@@ -28,8 +28,10 @@ export const jest: Filter = {
   signature: /^Test Suites: .*\d total$|^(?:PASS|FAIL) \S+\.[cm]?[jt]sx?\b/,
   apply: (lines) =>
     dropNodeFrames(
-      dropNoise(lines, {
-        noise: [/^ {2,}[✓√] /, /^Snapshots: +0 total$/],
+      dropPasses(lines, {
+        pass: /^ {2,}[✓√] /,
+        total: /^Tests: .*\b(\d+) passed, /,
+        noise: [/^Snapshots: +0 total$/],
         labels: [/^ ?PASS +(?:\S+ )?\S+\.[cm]?[jt]sx?(?: \([\d.]+ m?s\))?$/],
         quoted: [
           { from: /^ +console\.\w+$/, until: /^ +at .*:\d+:\d+\)?$/ },
@@ -39,20 +41,18 @@ export const jest: Filter = {
     ),
 };
 
-const MOCHA_PASS = /^(?: {2})+[✔✓√] /;
 const MOCHA_TOTAL = /^ {2}(\d+) passing \(\d+\w+\)$/;
 
 export const mocha: Filter = {
   name: "mocha",
   claims: runs("_?mocha"),
   signature: MOCHA_TOTAL,
-  apply(lines) {
-    const kept = dropNoise(lines, { noise: [MOCHA_PASS], quoted: [{ from: /^ {2}\d+ failing$/, until: /^> / }] });
-    // Mocha does not set a test's own output apart. More ticks than passes means that some are such output.
-    const ticks = (some: string[]) => some.filter((line) => MOCHA_PASS.test(line)).length;
-    const passes = lines.reduce((sum, line) => sum + Number(MOCHA_TOTAL.exec(line)?.[1] ?? 0), 0);
-    return dropNodeFrames(ticks(lines) - ticks(kept) > passes ? lines : kept);
-  },
+  apply: (lines) =>
+    dropPasses(dropNodeFrames(lines), {
+      pass: /^(?: {2})+[✔✓√] /,
+      total: MOCHA_TOTAL,
+      quoted: [{ from: /^ {2}\d+ failing$/, until: /^> / }],
+    }),
 };
 
 const runsNodeTest = runs("(?:node|tsx) (?:\\S+ ){0,8}?--test");
@@ -69,17 +69,20 @@ export const nodeTest: Filter = {
     }),
 };
 
-const TAP_PASS = /^ *ok \d+(?!.*# *(?:SKIP|TODO))(?: |$)/i;
-const TAP_BOOKKEEPING = /^ +(?:duration_ms: [\d.]+|type: '(?:test|suite)')$/;
+const TAP_PASS = /^ *ok \d+(?!.*(?:# *(?:SKIP|TODO)|\{$))(?: |$)/i;
+const TAP_DURATION = /^ +duration_ms: [\d.]+$/;
 
 /** Drops a YAML block's timing, and its markers if nothing else was in it. */
 function dropEmptyBlocks(lines: string[]): string[] {
-  const rest = lines.filter((line) => !TAP_BOOKKEEPING.test(line));
+  const isTiming = (index: number) => TAP_DURATION.test(lines[index] ?? "") && /^ +---$/.test(lines[index - 1] ?? "");
+  const rest = lines.filter(
+    (line, index) => !isTiming(index) && !(isTiming(index - 1) && /^ +type: '\w+'$/.test(line)),
+  );
   const opensEmpty = (index: number) => /^ +---$/.test(rest[index] ?? "") && /^ +\.\.\.$/.test(rest[index + 1] ?? "");
   return rest.filter((_, index) => !opensEmpty(index) && !opensEmpty(index - 1));
 }
 
-const runsTap = runs("tape?|bats|prove");
+const runsTap = runs("tape?|bats|prove|(?:vitest|mocha) .*(?:--reporter|-R)[= ]tap(?:-flat)?");
 
 export const tap: Filter = {
   name: "tap",

@@ -1,5 +1,5 @@
 import { dropNoise, type Filter, runs } from "../filter.ts";
-import { BARE_POINTER, groupByFile } from "./diagnostics.ts";
+import { groupByFile } from "./diagnostics.ts";
 
 const ESLINT_ROW = /^ +\d+:\d+ +(?:error|warning) {2}/;
 
@@ -63,9 +63,7 @@ export const ruff: Filter = {
       } else if (inDiagnostic && line === "") inDiagnostic = false;
       else if (!inDiagnostic || !RUFF_EXCERPT.test(line)) result.push(line.replace(/^help: /, " help: "));
       // Of an excerpt, the line at fault and any label on it stay.
-      else if (/^ +\| +\^/.test(next) || (/^ +\|[ |_]+[-^]+ \S/.test(line) && !BARE_POINTER.test(line))) {
-        result.push(` ${line.trimStart()}`);
-      }
+      else if (/^ +\| +[-^]/.test(next) || /^ +\|[ |_]+[-^]+ +[^\s|^-]/.test(line)) result.push(` ${line}`);
     }
     return groupByFile(result, /^(\S+\.(?:pyi?|ipynb)):(\d+:\d+): (.*)$/);
   },

@@ -1,20 +1,17 @@
 import { dropNoise, type Filter, type NoiseRules, regroup, runs } from "../filter.ts";
 import { indentTree } from "./paths.ts";
 
-const NODE_RULES = {
-  noise: [
-    /^npm (?:error|ERR!|warn|WARN|notice) ?$/,
-    /^npm http (?:fetch (?:GET|POST) (?:200|304) |cache \S+ \d+ms \(cache hit\)$)/,
-    /^npm (?:timing \S+ Completed in \d+ms$|notice (?:New \w+ version of npm|Changelog: |To update run: ))/,
-    /^(?:\d+ packages? (?:is|are) looking for funding| {2}run `npm fund` for details)$/,
-    /^Progress: resolved \d+, reused \d+, downloaded \d+, added \d+/,
-    /^(?:[+↓]{8}[+↓-]*|Packages are (?:hard linked|cloned|copied) from the content-addressable store .*)$/,
-    /^ {2}(?:Content-addressable|Virtual) store is at: /,
-    /^\[\d\/\d\] (?:Resolving|Fetching|Linking|Building fresh|Rebuilding all|Validating) [\w.]+\.\.\.$/,
-    /^➤ YN0000: [┌└] (?:\w[\w -]* step|Completed.*)$|^➤ YN0013: │ .* can't be found in the cache /,
-  ],
-  labels: [],
-} satisfies NoiseRules;
+const NODE_NOISE = [
+  /^npm (?:error|ERR!|warn|WARN|notice) ?$/,
+  /^npm http (?:fetch (?:GET|POST) (?:200|304) |cache \S+ \d+ms \(cache hit\)$)/,
+  /^npm (?:timing \S+ Completed in \d+ms$|notice (?:New \w+ version of npm|Changelog: |To update run: ))/,
+  /^(?:\d+ packages? (?:is|are) looking for funding| {2}run `npm fund` for details)$/,
+  /^Progress: resolved \d+, reused \d+, downloaded \d+, added \d+/,
+  /^(?:[+↓]{8}[+↓-]*|Packages are (?:hard linked|cloned|copied) from the content-addressable store .*)$/,
+  /^ {2}(?:Content-addressable|Virtual) store is at: /,
+  /^\[\d\/\d\] (?:Resolving|Fetching|Linking|Building fresh|Rebuilding all|Validating) [\w.]+\.\.\.$/,
+  /^➤ YN0000: [┌└] (?:\w[\w -]* step|Completed.*)$|^➤ YN0013: │ .* can't be found in the cache /,
+];
 
 const PIP_RULES = {
   noise: [
@@ -39,18 +36,23 @@ const APT_RULES = {
     /^update-alternatives: using \S+ to provide .* in auto mode$/,
     /^(?:Extracting templates from packages: \d+%|Preconfiguring packages \.\.\.)$/,
   ],
-  labels: [/^(?:Preparing to unpack|Unpacking|Setting up|Processing triggers for) \S+ (?:\(.*\) )?\.\.\.$/],
+  labels: [/^(?:Preparing to unpack|Unpacking|Processing triggers for) \S+ (?:\(.*\) )?\.\.\.$/],
 } satisfies NoiseRules;
 
 /** For tools that relay an installer's output. */
-export const INSTALLER_NOISE = [NODE_RULES, PIP_RULES, APT_RULES].flatMap(({ noise, labels }) => [...noise, ...labels]);
+export const INSTALLER_NOISE = [
+  ...NODE_NOISE,
+  ...[PIP_RULES, APT_RULES].flatMap(({ noise, labels }) => [...noise, ...labels]),
+];
 
 export const nodePackages: Filter = {
   name: "npm",
   claims: runs("(?:npm|pnpm|yarn) (?:\\S+ ){0,3}?(?:install|i|ci|add|update|upgrade|uninstall|remove|dedupe)|yarn$"),
   signature: /^added \d+ packages?|^Progress: resolved \d+/,
   apply: (lines) =>
-    regroup(dropNoise(lines, NODE_RULES), /^()[├└]─ (\S+@\S+)$/, (_, run) => [run.map((row) => row[2]).join(", ")]),
+    regroup(dropNoise(lines, { noise: NODE_NOISE }), /^()[├└]─ (\S+@\S+)$/, (_, run) => [
+      run.map((row) => row[2]).join(", "),
+    ]),
 };
 
 const runsList = runs("npm (?:ls|list)", /^-[pl]$|^--long$/);
@@ -77,5 +79,8 @@ export const pip: Filter = {
 export const apt: Filter = {
   name: "apt",
   claims: runs("apt(?:-get)? (?:-\\S+ )*(?:install|reinstall|update|(?:dist-|full-)?upgrade|(?:auto)?remove|purge)"),
-  apply: (lines) => dropNoise(lines, APT_RULES),
+  apply: (lines) =>
+    regroup(dropNoise(lines, APT_RULES), /^(Setting up) (\S+ \(\S+\)) \.\.\.$/, (step, run) => [
+      `${step} ${run.map((row) => row[2]).join(", ")} ...`,
+    ]),
 };

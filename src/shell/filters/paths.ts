@@ -1,4 +1,4 @@
-import { regroup } from "../filter.ts";
+import { MAX_GROUP, regroup } from "../filter.ts";
 
 /** Captures a path's folder and name. A path with a space or list punctuation is never regrouped. */
 export const PATH = String.raw`([^\s{},]*/)([^\s{},/]+/?)`;
@@ -31,7 +31,8 @@ export function indentTree(lines: string[], branch: RegExp, step: number): strin
   for (const [index, node] of nodes.entries()) {
     const isLeaf = node !== undefined && (nodes[index + 1]?.depth ?? 0) <= node.depth;
     if (!node) result.push(lines[index] ?? "");
-    else if (isLeaf && node.depth === leafDepth) result.push(`${result.pop()}, ${listed(node.name)}`);
+    else if (isLeaf && node.depth === leafDepth && index % MAX_GROUP !== 0)
+      result.push(`${result.pop()}, ${listed(node.name)}`);
     else result.push(`${" ".repeat(node.depth)}${listed(node.name)}${isLeaf ? "" : ":"}`);
     leafDepth = isLeaf ? node.depth : undefined;
   }

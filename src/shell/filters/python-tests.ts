@@ -1,17 +1,17 @@
-import { dropNoise, type Filter, runs } from "../filter.ts";
+import { dropNoise, dropPasses, type Filter, runs } from "../filter.ts";
 
 export const pytest: Filter = {
   name: "pytest",
   claims: runs("py\\.?test", /^--(?:fixtures|markers|setup-)/),
   signature: /^=+ test session starts =+$|^(?:=+ )?\d+ (?:passed|failed)\b.* in [\d.]+s/,
   apply: (lines) =>
-    dropNoise(lines, {
+    dropPasses(lines, {
+      pass: /^\S+\.py::[^\s[]+(?:\[.*\])? PASSED(?: +\[ *\d+%\])?$|^\[gw\d+\] \[ *\d+%\] PASSED \S+::/,
+      total: /^=+ (?:\d+ failed, )?(\d+) passed.* in [\d.]+s/,
       noise: [
         /^=+ test session starts =+$/,
         /^(?:cachedir|rootdir|configfile|testpaths|plugins): \S/,
         /^(?:\S+\.py )?\.+ +\[ *\d+%\]$/,
-        /^\S+\.py::.* PASSED(?: +\[ *\d+%\])?$/,
-        /^\[gw\d+\] \[ *\d+%\] PASSED \S+::/,
       ],
       // Parallel runs announce each test as it starts.
       labels: [/^\S+\.py::\S+ ?$/],

@@ -1,4 +1,4 @@
-import { dropNoise, type Filter, runs } from "../filter.ts";
+import { dropNoise, dropPasses, type Filter, runs } from "../filter.ts";
 import { BARE_POINTER } from "./diagnostics.ts";
 import { dropFramePairs } from "./stack-frames.ts";
 
@@ -19,8 +19,10 @@ export const cargo: Filter = {
       noise: COMPILER_NOISE,
       quoted: [{ from: /^running \d+ tests?$/, until: /^test result: / }],
     });
-    const tested = dropNoise(compiled, {
-      noise: [/^test \S.* \.\.\. ok$/, /^ +PASS \[ *[\d.]+s\] \S/],
+    const tested = dropPasses(compiled, {
+      pass: /^test \S+(?: - [^.]+)? \.\.\. ok$/,
+      total: /^test result: \w+\. (\d+) passed; /,
+      noise: [/^ +PASS \[ *[\d.]+s\] \S/],
       quoted: [{ from: /^---- .* stdout ----$/, until: /^test result: / }],
     });
     return dropFramePairs(tested, /^ +\d+: \S/, /^ +at \/rustc\/[0-9a-f]+\/library\//);
