@@ -3,7 +3,7 @@ import type { AssistantMessage, ToolCall } from "@earendil-works/pi-ai";
 import type { RpcResponse } from "@earendil-works/pi-coding-agent";
 import type { DecorationFrame, DialogFrame, Live, LiveTool, PiEvent, ServerFrame, UiRequestFrame } from "./frames.ts";
 
-const SHELL_TAIL = 64 * 1024;
+const SHELL_TAIL = 16 * 1024;
 
 type Block = AssistantMessage["content"][number];
 type Delta = Extract<PiEvent, { type: "message_update" }>["assistantMessageEvent"];
@@ -64,6 +64,10 @@ function withoutTool(live: Live, id: string): Live {
   return { ...live, tools: live.tools.filter((tool) => tool.toolCallId !== id) };
 }
 
+function tailOf(output: string, delta: string): string {
+  return (delta.length < SHELL_TAIL ? output + delta : delta).slice(-SHELL_TAIL);
+}
+
 function withEvent(live: Live, event: PiEvent): Live {
   switch (event.type) {
     case "agent_start":
@@ -98,7 +102,7 @@ function withEvent(live: Live, event: PiEvent): Live {
       return {
         ...live,
         shells: live.shells.map((shell) =>
-          shell.id === event.id ? { ...shell, output: (shell.output + event.delta).slice(-SHELL_TAIL) } : shell,
+          shell.id === event.id ? { ...shell, output: tailOf(shell.output, event.delta) } : shell,
         ),
       };
     case "queue_update":

@@ -82,7 +82,15 @@ export function serveConnection({ socket, stream, peer, gate, session, limits, l
       clearTimeout(deadline);
       for (const handle of early.splice(0)) handle();
     };
-    client = { key: `${readOnly ? "ro" : "rw"} ${hello.clientId}`, readOnly, hello, socket, dismiss, onWelcome };
+    client = {
+      key: `${readOnly ? "ro" : "rw"} ${hello.clientId}`,
+      readOnly,
+      hello,
+      socket,
+      stream,
+      dismiss,
+      onWelcome,
+    };
     session.attach(client);
     onAdmitted();
   }

@@ -1,4 +1,5 @@
 import { isIPv6 } from "node:net";
+import { setFlagsFromString } from "node:v8";
 import { runProgram } from "../program.ts";
 import { readOptions } from "./options.ts";
 import { createPiServer, type ServerOptions } from "./server.ts";
@@ -31,6 +32,8 @@ function urlOf({ host, tls }: ServerOptions, port: number): string {
 
 async function serve(args: string[]): Promise<number> {
   const options = readOptions(args, console.error);
+  // Under a flood of output V8 would grow its young generation to some 100 MB, all of it garbage.
+  setFlagsFromString("--semi-space-growth-factor=1");
   const server = createPiServer(options);
   const signalled = new Promise<void>((resolve) => {
     for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => resolve());

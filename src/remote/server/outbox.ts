@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import type { WebSocket } from "ws";
 import type { Limits } from "../protocol/limits.ts";
 import type { Entry, Journal } from "./journal.ts";
@@ -7,6 +8,7 @@ const FRAME_OVERHEAD = 256;
 
 interface OutboxOptions {
   socket: WebSocket;
+  stream: Duplex;
   journal: Journal;
   limits: Pick<Limits, "socketBytes" | "backlogBytes">;
   /** The last frame of the journal that the client has. */
@@ -18,12 +20,17 @@ interface OutboxOptions {
 export type Outbox = ReturnType<typeof createOutbox>;
 
 /** Feeds one socket from the journal, no faster than it drains. */
-export function createOutbox({ socket, journal, limits, cursor, wants, onOverrun }: OutboxOptions) {
+export function createOutbox({ socket, stream, journal, limits, cursor, wants, onOverrun }: OutboxOptions) {
   const backlog: { after: number; data: Buffer }[] = [];
   let backlogBytes = 0;
   let lagging = false;
 
   function write(data: Buffer): void {
+    // One system call for all the frames of a tick, which counts with many viewers.
+    if (!stream.writableCorked) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+    }
     socket.send(data, { binary: false }, flush);
   }
 

@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import type { WebSocket } from "ws";
 import type { HelloFrame, ServerFrame } from "../protocol/frames.ts";
 import type { Limits } from "../protocol/limits.ts";
@@ -10,6 +11,8 @@ export interface Client {
   readOnly: boolean;
   hello: HelloFrame;
   socket: WebSocket;
+  /** The stream under `socket`. */
+  stream: Duplex;
   /** Set by `welcome`. */
   outbox?: Outbox;
   /** Sends the error and closes the connection. */

@@ -93,7 +93,7 @@ export function createSession({ cwd, uiTimeoutMs, limits }: { cwd: string; uiTim
   }
 
   function welcome(client: Client, picture: Picture): void {
-    const { hello, socket, key } = client;
+    const { hello, socket, stream, key } = client;
     const sameServer = hello.serverId === undefined || hello.serverId === serverId;
     const from =
       sameServer && hello.lastSeq !== undefined && journal.canResume(hello.lastSeq) ? hello.lastSeq : undefined;
@@ -120,6 +120,7 @@ export function createSession({ cwd, uiTimeoutMs, limits }: { cwd: string; uiTim
     }
     client.outbox = createOutbox({
       socket,
+      stream,
       journal,
       limits,
       cursor,
