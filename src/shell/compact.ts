@@ -55,10 +55,7 @@ function paysForNotice(before: string, after: string): boolean {
   return saved > NOTICE.bytes && roughTokens(before) - roughTokens(after) > NOTICE.tokens;
 }
 
-function describeRemoval(before: string, after: string): string {
-  const lines = countLines(before) - countLines(after);
-  return `${lines > 1 ? `${lines} lines, ` : ""}${formatSize(bytesOf(before) - bytesOf(after))} filtered.`;
-}
+const formatAmount = (lines: number, bytes: number) => `${lines > 1 ? `${lines} lines, ` : ""}${formatSize(bytes)}`;
 
 const pointTo = (what: string, saved: SavedOutput) =>
   saved.path ? `${what}: ${saved.path}` : `${what} could not be saved: ${saved.error}`;
@@ -86,8 +83,8 @@ export async function compactOutput(
 
   const isWhole = originalPath || (!input.partial && output.skippedBytes === 0);
   const notes = [
-    removed && describeRemoval(stripped, text),
-    trimmed && `Cut from ${countLines(text)} lines, ${formatSize(bytesOf(text))}.`,
+    removed && `${formatAmount(countLines(stripped) - countLines(text), bytesOf(stripped) - bytesOf(text))} filtered.`,
+    trimmed && `Cut from ${formatAmount(countLines(text), bytesOf(text))}.`,
     output.skippedBytes > 0 && `${formatSize(output.skippedBytes)} in the middle were not examined.`,
     filtered && `${pointTo("Filtered output", filtered)} |`,
     original && (removed || trimmed) && pointTo(isWhole ? "Full output" : "Unfiltered", original),

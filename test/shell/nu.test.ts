@@ -1,5 +1,4 @@
-import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { createNuTool } from "../../src/pi/nu-tool.ts";
@@ -13,11 +12,17 @@ const start = (files = {}) => startPi({ files, tools: ["nu"] });
 const SLEEPER = "^sh -c 'echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 600'";
 const PATIENT = { timeout: 60_000 };
 
-/** A zombie has ended: in a container, nothing may be there to reap it. */
-async function expectEnded(pid) {
-  const state = () => spawnSync("ps", ["-o", "stat=", "-p", pid.trim()], { encoding: "utf8" }).stdout.trim();
-  await expect.poll(state, PATIENT).toMatch(/^$|^Z/);
+function isRunning(pid) {
+  try {
+    process.kill(pid, 0);
+    // A zombie has ended: in a container, nothing may be there to reap it.
+    return process.platform !== "linux" || !readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");
+  } catch {
+    return false;
+  }
 }
+
+const expectEnded = (pid) => expect.poll(() => isRunning(Number(pid)), PATIENT).toBe(false);
 
 describe("nu", () => {
   it("is absent unless a program of that name is on PATH", () => {
@@ -77,6 +82,7 @@ describe("nu", () => {
     const pi = await start();
     const call = pi.call("nu", { command: SLEEPER, timeout: 600 });
     await expect.poll(() => existsSync(join(pi.cwd, "pid")), PATIENT).toBe(true);
+    expect(isRunning(Number(pi.content("pid")))).toBe(true);
     await pi.session.abort();
     expect(await call).toMatchObject({ isError: true, text: "Command aborted" });
     await expectEnded(pi.content("pid"));
