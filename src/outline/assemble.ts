@@ -1,0 +1,119 @@
+import { CALLABLE_KINDS } from "./kinds.ts";
+import { createLineFinder, lineStarts } from "./line-index.ts";
+import { signatureOf } from "./signature.ts";
+import type { Findings, Lead, Outline, OutlineSymbol, Span } from "./types.ts";
+
+/** Deeper symbols are dropped, which lets everything else recurse freely. */
+const MAX_DEPTH = 100;
+const MAX_PROBLEMS = 1000;
+const TYPE_KINDS = new Set(["class", "struct", "interface", "trait", "impl", "enum", "extension", "object"]);
+const NOTHING_MORE = /[ \t;,]*(?:\r?\n|\r?$|\/\/|\/\*|#|--)/y;
+
+function isSpace(code: number): boolean {
+  return code === 32 || (code >= 9 && code <= 13);
+}
+
+function skipSpaceBack(text: string, offset: number): number {
+  let at = offset;
+  while (at > 0 && isSpace(text.charCodeAt(at - 1))) at--;
+  return at;
+}
+
+/** Widens a declaration over its docs and attributes, and narrows it to its last token. */
+function createRangeFinder(text: string, leads: Lead[], starts: number[], lineOf: (offset: number) => number) {
+  const byEnd = new Map(leads.map((lead) => [skipSpaceBack(text, lead.end), lead]));
+  const startsLine = (offset: number) => skipSpaceBack(text, offset) <= (starts[lineOf(offset) - 1] ?? 0);
+
+  /** Steps over words such as `typedef` or `local` that a grammar leaves outside the declaration's node. */
+  function withKeywords(offset: number): number {
+    const lineStart = starts[lineOf(offset) - 1] ?? 0;
+    return offset - lineStart < 200 && /^[\w \t]*$/.test(text.slice(lineStart, offset)) ? lineStart : offset;
+  }
+
+  function firstOffset(start: number): number {
+    let first = withKeywords(start);
+    let cursor = first;
+    let touching = true;
+    for (;;) {
+      const end = skipSpaceBack(text, cursor);
+      const lead = byEnd.get(end);
+      if (!lead || lead.start >= cursor) return first;
+      touching = lead.role === "attribute" || (touching && lineOf(cursor) - lineOf(end - 1) <= 1);
+      cursor = lead.role === "attribute" ? withKeywords(lead.start) : lead.start;
+      if (lead.role === "attribute" || (lead.role === "doc" && touching && startsLine(cursor))) first = cursor;
+    }
+  }
+
+  // Grammars of indented languages count the comments after a block as part of it.
+  function lastOffset({ start, end }: Span): number {
+    let last = skipSpaceBack(text, end);
+    for (let lead = byEnd.get(last); lead && lead.role !== "attribute" && lead.start > start; lead = byEnd.get(last)) {
+      last = skipSpaceBack(text, lead.start);
+    }
+    return Math.max(last, start + 1);
+  }
+
+  return (span: Span) => {
+    const first = firstOffset(span.start);
+    const last = lastOffset(span);
+    NOTHING_MORE.lastIndex = last;
+    const alone = startsLine(first) && NOTHING_MORE.test(text);
+    return { startLine: lineOf(first), endLine: lineOf(last - 1), ...(alone ? {} : { sharesLines: true as const }) };
+  };
+}
+
+function kindWithin(kind: string, name: string, parent: OutlineSymbol | undefined, owner: string | undefined): string {
+  if (!parent || !TYPE_KINDS.has(parent.kind)) return kind === "function" && owner ? "method" : kind;
+  if (kind === "function") return name === parent.name ? "constructor" : "method";
+  return kind === "variable" ? "field" : kind;
+}
+
+/** Nests a parser's findings by their spans and turns offsets into lines. */
+export function assemble(language: string, text: string, findings: Findings): Outline {
+  const starts = lineStarts(text);
+  const lineOf = createLineFinder(starts);
+  const rangeOf = createRangeFinder(text, findings.leads ?? [], starts, lineOf);
+  const symbols: OutlineSymbol[] = [];
+  const open: (Span & { symbol: OutlineSymbol; membersOwner?: string })[] = [];
+
+  const sorted = findings.declarations.toSorted(
+    (a, b) => a.start - b.start || b.end - a.end || (a.nameAt ?? 0) - (b.nameAt ?? 0),
+  );
+  for (const declaration of sorted) {
+    const { name, start, end } = declaration;
+    // Names that share one statement, as in `int a, b`, are siblings.
+    for (let top = open.at(-1); top && (end > top.end || (start === top.start && end === top.end)); top = open.at(-1)) {
+      open.pop();
+    }
+    const parent = open.at(-1);
+    const isLocal = parent && CALLABLE_KINDS.has(parent.symbol.kind) && /^(variable|constant)$/.test(declaration.kind);
+    if (isLocal || open.length >= MAX_DEPTH) continue;
+
+    // `impl Foo` and `extension Foo` name the owner of their members, and have none themselves.
+    const lendsOwner = declaration.kind === "impl" || declaration.kind === "extension";
+    const owner = lendsOwner ? undefined : (declaration.owner ?? parent?.membersOwner);
+    const symbol: OutlineSymbol = {
+      kind: kindWithin(declaration.kind, name, parent?.symbol, owner),
+      name,
+      signature: declaration.signature ?? signatureOf(text, declaration),
+      ...rangeOf(declaration),
+      children: [],
+      ...(owner ? { owner } : {}),
+    };
+    (parent?.symbol.children ?? symbols).push(symbol);
+    open.push({ symbol, start, end, membersOwner: lendsOwner ? declaration.owner : undefined });
+  }
+
+  const lastOffset = Math.max(0, skipSpaceBack(text, text.length) - 1);
+  const problems = (findings.problems ?? [])
+    .toSorted((a, b) => a.at - b.at)
+    .slice(0, MAX_PROBLEMS)
+    .map(({ at, ...problem }) => ({ line: lineOf(Math.min(at, lastOffset)), ...problem }));
+  return {
+    language,
+    symbols,
+    partial: problems.length > 0,
+    problems,
+    ...(findings.note ? { note: findings.note } : {}),
+  };
+}

@@ -1,0 +1,78 @@
+import { createHash, randomBytes } from "node:crypto";
+import { constants } from "node:fs";
+import { lstat, mkdir, readdir, readFile, rename, rm, utimes, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Outline } from "./types.ts";
+
+/** Only files named like this are ever removed. */
+const OWN_FILE = /^[0-9a-f]{64}\.map(?:\.[0-9a-f]{12}\.tmp)?$/;
+const PRUNE_EVERY = 32;
+const DIGEST_LENGTH = 64;
+
+export interface DiskCache {
+  read(key: string): Promise<Outline | undefined>;
+  write(key: string, outline: Outline): Promise<void>;
+}
+
+export function digest(...parts: (string | Uint8Array)[]): string {
+  const hash = createHash("sha256");
+  for (const part of parts) hash.update(part).update("\0");
+  return hash.digest("hex");
+}
+
+/**
+ * Outlines in files, least recently used out first. An entry starts with a digest of its key and content and arrives
+ * by rename, so several processes can share the folder. Any failure is a miss.
+ */
+export function createDiskCache(folder: string, { maxFiles = 2000, maxBytes = 64 * 1024 * 1024 } = {}): DiskCache {
+  const pathOf = (key: string) => join(folder, `${key}.map`);
+  let writes = 0;
+  let unprunedBytes = 0;
+
+  async function prune(): Promise<void> {
+    const paths = (await readdir(folder)).filter((name) => OWN_FILE.test(name)).map((name) => join(folder, name));
+    const found = await Promise.allSettled(paths.map(async (path) => ({ path, stats: await lstat(path) })));
+    const files = found.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
+    let bytes = 0;
+    for (const [index, { path, stats }] of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs).entries()) {
+      bytes += stats.size;
+      if (stats.isFile() && (index >= maxFiles || bytes > maxBytes)) await rm(path, { force: true });
+    }
+  }
+
+  return {
+    async read(key) {
+      try {
+        const entry = await readFile(pathOf(key), {
+          encoding: "utf8",
+          flag: constants.O_RDONLY | constants.O_NONBLOCK,
+        });
+        const json = entry.slice(DIGEST_LENGTH);
+        if (!entry.startsWith(digest(key, json))) return undefined;
+        await utimes(pathOf(key), new Date(), new Date()).catch(() => {});
+        return JSON.parse(json);
+      } catch {
+        return undefined;
+      }
+    },
+
+    async write(key, outline) {
+      const json = JSON.stringify(outline);
+      if (json.length > maxBytes / 4) return;
+      const temporary = `${pathOf(key)}.${randomBytes(6).toString("hex")}.tmp`;
+      try {
+        // Signatures quote the user's code, so no one else may read them.
+        await mkdir(folder, { recursive: true, mode: 0o700 });
+        await writeFile(temporary, digest(key, json) + json, { flag: "wx", mode: 0o600 });
+        await rename(temporary, pathOf(key));
+        unprunedBytes += json.length;
+        if (writes++ % PRUNE_EVERY === 0 || unprunedBytes > maxBytes / 16) {
+          unprunedBytes = 0;
+          await prune();
+        }
+      } catch {
+        await rm(temporary, { force: true }).catch(() => {});
+      }
+    },
+  };
+}

@@ -1,0 +1,152 @@
+import { ToolError } from "../base/tool-error.ts";
+import { type AstMatch, type Position, runAstGrep } from "../search/ast-grep.ts";
+import { lineStarts } from "./line-index.ts";
+import { shorten } from "./signature.ts";
+import type { Declaration, Findings, Lead, Parser, Span } from "./types.ts";
+
+const TIMEOUT_MS = 30_000;
+/** A name is looked for this far into a node. */
+const MAX_HEAD = 1000;
+
+export type GrammarFindings = Required<Omit<Findings, "note">>;
+
+/** An ast-grep rule object. */
+export type Rule = Record<string, unknown>;
+
+export interface SymbolRule {
+  /** Node kinds of the grammar, separated by spaces. */
+  nodes: string;
+  kind: string;
+  /** The child that holds the name: a field (default `name`), a rule for it, or `false` for the node itself. */
+  name?: string | Rule | false;
+  /** Takes the groups `name`, `owner` and `kind` from that child's text. Without a match there is no symbol. */
+  pick?: RegExp;
+  /** Node kinds, one of which must be the direct parent. */
+  parents?: string;
+  where?: Rule;
+}
+
+/** How to outline a language with its tree-sitter grammar in ast-grep. */
+export interface Grammar {
+  id: string;
+  /** The kind of a file's root node. */
+  root: string;
+  symbols: SymbolRule[];
+  comments: string;
+  /** Which comments are docs. Default: none. */
+  doc?: RegExp;
+  /** What belongs to the next declaration although the grammar leaves it outside. */
+  attributes?: Rule;
+  /** Node kinds that may be empty in valid code. */
+  mayBeEmpty?: string;
+  /** Corrects or adds to what the grammar found. */
+  refine?(findings: GrammarFindings, text: string): void;
+}
+
+/** Calls a block that extends `Foo` "impl Foo" or "extension Foo", which leaves `Foo` to the type itself. */
+export function nameByKeyword({ declarations }: GrammarFindings): void {
+  for (const block of declarations) {
+    if (block.kind !== "impl" && block.kind !== "extension") continue;
+    block.owner = block.name;
+    block.name = `${block.kind} ${block.name}`;
+  }
+}
+
+function anyKind(kinds: string): Rule {
+  return { any: kinds.split(" ").map((kind) => ({ kind })) };
+}
+
+/** Tests a rule without reporting the nodes that it touches, which ast-grep would print in full for each match. */
+function quietly(rule: Rule): Rule {
+  return { not: { not: rule } };
+}
+
+function toRule({ nodes, name = "name", parents, where }: SymbolRule): Rule {
+  const all = [anyKind(nodes)];
+  if (where) all.push(quietly(where));
+  if (parents) all.push(quietly({ inside: anyKind(parents) }));
+  if (name) all.push({ has: { ...(typeof name === "string" ? { field: name } : name), pattern: "$NAME" } });
+  return { all };
+}
+
+function rulesOf(grammar: Grammar): string {
+  // A token that the parser had to invent is an empty node. No rule can name it, so the root looks for the first.
+  const invented = { regex: "^$", pattern: "$$GAP", ...(grammar.mayBeEmpty && { not: anyKind(grammar.mayBeEmpty) }) };
+  const rules = {
+    ...grammar.symbols.map(toRule),
+    comment: anyKind(grammar.comments),
+    error: { kind: "ERROR" },
+    gap: { kind: grammar.root, has: { ...invented, stopBy: "end" } },
+    ...(grammar.attributes && { attribute: grammar.attributes }),
+  };
+  return Object.entries(rules)
+    .map(([id, rule]) => JSON.stringify({ id, language: grammar.id, rule }))
+    .join("\n---\n");
+}
+
+function createOffsetFinder(text: string): (position: Position) => number {
+  const starts = lineStarts(text);
+  const hasPairs = /[\ud800-\udbff]/.test(text);
+  return ({ line, column }) => {
+    let offset = starts[line] ?? text.length;
+    if (!hasPairs) return offset + column;
+    for (let left = column; left > 0; left--) offset += (text.codePointAt(offset) ?? 0) > 0xffff ? 2 : 1;
+    return offset;
+  };
+}
+
+function declarationOf(rule: SymbolRule, span: Span, holder: string, holderAt: number): Declaration | undefined {
+  const picked = rule.pick?.exec(holder.slice(0, MAX_HEAD));
+  const { name, owner, kind = rule.kind } = rule.pick ? (picked?.groups ?? {}) : { name: holder };
+  if (!name?.trim()) return undefined;
+  const nameAt = holderAt + (picked ? picked.index + picked[0].lastIndexOf(name) : 0);
+  return { ...span, kind, name: shorten(name, 200), owner, nameAt };
+}
+
+function problemOf({ text }: AstMatch, { start }: Span) {
+  const lines = text.trimEnd().split("\n");
+  const near = `cannot parse "${shorten(lines[0] ?? "", 40)}"`;
+  return { at: start, message: lines.length > 1 ? `${near} and the ${lines.length - 1} lines after` : near };
+}
+
+export function createGrammarParser(grammar: Grammar): Parser {
+  return async ({ text, signal }) => {
+    const offsetOf = createOffsetFinder(text);
+    const findings: GrammarFindings = { declarations: [], leads: [], problems: [] };
+
+    function collect(match: AstMatch): void {
+      const span = { start: offsetOf(match.range.start), end: offsetOf(match.range.end) };
+      const { NAME: holder = match, GAP: gap } = match.metaVariables?.single ?? {};
+      const rule = grammar.symbols[Number(match.ruleId)];
+      if (rule) {
+        const declaration = declarationOf(rule, span, holder.text, offsetOf(holder.range.start));
+        if (declaration) findings.declarations.push(declaration);
+      } else if (match.ruleId === "error") {
+        findings.problems.push(problemOf(match, span));
+      } else if (gap) {
+        const at = offsetOf(gap.range.start);
+        const before =
+          text
+            .slice(Math.max(0, at - 30), at)
+            .trimEnd()
+            .split("\n")
+            .at(-1) ?? "";
+        findings.problems.push({ at, message: `something is missing after "${shorten(before)}"` });
+      } else {
+        const isDoc = grammar.doc?.test(match.text) && !match.text.startsWith("#!");
+        const role: Lead["role"] = match.ruleId === "attribute" ? "attribute" : isDoc ? "doc" : "comment";
+        findings.leads.push({ ...span, role });
+      }
+    }
+
+    // Several grammars demand a final line break.
+    const input = text.endsWith("\n") ? text : `${text}\n`;
+    const args = ["--stdin", "--inline-rules", rulesOf(grammar)];
+    const run = await runAstGrep(["scan", ...args], { input, signal, timeoutMs: TIMEOUT_MS }, collect);
+    if (run.stopped) return undefined;
+    if (run.exitCode !== 0)
+      throw new ToolError("io-error", `ast-grep failed: ${shorten(run.stderr, 400) || "it crashed"}`);
+    grammar.refine?.(findings, text);
+    return findings;
+  };
+}

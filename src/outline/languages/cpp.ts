@@ -1,0 +1,18 @@
+import type { Grammar } from "../grammar.ts";
+import { grammar as c, HAS_BODY } from "./c.ts";
+
+export const grammar: Grammar = {
+  ...c,
+  id: "cpp",
+  attributes: {
+    any: [{ kind: "template_parameter_list" }, { kind: "requires_clause" }],
+    not: { not: { inside: { kind: "template_declaration" } } },
+  },
+  mayBeEmpty: "raw_string_content",
+  symbols: [
+    ...c.symbols,
+    { nodes: "class_specifier", kind: "class", where: HAS_BODY },
+    { nodes: "namespace_definition", kind: "namespace" },
+    { nodes: "alias_declaration concept_definition", kind: "type" },
+  ],
+};

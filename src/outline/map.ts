@@ -1,0 +1,124 @@
+import { escapeLine } from "../text/escape.ts";
+import { CALLABLE_KINDS, DATA_KINDS, VALUE_KINDS } from "./kinds.ts";
+import { type Place, placesOf } from "./places.ts";
+import type { Outline, OutlineSymbol } from "./types.ts";
+
+const BUDGET_TOKENS = 3000;
+/** No map within the budget has more symbols than this, so larger choices are not even tried. */
+const MAX_SYMBOLS = BUDGET_TOKENS / 3;
+/** About one piece a token for the usual tokenizers: a word, three digits, a little punctuation, or a space that joins no word. */
+const PIECE = /[ .(_]?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,4})|\d{1,3}| ?[!-/:-@[-`{-~]{1,2}|\n| +(?= )|./gs;
+
+export interface FormattedMap {
+  text: string;
+  /** The symbols that the text shows. */
+  symbols: OutlineSymbol[];
+  omitted?: string;
+}
+
+type Style = "signatures" | "names" | "packed";
+
+export function estimateTokens(text: string): number {
+  return text.match(PIECE)?.length ?? 0;
+}
+
+function label(symbol: OutlineSymbol, style: Style, depth: number): string {
+  const { kind, name, owner, signature } = symbol;
+  const speaksForItself = DATA_KINDS.has(kind) || kind === "impl" || kind === "extension" || name === "default";
+  if (style === "signatures" && (speaksForItself || signature.includes(name))) return signature;
+  if (style === "names" && speaksForItself) return signature;
+  const qualified = owner && depth === 0 ? `${owner}.${name}` : name;
+  const isPlain = speaksForItself || CALLABLE_KINDS.has(kind) || VALUE_KINDS.has(kind) || kind === "rule";
+  return isPlain ? qualified : `${kind} ${qualified}`;
+}
+
+function rowsOf(symbols: OutlineSymbol[], style: Style, depth = 0, rows: string[] = []): string[] {
+  const indent = " ".repeat(depth);
+  let packing = false;
+  for (const symbol of symbols) {
+    const { startLine, endLine, children } = symbol;
+    const text = label(symbol, style, depth);
+    const packs = style === "packed" && children.length === 0 && !text.includes(" ");
+    if (packs && packing) rows[rows.length - 1] += ` ${text}@${startLine}`;
+    else if (packs) rows.push(`${indent}${text}@${startLine}`);
+    else rows.push(`${indent}${startLine}${endLine > startLine ? `-${endLine}` : ""} ${text}`);
+    packing = packs;
+    rowsOf(children, style, depth + 1, rows);
+  }
+  return rows;
+}
+
+function keepOnly(symbols: OutlineSymbol[], kept: Set<OutlineSymbol>): OutlineSymbol[] {
+  return symbols
+    .filter((symbol) => kept.has(symbol))
+    .map((symbol) => ({ ...symbol, children: keepOnly(symbol.children, kept) }));
+}
+
+/** Fields, one-line values and whatever is local to a function: what a reader finds by reading the parent. */
+function isDetail({ symbol, parent }: Place): boolean {
+  const { kind, startLine, endLine, children } = symbol;
+  if (!parent) return false;
+  if (isDetail(parent) || (CALLABLE_KINDS.has(parent.symbol.kind) && kind !== "test")) return true;
+  return VALUE_KINDS.has(kind) ? children.length === 0 : kind === "key" && startLine === endLine;
+}
+
+/** Best first, and each after its parent: details last, then the shallow before the deep and the long before the short. */
+function ranked(places: Place[]): { symbol: OutlineSymbol; detail: boolean }[] {
+  const tierOf = ({ symbol, depth }: Place) =>
+    // Hundreds of one-line constants must not crowd out the methods of a class.
+    depth === 0 && VALUE_KINDS.has(symbol.kind) && symbol.children.length === 0 ? 1.5 : depth;
+  return places
+    .map((place) => ({
+      symbol: place.symbol,
+      detail: isDetail(place),
+      tier: tierOf(place),
+      size: place.symbol.endLine - place.symbol.startLine,
+    }))
+    .sort((a, b) => Number(a.detail) - Number(b.detail) || a.tier - b.tier || b.size - a.size);
+}
+
+/** Formats an outline within the budget, shedding signatures, then details, then end lines, then depth. */
+export function formatMap(outline: Outline): FormattedMap {
+  const order = ranked(placesOf(outline.symbols));
+  const essential = order.filter(({ detail }) => !detail).length;
+
+  function render(style: Style, shown: number): FormattedMap {
+    const symbols = keepOnly(outline.symbols, new Set(order.slice(0, shown).map(({ symbol }) => symbol)));
+    const hidden = order.length - shown;
+    const what = shown >= essential ? "fields and local symbols" : "of the deepest and shortest symbols";
+    const omitted = [
+      style !== "signatures" && "signatures",
+      style === "packed" && "end lines",
+      hidden > 0 && `${hidden} ${what}`,
+    ]
+      .filter(Boolean)
+      .join(", ");
+    const facts = [
+      outline.language,
+      outline.note ?? (order.length === 0 && "no symbols"),
+      outline.partial &&
+        `may be partial: syntax error${outline.problems?.[0] ? ` near line ${outline.problems[0].line}` : ""}`,
+      omitted && `left out: ${omitted}`,
+    ];
+    const rows = [`Map (${facts.filter(Boolean).join("; ")})`, ...rowsOf(symbols, style)];
+    return { text: rows.map(escapeLine).join("\n"), symbols, ...(omitted ? { omitted } : {}) };
+  }
+
+  const fits = (style: Style, shown: number) =>
+    shown <= MAX_SYMBOLS && estimateTokens(render(style, shown).text) <= BUDGET_TOKENS;
+
+  /** As many symbols as fit, given that `least` do. */
+  function fill(style: Style, least: number, most: number): FormattedMap {
+    let [low, high] = [least, Math.min(most, MAX_SYMBOLS)];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (fits(style, middle)) low = middle;
+      else high = middle - 1;
+    }
+    return render(style, low);
+  }
+
+  if (fits("signatures", order.length)) return render("signatures", order.length);
+  if (fits("names", essential)) return fill("names", essential, order.length);
+  return fill("packed", 0, order.length);
+}

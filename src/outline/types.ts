@@ -1,0 +1,73 @@
+/** Lines count from 1, and both ends belong to the range. */
+export interface OutlineSymbol {
+  kind: string;
+  name: string;
+  signature: string;
+  startLine: number;
+  endLine: number;
+  children: OutlineSymbol[];
+  /** The type that it belongs to without being written inside it, as `Server` in Go's `func (s *Server) Start`. */
+  owner?: string;
+  /** Its first or last line also holds other code, which replacing its lines would remove. */
+  sharesLines?: true;
+}
+
+export interface SyntaxProblem {
+  line: number;
+  message: string;
+  /** The parser is known to report this of valid code too. */
+  doubtful?: true;
+}
+
+export interface Outline {
+  language: string;
+  symbols: OutlineSymbol[];
+  /** The parser met errors, so symbols may be missing or have the wrong range. */
+  partial: boolean;
+  /** A fact about the whole file, such as a table's row count. */
+  note?: string;
+  /** In file order. */
+  problems?: SyntaxProblem[];
+}
+
+export interface SymbolMatch {
+  symbol: OutlineSymbol;
+  parentName?: string;
+  /** The shortest selector that finds exactly this symbol. */
+  selector: string;
+}
+
+/** Offsets into the text; `end` is exclusive. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A symbol as a parser reports it, before it is nested and given its leading lines. */
+export interface Declaration extends Span {
+  kind: string;
+  name: string;
+  owner?: string;
+  /** Where the name stands. The signature is cut from around it, unless one is given. */
+  nameAt?: number;
+  signature?: string;
+}
+
+/** What may stand before a declaration. Docs and attributes belong to it; a plain comment does not. */
+export interface Lead extends Span {
+  role: "attribute" | "doc" | "comment";
+}
+
+export interface Findings {
+  declarations: Declaration[];
+  leads?: Lead[];
+  problems?: (Omit<SyntaxProblem, "line"> & { at: number })[];
+  note?: string;
+}
+
+/** Gives `undefined` for a text that is past its limits. */
+export type Parser = (source: {
+  path: string;
+  text: string;
+  signal?: AbortSignal;
+}) => Findings | undefined | Promise<Findings | undefined>;
