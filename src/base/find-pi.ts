@@ -7,6 +7,8 @@ import { isRecord } from "./guards.ts";
 
 export const PI_PACKAGE = "@earendil-works/pi-coding-agent";
 export const INSTALL_PI = `npm install -g --ignore-scripts ${PI_PACKAGE}`;
+/** The oldest Pi that this package is tested on. */
+export const OLDEST_PI = "0.99.1";
 const USUAL_NODE = "22.19.0";
 const WINDOWS = process.platform === "win32";
 
@@ -40,7 +42,7 @@ export function piAgentFolder(): string {
   return process.env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[/\\])/, homedir()) || join(homedir(), ".pi", "agent");
 }
 
-function isAtLeast(version: string, minimum: string): boolean {
+export function isAtLeast(version: string, minimum: string): boolean {
   return version.localeCompare(minimum, "en", { numeric: true }) >= 0;
 }
 

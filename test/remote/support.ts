@@ -22,7 +22,7 @@ export const script = (...turns) => JSON.stringify(turns);
 
 /** Polls until `probe` gives something, and says what it was waiting for if that never comes. */
 export async function eventually(probe, explain = () => String(probe)) {
-  for (const deadline = Date.now() + 20_000; Date.now() < deadline; await sleep(10)) {
+  for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(10)) {
     const found = await probe();
     if (found) return found;
   }

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { createSecureContext } from "node:tls";
-import { findPi, INSTALL_PI, piCommand } from "../../base/find-pi.ts";
+import { findPi, INSTALL_PI, isAtLeast, OLDEST_PI, piCommand } from "../../base/find-pi.ts";
 import { messageOf } from "../../base/tool-error.ts";
 import { isLoopback } from "../loopback.ts";
 import { parseCommandLine, UsageError } from "../program.ts";
@@ -35,8 +35,12 @@ function readTls(certFile: string | undefined, keyFile: string | undefined): Ser
   }
 }
 
-function locatePi(cliPath: string | undefined): ServerOptions["command"] {
+function locatePi(cliPath: string | undefined, log: (line: string) => void): ServerOptions["command"] {
   const pi = findPi(cliPath);
+  // On an old Node, npm picks an old Pi without a word.
+  if (pi?.version && !isAtLeast(pi.version, OLDEST_PI)) {
+    log(`Warning: ${pi.cli} is Pi ${pi.version}, and ${OLDEST_PI} or later is needed. Update it on a current Node.`);
+  }
   if (pi) return piCommand(pi);
   if (cliPath !== undefined)
     throw new Error(`There is no Pi at ${cliPath}. Give --pi-cli-path Pi's executable or cli.js.`);
@@ -72,7 +76,7 @@ export function readOptions(args: string[], log: (line: string) => void): Server
   const cwd = resolve(values.cwd);
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new UsageError(`--cwd ${cwd} is not a folder.`);
   const tls = readTls(values["tls-cert"], values["tls-key"]);
-  const command = locatePi(values["pi-cli-path"]);
+  const command = locatePi(values["pi-cli-path"], log);
   const token = serverToken(values["token-file"], host, log);
   if (!tls && !isLoopback(host)) {
     log(

@@ -1,0 +1,98 @@
+import { keyText } from "@earendil-works/pi-coding-agent";
+import { type Component, Container, ProcessTerminal, Text, TuiMainScreen } from "@earendil-works/pi-tui";
+import { ringOnNews } from "../bell.ts";
+import type { Remote } from "../remote.ts";
+import type { View } from "../view.ts";
+import { choiceBox, dialogBox } from "./dialog-box.ts";
+import { displayable, oneLine } from "./displayable.ts";
+import { createLook } from "./look.ts";
+import { createPanels } from "./panels.ts";
+import { createPromptEditor } from "./prompt-editor.ts";
+import { createTranscript, typedText } from "./transcript.ts";
+
+const FRAME_MS = 16;
+
+const titleOf = (view?: View) => view?.live.decorations.find((decoration) => decoration.method === "setTitle")?.title;
+
+/** The full-screen client. Resolves when the user detaches. */
+export async function runScreen(remote: Remote): Promise<void> {
+  const tui = new TuiMainScreen(new ProcessTerminal());
+  const look = createLook(tui);
+  const transcript = createTranscript(look);
+  const panels = createPanels(remote, look);
+  const { editor, restore, loadCommands } = createPromptEditor(remote, look, { ...transcript, choose });
+  /** Holds the editor, or the question that stands in for it. The draft stays in the editor meanwhile. */
+  const slot = new Container();
+  let dialog: { id: string; box: Component } | undefined;
+  let ownQuestion: Component | undefined;
+  let before: View | undefined;
+  let timer: NodeJS.Timeout | undefined;
+
+  function choose(title: string, options: string[]): Promise<number | undefined> {
+    return new Promise((resolve) => {
+      ownQuestion = choiceBox(title, options, (index) => {
+        ownQuestion = undefined;
+        showInput();
+        resolve(index);
+      });
+      showInput();
+    });
+  }
+
+  function showInput(): void {
+    const next = remote.readOnly ? undefined : remote.nextDialog();
+    if (next?.id !== dialog?.id) dialog = next && { id: next.id, box: dialogBox(next, remote, look) };
+    const focus = ownQuestion ?? dialog?.box ?? editor;
+    if (slot.children[0] === focus) return;
+    slot.clear();
+    slot.addChild(focus);
+    tui.setFocus(focus);
+    tui.requestRender();
+  }
+
+  function show(): void {
+    timer = undefined;
+    const view = remote.view();
+    if (view.epoch !== before?.epoch) void loadCommands();
+    if (view.editorText && view.editorText !== before?.editorText && !remote.readOnly) restore(view.editorText.text);
+    if (titleOf(view) !== titleOf(before)) tui.terminal.setTitle(oneLine(titleOf(view) ?? ""));
+    transcript.show(view);
+    panels.show();
+    before = view;
+    tui.requestRender();
+  }
+
+  const hints = `/help for commands · ${keyText("app.exit")} detaches`;
+  const header = new Text(`${look.theme.bold("pi-client")} ${look.theme.fg("dim", `${remote.url} · ${hints}`)}`, 1, 0);
+  for (const part of [header, ...transcript.components, ...panels.above, slot, panels.below]) tui.addChild(part);
+  for (const item of remote.view().items)
+    if (item.role === "user") editor.addToHistory(displayable(typedText(item.content)));
+  const unsubscribe = remote.subscribe(() => {
+    // Focus moves at once, so that the next key goes to the right place. Drawing can wait for more to draw.
+    showInput();
+    timer ??= setTimeout(show, FRAME_MS);
+  });
+  for (const signal of ["SIGTERM", "SIGHUP", "SIGINT"]) process.on(signal, remote.close);
+  // However this process ends, the terminal must not be left in raw mode.
+  const stop = () => tui.stop();
+  process.on("exit", stop);
+  tui.start();
+  try {
+    showInput();
+    show();
+    ringOnNews(remote, () => tui.terminal.write("\x07"));
+    await remote.ended;
+  } finally {
+    unsubscribe();
+    clearTimeout(timer);
+    // Leave the transcript on the screen, without an editor and a status that are no longer true.
+    for (const part of [...panels.above, slot, panels.below]) tui.removeChild(part);
+    tui.renderNow();
+    await tui.terminal.drainInput();
+    process.off("exit", stop);
+    stop();
+    const draft = editor.getExpandedText();
+    if (draft.trim()) console.log(`Your unsent draft:\n${draft}`);
+  }
+  console.log(`Detached. The session goes on: pi-client connect ${remote.url}`);
+}
