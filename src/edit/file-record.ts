@@ -54,7 +54,7 @@ export class FileRecord {
     let previous = 0;
     for (const row of lines) {
       const index = row.line - 1;
-      this.sightings.add(row.anchor, { index, fate, shownAt: now }, settles, issuedAt);
+      this.sightings.add(row.anchor, { index, fate, shownAt: now, since: now }, settles, issuedAt);
       if (row.raw.length > NEVER_CLIPPED_CHARS) this.#noteShownChars(file.fingerprint(index), row);
       if (this.#hasUnseenSeams && fate === "intact") {
         // Pages of a read join up, so the seam above a page's first row counts too.

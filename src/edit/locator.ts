@@ -44,23 +44,19 @@ export class Locator {
   span({ start, end }: AnchorRange): Span | undefined {
     const first = this.#find(start);
     const last = end.text === start.text ? first : this.#find(end);
-    const reversed = first.found && last.found ? first.found.index > last.found.index : undefined;
-    if (start.line > end.line && reversed !== false && !(first.places.length + last.places.length > 2)) {
-      throw new ToolError(
-        "invalid-edit-variant",
-        `The range from line ${start.line} to line ${end.line} is reversed.`,
-        {
-          hint: "Swap start_anchor and end_anchor.",
-        },
-      );
+    const inOrder = first.found && last.found && first.found.index <= last.found.index;
+    if (start.line > end.line && !inOrder) {
+      const message = `The range from line ${start.line} to line ${end.line} is reversed.`;
+      throw new ToolError("invalid-edit-variant", message, { hint: "Swap start_anchor and end_anchor." });
     }
     const places = [...first.places, ...last.places];
     const span = { start: Math.min(...places), end: Math.max(...places) + 1 };
-    const shownAt = Math.max(first.shownAt, last.shownAt);
-    const disturbed = first === last ? [] : this.snapshot.record.disturbedSince(span, shownAt);
-    if (disturbed.length > 0 || reversed) this.problems.push({ kind: "inside", span, places: changedAmong(disturbed) });
-    else if (first.found && last.found) return span;
-    if (first !== last) this.ranges.push({ span, whole: first.unseen || last.unseen });
+    const seen = [...first.sightings, ...last.sightings];
+    const disturbed = first === last ? [] : this.snapshot.record.disturbedSince(span, knownAsOf(seen));
+    if (inOrder && disturbed.length === 0) return span;
+    if (disturbed.length > 0 || (first.found && last.found))
+      this.problems.push({ kind: "inside", span, places: changedAmong(disturbed) });
+    if (first !== last) this.ranges.push({ span, whole: first.sightings.length === 0 || last.sightings.length === 0 });
     return undefined;
   }
 
@@ -97,23 +93,21 @@ export class Locator {
     return index >= 0 && index < file.lineCount && file.hash(index) === hash;
   }
 
-  #find(anchor: Anchor): { found?: { index: number }; places: number[]; shownAt: number; unseen: boolean } {
+  #find(anchor: Anchor): { found?: Sighting; sightings: Sighting[]; places: number[] } {
     const { file, record } = this.snapshot;
     const { issuedAt, trustHashes } = this.#options;
-    const trusted: Sighting[] = this.#matchesHash(anchor)
-      ? [{ index: anchor.line - 1, fate: "intact", shownAt: issuedAt }]
-      : [];
-    const sightings = trustHashes ? trusted : record.sightings.meanings(anchor.text, issuedAt);
+    const byHash = (): Sighting[] =>
+      this.#matchesHash(anchor) ? [{ index: anchor.line - 1, fate: "intact", shownAt: issuedAt, since: issuedAt }] : [];
+    const sightings = trustHashes ? byHash() : record.sightings.meanings(anchor.text, issuedAt);
     const [only] = sightings;
     if (only?.fate === "intact" && sightings.length === 1) {
       this.located.set(anchor.text, only.index);
-      return { found: only, places: [only.index], shownAt: only.shownAt, unseen: false };
+      return { found: only, sightings, places: [only.index] };
     }
-    const unseen = sightings.length === 0;
-    const indexes = unseen ? this.#lookAlikes(anchor) : sightings.map(({ index }) => index);
+    const indexes = only ? sightings.map(({ index }) => index) : this.#lookAlikes(anchor);
     const places = [...new Set(indexes.map((index) => Math.max(0, Math.min(index, file.lineCount - 1))))];
-    this.problems.push({ kind: unseen ? "unseen" : "stale", anchor, sightings, places });
-    return { places, shownAt: Math.min(issuedAt, ...sightings.map(({ shownAt }) => shownAt)), unseen };
+    this.problems.push({ kind: only ? "stale" : "unseen", anchor, sightings, places });
+    return { sightings, places };
   }
 
   /** The anchor's line and, if that has another hash, the nearest line that has it. For showing only. */
@@ -125,6 +119,14 @@ export class Locator {
     }
     return [index];
   }
+}
+
+/**
+ * The time of the view that a range was taken from. One anchor that was merely shown again proves nothing, since it
+ * may be quoted from the older view too. One that did not exist before does.
+ */
+function knownAsOf(ends: Sighting[]): number {
+  return Math.max(Math.min(...ends.map(({ shownAt }) => shownAt)), ...ends.map(({ since }) => since));
 }
 
 /** A run of new seams ends at the first line that is as it was. A lone seam is where lines were removed. */

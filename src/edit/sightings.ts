@@ -16,6 +16,8 @@ export interface Sighting {
   index: number;
   fate: Fate;
   shownAt: number;
+  /** When this anchor was first shown for this line. */
+  since: number;
   /** When a later showing of the same anchor took its place. */
   overriddenAt?: number;
 }
@@ -49,7 +51,11 @@ export class Sightings {
       this.#byAnchor.set(anchor, [sighting]);
       return;
     }
-    for (const old of earlier) if (settles || old.index === sighting.index) old.overriddenAt ??= sighting.shownAt;
+    for (const old of earlier) {
+      const samePlace = old.index === sighting.index;
+      if (samePlace && old.fate === "intact") sighting.since = Math.min(sighting.since, old.since);
+      if (samePlace || settles) old.overriddenAt ??= sighting.shownAt;
+    }
     const kept = [...earlier.filter((old) => standsAt(old, issuedAt)), sighting];
     // Dropping from the middle keeps an ambiguous anchor ambiguous.
     if (kept.length > MAX_PER_ANCHOR) kept.splice(2, kept.length - MAX_PER_ANCHOR);
