@@ -35,12 +35,9 @@ const BINARY_NOTICE = /: (?:WARNING: stopped searching binary file|binary file m
 export const byPath = (a: { path: string }, b: { path: string }) => (a.path < b.path ? -1 : 1);
 
 function invalidPattern(stderr: string): ToolError {
-  const multiline = /literal "\\n" is not allowed/.test(stderr);
-  const cause = multiline
-    ? "a match cannot span lines"
-    : (/^error: (.*)/m.exec(stderr)?.[1] ?? stderr.trim().slice(0, 200));
+  const cause = /^error: (.*)/m.exec(stderr)?.[1] ?? stderr.trim().slice(0, 200);
   return new ToolError("invalid-pattern", `The pattern is not a valid regex: ${escapeLine(cause)}.`, {
-    hint: multiline ? "Search for one line, with context." : "Escape the special characters, or set literal:true.",
+    hint: "Escape the special characters, or set literal:true.",
   });
 }
 

@@ -29,11 +29,16 @@ const IGNORED_SEARCH_MS = 250;
 /** Byte sequences that valid UTF-8 never holds, and that text in a legacy encoding hardly avoids. */
 const NOT_UTF8 = String.raw`(?-u)(?:^|[\x00-\x7F])[\x80-\xBF]|[\xC2-\xDF][\x80-\xBF]{2}|(?:[\xC2-\xF4]|[\xE0-\xF4][\x80-\xBF])(?:[\x00-\x7F\xC0-\xFF]|$)|[\xC0\xC1\xF5-\xFF]`;
 
+/** ripgrep would hand such a pattern to PCRE2, which silently matches nothing. */
+function asksForLineBreak(pattern: string): boolean {
+  return [...pattern.matchAll(/\\.|\[(?:\\.|[^\]\\])*\]?/g)].some(([token]) => token === "\\n");
+}
+
 function patternArguments({ pattern, literal, ignoreCase }: TextQuery): string[] {
-  if (pattern.length > MAX_PATTERN_CHARS || /[\0\n]/.test(pattern)) {
+  if (pattern.length > MAX_PATTERN_CHARS || /[\0\n]/.test(pattern) || (!literal && asksForLineBreak(pattern))) {
     throw new ToolError(
       "invalid-pattern",
-      `A pattern is one line of at most ${MAX_PATTERN_CHARS} characters, with no NUL.`,
+      `A match cannot span lines, and a pattern has at most ${MAX_PATTERN_CHARS} characters and no NUL.`,
       {
         hint: "Search for one line, with context.",
       },

@@ -36,11 +36,10 @@ export function detectEncoding(bytes: Buffer): Encoding | undefined {
   const sample = sampleOfNonAscii(bytes);
   if (count(sample.toString("latin1"), /[\x00-\x08\x0e-\x1a\x1c-\x1f]/g) > sample.length / 20 + 1) return undefined;
   const asUtf8 = sample.toString("utf8");
+  const [valid, stray] = [count(asUtf8, /[^\x00-\x7f\ufffd]/gu), count(asUtf8, /\ufffd/g)];
+  const hasValidLine = asUtf8.split("\n").some((line) => /[^\x00-\x7f]/.test(line) && !line.includes("\ufffd"));
   // A few stray bytes do not make a UTF-8 file a legacy one.
-  if (count(asUtf8, /[^\x00-\x7f\ufffd]/gu) >= count(asUtf8, /\ufffd+/g)) {
-    const validLines = asUtf8.split("\n").some((line) => /[^\x00-\x7f]/.test(line) && !line.includes("\ufffd"));
-    if (validLines || count(asUtf8, /[^\x00-\x7f\ufffd]/gu) >= 2 * count(asUtf8, /\ufffd/g)) return UTF8;
-  }
+  if (valid >= (hasValidLine ? stray : stray * 2)) return UTF8;
   return { name: guessLegacy(sample), bom: 0 };
 }
 
@@ -65,29 +64,40 @@ function sampleOfNonAscii(bytes: Buffer): Buffer {
   return Buffer.concat(lines);
 }
 
-/** chardet needs a paragraph and source files often hold a word, so the shape of the bytes is weighed first. */
+/** Runs of punctuation, kana and the commonest kanji, and of punctuation and the commonest hanzi. */
+const EVERYDAY_SHIFT_JIS = /(?:[\x81-\x83\x88-\x98][\x40-\x7e\x80-\xfc]){2,}|[\x82\x83][\x40-\x7e\x80-\xfc]/g;
+const EVERYDAY_GBK = /(?:[\xa1-\xa3\xb0-\xd7][\xa1-\xfe]){2,}/g;
+
+/** chardet needs a paragraph and source files often hold a word, so the shape of the bytes is weighed too. */
 function guessLegacy(sample: Buffer): string {
-  // The sample may end in mid-character.
-  const decode = (name: string) => decodeText(sample, { name, bom: 0 }).slice(0, SAMPLE_BYTES / 2 - 2);
-  const fits = (name: string) => !decode(name).includes("\ufffd");
   const raw = sample.toString("latin1");
+  // The sample may end in mid-character.
+  const fits = (name: string) =>
+    !decodeText(sample, { name, bom: 0 })
+      .slice(0, SAMPLE_BYTES / 2 - 2)
+      .includes("\ufffd");
+  const highBytes = (text: string) => count(text, /[\x80-\xff]/g);
+  const share = (pattern: RegExp) => highBytes((raw.match(pattern) ?? []).join("")) / highBytes(raw);
 
-  const japanese = decode("shift_jis");
-  const kana = count(japanese, /[\u3041-\u30ff]/g);
-  if (fits("shift_jis") && kana * 5 >= count(japanese, /[^\x00-\x7f]/g)) return "shift_jis";
-
+  if (share(EVERYDAY_SHIFT_JIS) >= 0.6 && fits("shift_jis")) return "shift_jis";
   // Accents and typographic marks stand alone or in pairs among ASCII; other scripts come in runs.
-  const inRuns = (raw.match(/[\x80-\xff]{3,}/g) ?? []).join("").length;
-  const highBytes = count(raw, /[\x80-\xff]/g);
-  const kanjiLeads = count(raw, /[\x81\x88-\x90\x98\x9d]/g);
-  if (inRuns * 2 < highBytes && !(fits("shift_jis") && kanjiLeads * 3 >= highBytes)) return "windows-1252";
+  if (share(/[\x80-\xff]{3,}/g) < 0.5) return "windows-1252";
 
   const chardet: typeof Chardet = createRequire(import.meta.url)("chardet");
-  for (const { name, confidence } of chardet.analyse(sample)) {
-    const label = MULTI_BYTE[name] ?? OTHER_ALPHABETS[name];
-    if (label && confidence > 10 && fits(label)) return label;
-  }
-  // Everyday Chinese lies in GB 2312, whose bytes are all above 0xA0; Shift-JIS kanji mostly start below that.
-  const order = /[\x81-\xa0]/.test(raw) ? ["shift_jis", "gbk"] : ["gbk", "windows-1251"];
-  return order.find(fits) ?? "windows-1252";
+  const ranked = chardet.analyse(sample).filter(({ confidence }) => confidence > 10);
+  const among = (labels: Record<string, string>) => ranked.flatMap(({ name }) => labels[name] ?? []);
+  const unsure = /[\x81-\xa0]/.test(raw)
+    ? ["shift_jis", "gbk"]
+    : share(/[\xe0-\xff]/g) > 0.7
+      ? ["windows-1251"]
+      : ["gbk"];
+  const candidates = [
+    ...among(MULTI_BYTE),
+    ...(share(EVERYDAY_GBK) >= 0.8 ? ["gbk"] : []),
+    ...among(OTHER_ALPHABETS),
+    ...unsure,
+  ];
+  // Chinese read as Korean is full of hanja, which Korean itself hardly uses.
+  const isPlausible = (name: string) => name !== "euc-kr" || share(/(?:[\xa1-\xa4\xb0-\xc8][\xa1-\xfe])+/g) > 0.95;
+  return candidates.filter(isPlausible).find(fits) ?? "windows-1252";
 }

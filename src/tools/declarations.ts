@@ -48,7 +48,7 @@ function declareEdit(strict: boolean, readTool: string): Declaration {
     name: "edit",
     description: strict
       ? `Edit a file by the LINE:HASH anchors from ${readTool}. ${rules} Put all changes to a file in one call, and call ${readTool} again before the next.`
-      : `Edit a file by the LINE:HASH anchors of any rows shown; they outlast your own edits. ${rules} replace needs no anchors. from_path moves or copies from another file.`,
+      : `Edit a file by the LINE:HASH anchors of any rows shown, search hits too; they stay valid after your own edits. ${rules} replace needs no anchors. from_path moves or copies from another file.`,
     snippet: "Change lines by anchor",
     parameters: object(
       { path: string, edits: { type: "array", items: object(strict ? LINE_OPERATIONS : ALL_OPERATIONS) } },
@@ -91,7 +91,7 @@ export function declareTools(strict: boolean, readTool = "read"): Declaration[] 
     {
       name: "grep",
       description:
-        "Search files by regex. Rows are anchored: edit straight from them. summary gives counts only; scope shows the enclosing symbol.",
+        "Search files by regex. Rows are anchored. summary gives counts only; scope shows the enclosing symbol.",
       snippet: "Search text",
       parameters: object(
         {

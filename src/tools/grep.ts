@@ -94,7 +94,9 @@ export async function run(input: unknown, workspace: Workspace, call: Call): Pro
       : []),
     ...(summary
       ? cutNote(shown.items, files.length, shown.full, "files")
-      : cutNote(shown.matches, totalMatches, shown.full)),
+      : shown.full || totalMatches > limit
+        ? cutNote(shown.matches, totalMatches, shown.full)
+        : []),
     ...formatWarnings(warnings),
   ]);
   const records = items.flatMap(({ path, row }): GrepRecord[] => {

@@ -1,6 +1,6 @@
 // The tools' way to the outline engine, which loads only when a call needs it.
 import { lazy } from "../base/lazy.ts";
-import { ToolError } from "../base/tool-error.ts";
+import { messageOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
 import type { Outline, SymbolMatch } from "../outline/types.ts";
 import { escapeLine } from "../text/escape.ts";
 import type { FilePath } from "../text/paths.ts";
@@ -23,8 +23,10 @@ export async function outlineOf(
     const outliner = await workspace.outliner();
     return (await outliner.outline(path.absolute, file.decode(), options)) ?? "its kind or size is not supported";
   } catch (error) {
-    if (!(error instanceof ToolError) || error.code === "aborted") throw error;
-    return [error.message, error.hint ?? ""].join(" ").trim().replace(/\.$/, "");
+    throwIfAborted(options.signal);
+    // Whatever is wrong with a parser, the rows can still be shown.
+    const hint = error instanceof ToolError ? error.hint : undefined;
+    return escapeLine([messageOf(error).split("\n")[0], hint].join(" ").trim().replace(/\.$/, ""));
   }
 }
 
