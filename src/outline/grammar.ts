@@ -39,7 +39,9 @@ export interface Grammar {
   attributes?: Rule;
   /** Node kinds that may be empty in valid code. */
   mayBeEmpty?: string;
-  /** Corrects or adds to what the grammar found. */
+  /** Blanks what the grammar is known to stumble over. Offsets and line breaks must stay. */
+  prepare?(text: string): string;
+  /** Corrects or adds to what the grammar found in the prepared text. */
   refine?(findings: GrammarFindings, text: string): void;
 }
 
@@ -110,7 +112,8 @@ function problemOf({ text }: AstMatch, { start }: Span) {
 }
 
 export function createGrammarParser(grammar: Grammar): Parser {
-  return async ({ text, signal }) => {
+  return async ({ text: original, signal }) => {
+    const text = grammar.prepare?.(original) ?? original;
     const offsetOf = createOffsetFinder(text);
     const findings: GrammarFindings = { declarations: [], leads: [], problems: [] };
 

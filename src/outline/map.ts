@@ -7,7 +7,7 @@ const BUDGET_TOKENS = 3000;
 /** No map within the budget has more symbols than this, so larger choices are not even tried. */
 const MAX_SYMBOLS = BUDGET_TOKENS / 3;
 /** About one piece a token for the usual tokenizers: a word, three digits, a little punctuation, or a space that joins no word. */
-const PIECE = /[ .(_]?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,4})|\d{1,3}| ?[!-/:-@[-`{-~]{1,2}|\n| +(?= )|./gs;
+const PIECE = /[ .(_]?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,3})|\d{1,3}| ?[!-/:-@[-`{-~]{1,2}|\n| +(?= )|./gs;
 
 export interface FormattedMap {
   text: string;
@@ -77,6 +77,12 @@ function ranked(places: Place[]): { symbol: OutlineSymbol; detail: boolean }[] {
     .sort((a, b) => Number(a.detail) - Number(b.detail) || a.tier - b.tier || b.size - a.size);
 }
 
+function partialWarning({ problems = [] }: Outline): string {
+  const sure = problems.find(({ doubtful }) => !doubtful);
+  const line = (sure ?? problems[0])?.line;
+  return `may be partial${line ? `: ${sure ? "syntax error" : "unparsed code"} near line ${line}` : ""}`;
+}
+
 /** Formats an outline within the budget, shedding signatures, then details, then end lines, then depth. */
 export function formatMap(outline: Outline): FormattedMap {
   const order = ranked(placesOf(outline.symbols));
@@ -96,8 +102,7 @@ export function formatMap(outline: Outline): FormattedMap {
     const facts = [
       outline.language,
       outline.note ?? (order.length === 0 && "no symbols"),
-      outline.partial &&
-        `may be partial: syntax error${outline.problems?.[0] ? ` near line ${outline.problems[0].line}` : ""}`,
+      outline.partial && partialWarning(outline),
       omitted && `left out: ${omitted}`,
     ];
     const rows = [`Map (${facts.filter(Boolean).join("; ")})`, ...rowsOf(symbols, style)];
@@ -110,10 +115,12 @@ export function formatMap(outline: Outline): FormattedMap {
   /** As many symbols as fit, given that `least` do. */
   function fill(style: Style, least: number, most: number): FormattedMap {
     let [low, high] = [least, Math.min(most, MAX_SYMBOLS)];
-    while (low < high) {
+    if (fits(style, high)) return render(style, high);
+    // Each try renders the map, so the search stops within a few symbols of the best.
+    while (high - low > low / 50 + 1) {
       const middle = Math.ceil((low + high) / 2);
       if (fits(style, middle)) low = middle;
-      else high = middle - 1;
+      else high = middle;
     }
     return render(style, low);
   }

@@ -28,8 +28,8 @@ interface Side {
 }
 
 function newProblem(before: Side, after: Side): SyntaxProblem | undefined {
-  const old = before.outline?.problems ?? [];
-  const problems = after.outline?.problems ?? [];
+  const sureOf = ({ outline }: Side) => outline?.problems?.filter(({ doubtful }) => !doubtful) ?? [];
+  const [old, problems] = [sureOf(before), sureOf(after)];
   const shorter = Math.min(before.lines.length, after.lines.length);
   let head = 0;
   while (head < shorter && before.lines[head] === after.lines[head]) head++;
@@ -37,14 +37,13 @@ function newProblem(before: Side, after: Side): SyntaxProblem | undefined {
   while (head + tail < shorter && before.lines.at(-1 - tail) === after.lines.at(-1 - tail)) tail++;
   const changedIn = (side: Side) => (problem: SyntaxProblem) =>
     problem.line > head && problem.line <= side.lines.length - tail;
-  const certain = problems.filter(({ doubtful }) => !doubtful);
-  if (old.length === 0) return certain.find(changedIn(after)) ?? certain[0];
+  if (old.length === 0) return problems.find(changedIn(after)) ?? problems[0];
 
   // After an error a parser stops or guesses, so old errors come and go with any edit. Only one more error,
   // on a line that the edit wrote, is the edit's own.
   if (problems.filter(changedIn(after)).length <= old.filter(changedIn(before)).length) return undefined;
   const oldLines = new Set(before.lines.map((line) => line.trim()));
-  return certain.filter(changedIn(after)).find(({ line }) => !oldLines.has(after.lines[line - 1]?.trim() ?? ""));
+  return problems.filter(changedIn(after)).find(({ line }) => !oldLines.has(after.lines[line - 1]?.trim() ?? ""));
 }
 
 /** The lines of a symbol that belong to none of its children. */

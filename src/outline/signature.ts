@@ -25,21 +25,26 @@ function headerLength(rest: string): number {
   return rest.length;
 }
 
+/** Closes up parameters that were written one a line. */
+function unwrap(header: string): string {
+  return header.replace(/([([])\r?\n\s*|,?\r?\n\s*([)\]])/g, "$1$2");
+}
+
 /** A declaration's own words, from the start of its name's line to its body. */
 export function signatureOf(text: string, { kind, name, start, end, nameAt = start }: Declaration): string {
-  const before = text.slice(Math.max(start, nameAt - REACH), nameAt);
+  // A grammar may leave words such as `type` or `local` outside the declaration's node.
+  const keywords = /\n([\w ]*)$/.exec(text.slice(Math.max(0, start - 30), start))?.[1] ?? "";
+  const before = text.slice(Math.max(start - keywords.length, nameAt - REACH), nameAt);
   const nameEnd = text.startsWith(name, nameAt) ? nameAt + name.length : nameAt;
   const rest = text.slice(nameEnd, Math.min(end, nameEnd + REACH)).replace(/\s(?:\/\/|#) .*|\/\*.*?\*\//g, "");
-  const isValue = VALUE_KINDS.has(kind);
-  const header = [
-    before.slice(before.lastIndexOf("\n") + 1).trimStart(),
-    text.slice(nameAt, nameEnd),
-    isValue ? rest.split("\n", 1)[0] : rest.slice(0, headerLength(rest)),
-  ]
-    .join("")
-    .replace(/\s+/g, " ")
+  const lead = before
+    .slice(before.lastIndexOf("\n") + 1)
+    .trimStart()
     .replace(ANNOTATION, "")
-    .replace(/([([]) |,? ([)\]])/g, "$1$2")
-    .replace(/(?: ?(?:=>|[=:;,{[(]|\bdo\b))* ?$/, "");
-  return shorten(header, isValue ? Math.max(MAX_VALUE_LENGTH, name.length + 20) : MAX_LENGTH);
+    .replace(/^\} ?/, `${kind} `);
+  const head = lead + text.slice(nameAt, nameEnd);
+  const isValue = VALUE_KINDS.has(kind);
+  const tail = isValue ? (rest.split("\n", 1)[0] ?? "") : unwrap(rest.slice(0, headerLength(rest)));
+  const header = `${head}${tail}`.replace(/\s+/g, " ").replace(/(?: ?(?:=>|[=:;,{[(]|\bdo\b))* ?$/, "");
+  return shorten(header, isValue ? Math.min(MAX_LENGTH, Math.max(MAX_VALUE_LENGTH, head.length + 20)) : MAX_LENGTH);
 }

@@ -1,5 +1,5 @@
 import type { Grammar } from "../grammar.ts";
-import { grammar as c, HAS_BODY } from "./c.ts";
+import { grammar as c, HAS_BODY, TYPE_NAME } from "./c.ts";
 
 export const grammar: Grammar = {
   ...c,
@@ -11,7 +11,7 @@ export const grammar: Grammar = {
   mayBeEmpty: "raw_string_content",
   symbols: [
     ...c.symbols,
-    { nodes: "class_specifier", kind: "class", where: HAS_BODY },
+    { nodes: "class_specifier", kind: "class", pick: TYPE_NAME, where: HAS_BODY },
     { nodes: "namespace_definition", kind: "namespace" },
     { nodes: "alias_declaration concept_definition", kind: "type" },
   ],

@@ -1,10 +1,12 @@
 import type { Grammar } from "../grammar.ts";
+import { withoutConditionals } from "./c-family.ts";
 
 export const grammar: Grammar = {
   id: "csharp",
   root: "compilation_unit",
   comments: "comment",
   doc: /^(?:\/\/\/|\/\*\*)/,
+  prepare: withoutConditionals,
   symbols: [
     { nodes: "namespace_declaration", kind: "namespace" },
     { nodes: "class_declaration record_declaration", kind: "class" },

@@ -1,4 +1,8 @@
 import type { Grammar } from "../grammar.ts";
+import { findBracketProblem } from "./c-family.ts";
+
+const TOKENS =
+  /\/\*[\s\S]*?\*\/|url\([^"')]*\)|(?<=^|\s)\/\/.*|"(?:[^"\\\n]|\\[\s\S])*"|'(?:[^'\\\n]|\\[\s\S])*'|\\.|[()[\]{}]/g;
 
 export const grammar: Grammar = {
   id: "css",
@@ -14,7 +18,11 @@ export const grammar: Grammar = {
       pick: /^(?<name>[^{;]+)\{/,
     },
   ],
-  refine({ declarations }) {
+  refine({ declarations, problems }, text) {
+    // The grammar rejects some valid CSS and most SCSS.
+    for (const problem of problems) problem.doubtful = true;
+    const unpaired = findBracketProblem(text, TOKENS);
+    if (unpaired) problems.push(unpaired);
     for (const declaration of declarations) declaration.signature = declaration.name;
   },
 };

@@ -1,4 +1,5 @@
 import { type Grammar, nameByKeyword } from "../grammar.ts";
+import { blank } from "./c-family.ts";
 
 const declaredAs = (keyword: string) => ({ has: { field: "declaration_kind", regex: `^(${keyword})$` } });
 
@@ -7,6 +8,8 @@ export const grammar: Grammar = {
   root: "source_file",
   comments: "comment multiline_comment",
   doc: /^(?:\/\/\/|\/\*\*)/,
+  // Swift 6 words that the grammar does not know.
+  prepare: (text) => text.replace(/\bnonisolated\(\w+\)|\b(?:consume|sending)(?= \w)/g, blank),
   symbols: [
     { nodes: "class_declaration", kind: "class", where: declaredAs("class|actor") },
     { nodes: "class_declaration", kind: "struct", where: declaredAs("struct") },

@@ -1,0 +1,68 @@
+import { readdirSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { measureOutlineAccuracy } from "../../bench/outline-accuracy.ts";
+import { formatMap } from "../../src/outline/map.ts";
+import { fixture, fixtureFolder, outliner, rowsOf } from "./helpers.ts";
+
+describe.each(readdirSync(fixtureFolder).filter((name) => /^sample\./i.test(name)))("%s", (name) => {
+  it("gives the expected symbols and map", async () => {
+    const outline = await outliner.outline(name, fixture(name));
+    expect(outline.partial).toBe(false);
+    const report = `${[...rowsOf(outline), "", formatMap(outline).text].join("\n")}\n`;
+    await expect(report).toMatchFileSnapshot(`${fixtureFolder}/expected/${name}.txt`);
+  });
+
+  it("gives the same with CRLF, and with no final line break", async () => {
+    const text = fixture(name);
+    const expected = await outliner.outline(name, text);
+    expect(await outliner.outline(name, text.replaceAll("\n", "\r\n"))).toEqual(expected);
+    expect(await outliner.outline(name, text.trimEnd())).toEqual(expected);
+  });
+});
+
+it("agrees with Python's ast and with acorn on a sample of installed code", async () => {
+  for (const { symbols, exact } of Object.values(await measureOutlineAccuracy(30))) {
+    expect(symbols).toBeGreaterThan(30);
+    expect(exact).toBeGreaterThanOrEqual(0.995);
+  }
+});
+
+it.each([
+  ["a.ts", '/* 😀\u2028\r */ const s = "é";\nfunction f() {}\n'],
+  ["a.rs", "/* 😀\u2028\r */ const s: u8 = 1;\nfn f() {}\n"],
+])("counts only LF as a line break in %s", async (path, text) => {
+  expect(rowsOf(await outliner.outline(path, text))).toEqual(["1-1 constant s", "2-2 function f"]);
+});
+
+it.each([
+  ["a.ts", "export function good() {}\nconst x = ;\nclass Later {}\n"],
+  ["a.py", "def good():\n    pass\nx = = 1\nclass Later:\n    pass\n"],
+  ["a.json", '{\n"good": 1\n"Later": 2\n}'],
+])("recovers the symbols around an error in %s", async (path, text) => {
+  const outline = await outliner.outline(path, text);
+  expect(outline.symbols.map(({ name }) => name)).toEqual(expect.arrayContaining(["good", "Later"]));
+  expect(formatMap(outline).text).toContain("may be partial");
+});
+
+it("knows a script by its shebang", () => {
+  expect(outliner.canOutline("tool", "#!/usr/bin/env -S python3.12 -u\n")).toBe(true);
+  expect(outliner.canOutline("notes", "hello\n")).toBe(false);
+});
+
+it.each([
+  ["callbacks.js", `${"f(()=>{".repeat(3000)}${"})".repeat(3000)}`],
+  ["chain.js", `a${"\n+a".repeat(60_000)}`],
+  ["branches.js", `if(a){}${"\nelse if(a){}".repeat(15_000)}`],
+])("survives %s, which would overflow the native parser's stack", async (path, text) => {
+  expect(rowsOf(await outliner.outline(path, `function first() {}\n${text}`))).toEqual(["1-1 function first"]);
+});
+
+it("gives no outline of data that is nested without end, or of a text over the limit", async () => {
+  expect(await outliner.outline("a.json", "[".repeat(100_000))).toBeUndefined();
+  expect(await outliner.outline("a.py", "#".repeat(9 * 2 ** 20))).toBeUndefined();
+});
+
+it("finds a table's header under a title, whatever its delimiter", async () => {
+  const outline = await outliner.outline("a.csv", "Report;;\n\nid;price;note\n1;2,5;a\n;;\n2;3,5;b\n");
+  expect(outline).toMatchObject({ note: "3 columns, 2 rows below the header", symbols: [{ startLine: 3 }] });
+});
