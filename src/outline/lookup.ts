@@ -99,7 +99,10 @@ function nearSelectors(places: Place[], selector: string): string[] {
       .replace(/\(.*/s, "")
       .split(/[.:#\s]/)
       .at(-1) ?? "";
-  const close = new Set([...nearestNames(lastPart, names, MAX_NEAR), ...nearestNames(wanted, names, MAX_NEAR)]);
+  const exact = [wanted, lastPart].filter((name) => names.includes(name));
+  const close = new Set(
+    exact.length > 0 ? exact : [lastPart, wanted].flatMap((name) => nearestNames(name, names, MAX_NEAR)),
+  );
   const parentIsNamed = (place: Place) => Number(wanted.includes(pathOf(place).at(-2) ?? "\n"));
   return [...close]
     .flatMap((name) =>

@@ -36,6 +36,7 @@ it.each([
 
 it.each([
   ["a.ts", "export function good() {}\nconst x = ;\nclass Later {}\n"],
+  ["b.ts", "function good() {}\nclass Later {\n  f() {\n    if (a {\n    }\n  }\n}\n"],
   ["a.py", "def good():\n    pass\nx = = 1\nclass Later:\n    pass\n"],
   ["a.json", '{\n"good": 1\n"Later": 2\n}'],
 ])("recovers the symbols around an error in %s", async (path, text) => {

@@ -32,7 +32,7 @@ const symbols: SymbolRule[] = [
   { nodes: "preproc_def", kind: "constant", where: { has: { field: "value", regex: "^" } } },
 ];
 
-const MACRO = String.raw`_*[A-Z][A-Za-z0-9]*_[A-Z0-9_]+`;
+const MACRO = "_*[A-Z][A-Za-z0-9]*_[A-Z0-9_]+";
 /** Macros that stand where the grammar expects none. Without them a class is not mistaken for a function. */
 const DECORATIONS = new RegExp(
   [

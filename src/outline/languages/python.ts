@@ -6,6 +6,8 @@ export const grammar: Grammar = {
   root: "module",
   comments: "comment",
   attributes: { kind: "decorator" },
+  // The indentation check words this error better.
+  mayBeEmpty: "block",
   symbols: [
     { nodes: "function_definition", kind: "function" },
     { nodes: "class_definition", kind: "class" },

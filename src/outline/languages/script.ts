@@ -29,10 +29,19 @@ function parseExactly(path: string, text: string): Findings & { recovered: boole
   return { declarations: declarationsOf(program, text), leads, problems, recovered };
 }
 
+function withoutLineAt(text: string, at: number): string {
+  const start = text.lastIndexOf("\n", at - 1) + 1;
+  return text.slice(0, start) + text.slice(start).replace(/^[^\r\n]*/, (line) => " ".repeat(line.length));
+}
+
 export const parse: Parser = async (source) => {
   const { path, text } = source;
   const exact = mayOverflow(text) ? undefined : parseExactly(path, text);
   if (exact?.recovered) return exact;
+  // Most errors are confined to one line, and without it the rest parses exactly.
+  const rest = withoutLineAt(text, exact?.problems?.[0]?.at ?? 0);
+  const mended = exact && !mayOverflow(rest) ? parseExactly(path, rest) : undefined;
+  if (mended?.problems?.length === 0) return { ...mended, problems: exact?.problems };
 
   const grammar = recoveryGrammar(dialectOf(path, text)?.endsWith("sx") ? "tsx" : "typescript");
   try {
