@@ -3,7 +3,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../base/lazy.ts";
 import type { Settings } from "../settings/load.ts";
 import { declareTools } from "../tools/declarations.ts";
-import { createToolMounter } from "./mount-tools.ts";
+import { createToolMounter, mountRenderers } from "./mount-tools.ts";
 import { createNuTool } from "./nu-tool.ts";
 import { createSessionState, type SessionState } from "./session-state.ts";
 
@@ -15,6 +15,7 @@ const loadHandBack = lazy(() => import("./hand-back.ts"));
 /** Gives a function that registers the tools as `settings` want them, and tells which ones they no longer want. */
 function createRegistrar(pi: ExtensionAPI, state: SessionState) {
   const mount = createToolMounter(pi, state);
+  const renderersOf = mountRenderers(pi, state);
   const nu = createNuTool(() => state.config().settings);
   const registered = new Set<string>();
   let wasStrict: boolean | undefined;
@@ -24,7 +25,7 @@ function createRegistrar(pi: ExtensionAPI, state: SessionState) {
       ...(nu ? [nu] : []),
     ]) {
       if (builtinTools.includes(tool.name) || (registered.has(tool.name) && strict === wasStrict)) continue;
-      pi.registerTool(tool);
+      pi.registerTool({ ...tool, ...renderersOf(tool.name) });
       registered.add(tool.name);
     }
     wasStrict = strict;

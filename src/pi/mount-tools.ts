@@ -1,4 +1,4 @@
-import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ToolDefinition, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../base/lazy.ts";
 import { repairEditArguments } from "../edit/slips.ts";
 import type { Declaration } from "../tools/declarations.ts";
@@ -6,6 +6,7 @@ import { outputSchemaOf } from "../tools/output-schemas.ts";
 import type { SessionState } from "./session-state.ts";
 
 const loadExecutor = lazy(() => import("./execute.ts"));
+const loadRenderers = lazy(() => import("./renderers/index.ts"));
 
 /** Pi tidies arguments before we see them, and answers those that it cannot tidy in words that hide the outcome. */
 function prepareEdit(input: unknown, strict: boolean): unknown {
@@ -47,4 +48,39 @@ export function createToolMounter(pi: ExtensionAPI, state: SessionState) {
       return executeInPi({ name, id, input, signal, issuedAt, context, pi, state, pendingMoves });
     },
   });
+}
+
+/** Gives each tool's renderers, which load only once there is a call to draw. */
+export function mountRenderers(pi: ExtensionAPI, state: SessionState): (name: string) => ToolRenderers {
+  let loaded: Record<string, ToolRenderers> | undefined;
+  const load = async () => {
+    loaded ??= (await loadRenderers()).toolRenderers;
+  };
+  /** A row is blank until they have loaded. Should that fail, the handlers below report it. */
+  const blank = ({ invalidate }: { invalidate(): void }) => {
+    if (!loaded) load().then(invalidate, () => {});
+    return { render: () => [], invalidate() {} };
+  };
+  const renderersOf = (name: string): ToolRenderers => ({
+    renderShell: "default",
+    renderCall: (args, theme, context) => loaded?.[name]?.renderCall?.(args, theme, context) ?? blank(context),
+    renderResult: (result, options, theme, context) =>
+      loaded?.[name]?.renderResult?.(result, options, theme, context) ?? blank(context),
+  });
+
+  // An HTML export draws only once, so they must be ready as soon as the session holds a call.
+  pi.on("session_start", async (_event, { sessionManager }) => {
+    if (sessionManager.getEntries().some(({ type }) => type === "message")) await load();
+  });
+  pi.on("message_end", async ({ message }) => {
+    if (message.role === "assistant" && message.content.some(({ type }) => type === "toolCall")) await load();
+  });
+
+  // Older versions of Pi lack this, and draw bash themselves. So does an extension that brings its own bash.
+  pi.registerToolRenderer?.((name, next) => {
+    if (name !== "bash" || state.config().settings.builtinTools.includes(name)) return next();
+    const source = pi.getAllTools().find((tool) => tool.name === name)?.sourceInfo.source ?? "builtin";
+    return source === "builtin" ? renderersOf(name) : next();
+  });
+  return renderersOf;
 }
