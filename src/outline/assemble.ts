@@ -21,7 +21,9 @@ function skipSpaceBack(text: string, offset: number): number {
 
 /** Widens a declaration over its docs and attributes, and narrows it to its last token. */
 function createRangeFinder(text: string, leads: Lead[], starts: number[], lineOf: (offset: number) => number) {
-  const byEnd = new Map(leads.map((lead) => [skipSpaceBack(text, lead.end), lead]));
+  // A decorator's node may take in the comment after it. Both then end together, and the decorator must win.
+  const attributesLast = leads.toSorted((a, b) => Number(a.role === "attribute") - Number(b.role === "attribute"));
+  const byEnd = new Map(attributesLast.map((lead) => [skipSpaceBack(text, lead.end), lead]));
   const startsLine = (offset: number) => skipSpaceBack(text, offset) <= (starts[lineOf(offset) - 1] ?? 0);
 
   /** Steps over words such as `typedef` or `local` that a grammar leaves outside the declaration's node. */

@@ -67,3 +67,11 @@ it("finds a table's header under a title, whatever its delimiter", async () => {
   const outline = await outliner.outline("a.csv", "Report;;\n\nid;price;note\n1;2,5;a\n;;\n2;3,5;b\n");
   expect(outline).toMatchObject({ note: "3 columns, 2 rows below the header", symbols: [{ startLine: 3 }] });
 });
+
+it("counts rows that end with CR alone", async () => {
+  expect((await outliner.outline("a.csv", "a,b\r1,2\r3,4\r")).note).toBe("2 columns, 2 rows below the header");
+});
+
+it("keeps a decorator that has a comment after it", async () => {
+  expect(rowsOf(await outliner.outline("a.py", "@cache  # note\ndef f(): pass\n"))).toEqual(["1-2 function f"]);
+});

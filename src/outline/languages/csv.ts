@@ -47,7 +47,9 @@ function layoutWith(text: string, from: number, delimiter: string) {
   return { delimiter, header: sample.find(isHeader) ?? sample[0], score: votes(usual) };
 }
 
-export const parse: Parser = ({ path, text }) => {
+export const parse: Parser = ({ path, text: raw }) => {
+  // Excel for Mac can end rows with CR alone.
+  const text = raw.includes("\n") ? raw : raw.replaceAll("\r", "\n");
   // Excel may name the delimiter on a line of its own.
   const from = /^"?sep=."?\r?\n/.exec(text)?.[0].length ?? 0;
   const candidates = /\.tsv$/i.test(path) ? ["\t", ...DELIMITERS] : DELIMITERS;
