@@ -4,8 +4,7 @@ import { type Place, placesOf } from "./places.ts";
 import type { Outline, OutlineSymbol } from "./types.ts";
 
 const BUDGET_TOKENS = 3000;
-/** No map within the budget has more symbols than this, so larger choices are not even tried. */
-const MAX_SYMBOLS = BUDGET_TOKENS / 3;
+const HEADING_TOKENS = 30;
 /** About one piece a token for the usual tokenizers: a word, three digits, a little punctuation, or a space that joins no word. */
 const PIECE = /[ .(_]?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,3})|\d{1,3}| ?[!-/:-@[-`{-~]{1,2}|\n| +(?= )|./gs;
 
@@ -18,7 +17,7 @@ export interface FormattedMap {
 
 type Style = "signatures" | "names" | "packed";
 
-export function estimateTokens(text: string): number {
+function estimateTokens(text: string): number {
   return text.match(PIECE)?.length ?? 0;
 }
 
@@ -32,18 +31,23 @@ function label(symbol: OutlineSymbol, style: Style, depth: number): string {
   return isPlain ? qualified : `${kind} ${qualified}`;
 }
 
+/** A packed entry shares its row with its neighbours. */
+function entryOf(symbol: OutlineSymbol, style: Style, depth: number): { text: string; packed: boolean } {
+  const { startLine, endLine, children } = symbol;
+  const words = label(symbol, style, depth);
+  const packed = style === "packed" && children.length === 0 && !words.includes(" ");
+  const range = endLine > startLine ? `${startLine}-${endLine}` : startLine;
+  return { text: escapeLine(packed ? `${words}@${startLine}` : `${range} ${words}`), packed };
+}
+
 function rowsOf(symbols: OutlineSymbol[], style: Style, depth = 0, rows: string[] = []): string[] {
-  const indent = " ".repeat(depth);
   let packing = false;
   for (const symbol of symbols) {
-    const { startLine, endLine, children } = symbol;
-    const text = label(symbol, style, depth);
-    const packs = style === "packed" && children.length === 0 && !text.includes(" ");
-    if (packs && packing) rows[rows.length - 1] += ` ${text}@${startLine}`;
-    else if (packs) rows.push(`${indent}${text}@${startLine}`);
-    else rows.push(`${indent}${startLine}${endLine > startLine ? `-${endLine}` : ""} ${text}`);
-    packing = packs;
-    rowsOf(children, style, depth + 1, rows);
+    const { text, packed } = entryOf(symbol, style, depth);
+    if (packed && packing) rows[rows.length - 1] += ` ${text}`;
+    else rows.push(" ".repeat(depth) + text);
+    packing = packed;
+    rowsOf(symbol.children, style, depth + 1, rows);
   }
   return rows;
 }
@@ -63,13 +67,14 @@ function isDetail({ symbol, parent }: Place): boolean {
 }
 
 /** Best first, and each after its parent: details last, then the shallow before the deep and the long before the short. */
-function ranked(places: Place[]): { symbol: OutlineSymbol; detail: boolean }[] {
+function ranked(places: Place[]): { symbol: OutlineSymbol; depth: number; detail: boolean }[] {
   const tierOf = ({ symbol, depth }: Place) =>
     // Hundreds of one-line constants must not crowd out the methods of a class.
     depth === 0 && VALUE_KINDS.has(symbol.kind) && symbol.children.length === 0 ? 1.5 : depth;
   return places
     .map((place) => ({
       symbol: place.symbol,
+      depth: place.depth,
       detail: isDetail(place),
       tier: tierOf(place),
       size: place.symbol.endLine - place.symbol.startLine,
@@ -105,27 +110,22 @@ export function formatMap(outline: Outline): FormattedMap {
       outline.partial && partialWarning(outline),
       omitted && `left out: ${omitted}`,
     ];
-    const rows = [`Map (${facts.filter(Boolean).join("; ")})`, ...rowsOf(symbols, style)];
-    return { text: rows.map(escapeLine).join("\n"), symbols, ...(omitted ? { omitted } : {}) };
+    const rows = [escapeLine(`Map (${facts.filter(Boolean).join("; ")})`), ...rowsOf(symbols, style)];
+    return { text: rows.join("\n"), symbols, ...(omitted ? { omitted } : {}) };
   }
 
-  const fits = (style: Style, shown: number) =>
-    shown <= MAX_SYMBOLS && estimateTokens(render(style, shown).text) <= BUDGET_TOKENS;
-
-  /** As many symbols as fit, given that `least` do. */
-  function fill(style: Style, least: number, most: number): FormattedMap {
-    let [low, high] = [least, Math.min(most, MAX_SYMBOLS)];
-    if (fits(style, high)) return render(style, high);
-    // Each try renders the map, so the search stops within a few symbols of the best.
-    while (high - low > low / 50 + 1) {
-      const middle = Math.ceil((low + high) / 2);
-      if (fits(style, middle)) low = middle;
-      else high = middle;
-    }
-    return render(style, low);
+  /** How many symbols, taken best first, fit the budget. */
+  function capacity(style: Style): number {
+    let room = BUDGET_TOKENS - HEADING_TOKENS;
+    const over = order.findIndex(({ symbol, depth }) => {
+      const { text, packed } = entryOf(symbol, style, depth);
+      room -= estimateTokens(packed ? ` ${text}` : `\n${" ".repeat(depth)}${text}`);
+      return room < 0;
+    });
+    return over < 0 ? order.length : over;
   }
 
-  if (fits("signatures", order.length)) return render("signatures", order.length);
-  if (fits("names", essential)) return fill("names", essential, order.length);
-  return fill("packed", 0, order.length);
+  if (capacity("signatures") === order.length) return render("signatures", order.length);
+  const named = capacity("names");
+  return named >= essential ? render("names", named) : render("packed", capacity("packed"));
 }
