@@ -11,6 +11,8 @@ import type { EditValue, ToolResult } from "./values.ts";
 /** The model wrote these lines itself, so it needs only enough of them to go on from. */
 const EDGE_ROWS = 2;
 const MAX_ROWS = 12;
+/** Of a change in more places than that, such as a rename, a sample is enough. */
+const SAMPLE_PLACES = 3;
 const ROW_WINDOW = { from: 0, width: 400 };
 
 function freshRows({ next, placements }: Applied): { lines: AnchoredLine[]; text: string[] } {
@@ -19,7 +21,7 @@ function freshRows({ next, placements }: Applied): { lines: AnchoredLine[]; text
   const text: string[] = [];
   for (const [position, block] of blocks.entries()) {
     const indexes = edgesOf(block, EDGE_ROWS);
-    if (lines.length + indexes.length > MAX_ROWS) {
+    if (lines.length + indexes.length > MAX_ROWS || (blocks.length > MAX_ROWS && position === SAMPLE_PLACES)) {
       text.push(`[and ${plural(blocks.length - position, "more place")}]`);
       break;
     }

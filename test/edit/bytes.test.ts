@@ -84,7 +84,7 @@ test("bytes outside the edited lines never change, in any encoding and with any 
     const result = await pi.call("edit", { path, edits: [operation] });
     expect(result.isError, result.text).toBe(false);
     expect(pi.bytes(path).toString("hex")).toBe(assemble(expected).toString("hex"));
-    pi.session.sessionManager.resetLeaf();
+    pi.dropHistory();
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -20,7 +20,8 @@ export const textOf = (content) =>
 
 /**
  * Options: `files` for a new project, or `cwd`; `stock` leaves our extension out; `extensions` are inline factories;
- * `settings` are Pi's; `tools`, `sessionManager` and `agentDir` go to Pi; `bindings` go to `bindExtensions`.
+ * `settings` are Pi's; `tools`, `sessionManager`, `agentDir`, `model` and `modelRuntime` go to Pi;
+ * `bindings` go to `bindExtensions`.
  */
 export async function startPi(options = {}) {
   const { files, stock = false, extensions = [], settings = {}, tools, bindings = {} } = options;
@@ -49,8 +50,9 @@ export async function startPi(options = {}) {
     tools,
     resourceLoader,
     settingsManager,
-    model: faux.getModel(),
-    modelRuntime: await ModelRuntime.create({ authPath: join(agentDir, "auth.json"), modelsPath: null }),
+    model: options.model ?? faux.getModel(),
+    modelRuntime:
+      options.modelRuntime ?? (await ModelRuntime.create({ authPath: join(agentDir, "auth.json"), modelsPath: null })),
     sessionManager: options.sessionManager ?? SessionManager.inMemory(cwd),
   });
   const extensionErrors = [];
@@ -61,17 +63,19 @@ export async function startPi(options = {}) {
   /** One model turn that makes all `[name, arguments]` calls at once. Gives their results in the same order. */
   async function callAll(calls) {
     const blocks = calls.map(([name, args]) => fauxToolCall(name, args, { id: `call-${nextId++}-${Date.now()}` }));
-    const ended = new Map();
+    const [started, ended] = [new Map(), new Map()];
     const unsubscribe = session.subscribe((event) => {
-      if (event.type === "tool_execution_end") ended.set(event.toolCallId, event);
+      if (event.type === "tool_execution_start") started.set(event.toolCallId, performance.now());
+      if (event.type !== "tool_execution_end") return;
+      ended.set(event.toolCallId, { ...event, ms: performance.now() - started.get(event.toolCallId) });
     });
     faux.setResponses([fauxAssistantMessage(blocks, { stopReason: "toolUse" }), fauxAssistantMessage("Done.")]);
     await session.prompt("Go on.").finally(unsubscribe);
     if (extensionErrors.length > 0) throw new Error(`Extension error: ${JSON.stringify(extensionErrors)}`);
     return blocks.map(({ id }) => {
       if (!ended.has(id)) throw new Error(`The call did not run: ${JSON.stringify(session.messages.at(-1))}`);
-      const { result, isError } = ended.get(id);
-      return { ...result, id, isError, text: textOf(result.content), value: result.details?.ptcValue };
+      const { result, isError, ms } = ended.get(id);
+      return { ...result, id, isError, ms, text: textOf(result.content), value: result.details?.ptcValue };
     });
   }
 
@@ -81,6 +85,8 @@ export async function startPi(options = {}) {
     faux,
     callAll,
     call: async (name, args) => (await callAll([[name, args]]))[0],
+    /** Starts the conversation anew but keeps the extension's state, so that long runs do not slow down. */
+    dropHistory: () => session.sessionManager.resetLeaf(),
     /** Changes files behind the session's back. */
     put: (changed) => writeFiles(cwd, changed),
     bytes: (path) => readFileSync(join(cwd, path)),

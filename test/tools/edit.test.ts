@@ -150,7 +150,7 @@ describe("the result", () => {
     const block = await editFresh("a\n", [insertAfter(a, numbered(500))]);
     expect(rowsIn(block.text).map(({ line }) => line)).toEqual([2, 3, 500, 501]);
     const many = await editFresh(numbered(500), [replace("line", "row", true)]);
-    expect(many.text).toMatch(/\(\+500 -500\)\n(.*\n){12}\[and 488 more places\]$/);
+    expect(many.text).toMatch(/\(\+500 -500\)\n(.*\n){3}\[and 497 more places\]$/);
   });
 
   test("says when nothing had to change", async () => {

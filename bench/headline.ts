@@ -1,0 +1,102 @@
+// The measures that have a limit, each beside stock Pi.
+import { join } from "node:path";
+import { startPi } from "../test/support/pi-session.ts";
+import { makeProject } from "../test/support/project.ts";
+import { countTokens, nextRequest } from "../test/support/provider-view.ts";
+import { rowsIn, setLine } from "../test/support/rows.ts";
+import { measureCommandOutput } from "./command-output.ts";
+import { runPi } from "./pi-process.ts";
+import { alternate, PI_DIST, printTable, sourceLines, succeed, times } from "./support.ts";
+
+const ROUNDS = 31;
+const LARGE_MODULE = join(PI_DIST, "modes/interactive/interactive-mode.js");
+
+const startBoth = async (options) => ({
+  ours: await startPi(options),
+  stock: await startPi({ ...options, stock: true, tools: ["read", "bash", "edit", "write", "grep"] }),
+});
+
+async function tokensOf(sides, name, args, check = (_text) => true) {
+  const [ours, stock] = [await succeed(sides.ours, name, args), await succeed(sides.stock, name, args)];
+  if (!check(ours.text)) throw new Error(`Our ${name} left something out.`);
+  return { ours: countTokens(ours.text), stock: countTokens(stock.text) };
+}
+
+function timeOf({ ours, stock }, name, args) {
+  const timed = (pi) => async () => (await succeed(pi, name, args)).ms;
+  return alternate({ ours: timed(ours), stock: timed(stock) }, ROUNDS);
+}
+
+function startUp() {
+  const cwd = makeProject();
+  const isLast = ({ type }) => type === "response";
+  const timed = (stock) => async () =>
+    (await runPi({ stock, cwd, command: { type: "get_state" }, isLast })).find(isLast).at;
+  return alternate({ ours: timed(false), stock: timed(true) }, ROUNDS);
+}
+
+async function largeEdit() {
+  const path = "large.js";
+  const { ours, stock } = await startBoth({ files: { [path]: sourceLines(100_000) } });
+  const line = (round) => `export const value50000 = compute(${50_000 + round}, "item");`;
+  let [{ anchor }] = rowsIn((await succeed(ours, "read", { path, offset: 50_001, limit: 1 })).text);
+  const sides = {
+    async ours(round) {
+      const { text, ms } = await succeed(ours, "edit", { path, edits: [setLine(anchor, line(round + 1))] });
+      [{ anchor }] = rowsIn(text);
+      return ms;
+    },
+    stock: async (round) =>
+      (await succeed(stock, "edit", { path, edits: [{ oldText: line(round), newText: line(round + 1) }] })).ms,
+  };
+  const medians = await alternate(sides, ROUNDS);
+  if (ours.content(path) !== stock.content(path)) throw new Error("The two sides wrote different files.");
+  return medians;
+}
+
+export async function headline() {
+  const prompt = async (stock) => (await nextRequest(await startPi({ stock }))).tokens;
+  const inPi = await startBoth({ cwd: PI_DIST });
+  const hundred = { pattern: "throw new Error", glob: "*.js", path: "core" };
+  const output = await measureCommandOutput();
+  const rows = [
+    ["Tools plus system prompt, tokens", 1.4, { ours: await prompt(false), stock: await prompt(true) }],
+    ["First read of a file over the cap, tokens", 0.5, await tokensOf(inPi, "read", { path: LARGE_MODULE })],
+    [
+      "grep with 100 matches, all shown, tokens",
+      1,
+      await tokensOf(inPi, "grep", hundred, (text) => rowsIn(text).length === 100),
+    ],
+    [`Captured command output, tokens (${output.factsKept} of ${output.factsTotal} facts kept)`, 0.3, output],
+    ["Start-up, warm, ms", 1.1, await startUp()],
+    [
+      "Read of 300 lines, ms",
+      1.5,
+      await timeOf(await startBoth({ files: { "a.js": sourceLines(300) } }), "read", { path: "a.js" }),
+    ],
+    [
+      "grep of a source tree, a rare name, ms",
+      1.5,
+      await timeOf(inPi, "grep", { pattern: "withFileMutationQueue", glob: "*.js" }),
+    ],
+    [
+      "grep of a source tree, a regex, ms",
+      1.5,
+      await timeOf(inPi, "grep", { pattern: "function create\\w+Tool\\(", glob: "*.js" }),
+    ],
+    ["grep of a source tree, a common word, ms", 1.5, await timeOf(inPi, "grep", { pattern: "return", glob: "*.js" })],
+    ["One-line edit in a 100,000-line file, ms", 0.5, await largeEdit()],
+  ];
+  printTable(
+    "Beside stock Pi",
+    ["Measure", "Ours", "Stock", "Ratio", "Limit", "Holds"],
+    rows.map(([name, limit, { ours, stock }]) => [
+      name,
+      ours,
+      stock,
+      times(ours / stock),
+      times(limit),
+      ours / stock <= limit ? "yes" : "NO",
+    ]),
+  );
+}

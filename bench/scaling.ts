@@ -1,0 +1,105 @@
+// Time and memory at the usual size and at ten times that, and memory over a long session.
+import { execFileSync } from "node:child_process";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { startPi } from "../test/support/pi-session.ts";
+import { anchor, numbered, rowsIn, setLine } from "../test/support/rows.ts";
+import { median, printTable, sourceLines, succeed, times } from "./support.ts";
+
+const MIB = 2 ** 20;
+const ROUNDS = 7;
+
+const readAndEdit = async (pi, round) => {
+  const read = await succeed(pi, "read", { path: "a.js", offset: 1000, limit: 50 });
+  return (
+    read.ms +
+    (await succeed(pi, "edit", { path: "a.js", edits: [setLine(rowsIn(read.text)[0].anchor, `// ${round}`)] })).ms
+  );
+};
+
+/** Each case has its usual size, its files, and one timed round. */
+const CASES = {
+  "File, lines (read and edit)": [50_000, (size) => ({ "a.js": sourceLines(size) }), readAndEdit],
+  "Tree, files (grep)": [
+    1000,
+    (size) => Object.fromEntries(Array.from({ length: size }, (_, n) => [`d${n % 100}/f${n}.js`, sourceLines(50)])),
+    async (pi) => (await succeed(pi, "grep", { pattern: "value7 " })).ms,
+  ],
+  "Operations in one edit": [
+    500,
+    () => ({}),
+    async (pi, round, size) => {
+      const path = `${round}.txt`;
+      await succeed(pi, "write", { path, content: numbered(size * 2) });
+      const edits = Array.from({ length: size }, (_, n) => setLine(anchor(2 * n + 1, `line ${2 * n + 1}`), `new ${n}`));
+      return (await succeed(pi, "edit", { path, edits })).ms;
+    },
+  ],
+  "Command output, lines": [
+    10_000,
+    (size) => ({
+      "package.json": '{"scripts":{"test":"cat run.tap"}}',
+      "run.tap": `TAP version 13\n${numbered(size, (n) => `ok ${n} - case ${n}`)}1..${size}\n`,
+    }),
+    async (pi) => (await succeed(pi, "bash", { command: "npm test" })).ms,
+  ],
+};
+
+function collectGarbage() {
+  setFlagsFromString("--expose-gc");
+  for (let pass = 0; pass < 3; pass++) runInNewContext("gc")();
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return (heapUsed + arrayBuffers) / MIB;
+}
+
+async function runCase(name, size) {
+  const [, filesFor, round] = CASES[name];
+  const pi = await startPi({ files: filesFor(size) });
+  const samples = [];
+  for (let index = 0; index <= ROUNDS; index++) samples.push(await round(pi, index, size));
+  return { ms: median(samples.slice(1)), peak: process.resourceUsage().maxRSS / 1024 };
+}
+
+async function longSession() {
+  const names = Array.from({ length: 20 }, (_, n) => `f${n}.js`);
+  const pi = await startPi({ files: Object.fromEntries(names.map((name) => [name, sourceLines(300)])) });
+  const marks = [];
+  for (let calls = 0; calls < 5000; ) {
+    const path = names[(calls / 4) % names.length];
+    const rows = rowsIn((await succeed(pi, "read", { path })).text);
+    await succeed(pi, "edit", { path, edits: [setLine(rows[calls % 293].anchor, `const changed${calls} = 1;`)] });
+    await succeed(pi, "grep", { pattern: `changed${calls} ` });
+    await succeed(pi, "read", { path, symbol: `changed${calls}` });
+    // Pi keeps every result of a session; this measures what we keep.
+    pi.session.sessionManager.newSession();
+    calls += 4;
+    if (calls % 1000 === 0) marks.push(collectGarbage());
+  }
+  return marks;
+}
+
+/** Peak memory is a property of a process, so each measure gets its own. */
+const inOwnProcess = (...args) =>
+  JSON.parse(execFileSync(process.execPath, [import.meta.filename, ...args.map(String)], { encoding: "utf8" }));
+
+export function scaling() {
+  const rows = Object.entries(CASES).map(([name, [size]]) => {
+    const [usual, large] = [inOwnProcess(name, size), inOwnProcess(name, size * 10)];
+    return [name, size, usual.ms, large.ms, times(large.ms / usual.ms), usual.peak, large.peak];
+  });
+  printTable(
+    "At ten times the size",
+    ["What grows", "Usual size", "ms", "ms at 10x", "Ratio", "Peak MiB", "Peak MiB at 10x"],
+    rows,
+  );
+  printTable(
+    "Live memory over a long session",
+    ["Calls", "1,000", "2,000", "3,000", "4,000", "5,000"],
+    [["MiB", ...inOwnProcess()]],
+  );
+}
+
+if (import.meta.main) {
+  const [name, size] = process.argv.slice(2);
+  console.log(JSON.stringify(await (name ? runCase(name, Number(size)) : longSession())));
+}
