@@ -22,6 +22,8 @@ export interface FindOptions extends WalkOptions {
   minSize?: number;
   maxSize?: number;
   limit: number;
+  /** A link is described by its target, so one that leads to a forbidden place is left out. */
+  allowsLink?(path: string): boolean;
 }
 
 export interface FoundEntry {
@@ -111,6 +113,7 @@ export async function findEntries(
   const found: FoundEntry[] = [];
   for (const candidate of named) {
     await pace();
+    if (candidate.isLink && options.allowsLink?.(candidate.path) === false) continue;
     const entry = needsStats || candidate.isLink ? describe(candidate) : candidate;
     if (type !== "any" && entry.type !== type) continue;
     if (modifiedSince && (entry.mtimeMs ?? 0) < modifiedSince.getTime()) continue;

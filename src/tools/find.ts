@@ -43,7 +43,7 @@ export async function run(input: unknown, workspace: Workspace, { signal }: Call
     limit: args.integer("limit", 1) ?? DEFAULT_LIMIT,
   };
   const root = await existingFolder(args.optional("path"), workspace);
-  const found = await findEntries({ ...query, root: root.absolute, signal });
+  const found = await findEntries({ ...query, root: root.absolute, signal, allowsLink: workspace.allows });
   const { text, entries, truncated } = listEntries({
     entries: found.entries.map(({ path, type }) => ({ path: workspace.show(path), type })),
     total: found.total,

@@ -37,7 +37,7 @@ export function failureOf(tool: ToolName, thrown: unknown): ToolResult<FailureVa
 /** The one way in for every host. It never throws: a failure is a value too. */
 export async function runTool(tool: ToolName, input: unknown, workspace: Workspace, call: Call): Promise<ToolResult> {
   try {
-    const { run } = await RUNNERS[tool]();
+    const { run } = await workspace.startQueue("", RUNNERS[tool]);
     throwIfAborted(call.signal);
     return await run(input, workspace, call);
   } catch (error) {

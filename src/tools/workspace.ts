@@ -77,9 +77,19 @@ export function createWorkspace(options: WorkspaceOptions) {
     queue,
     /** Moves between files hold two files' queues, so they take turns lest two of them wait for each other. */
     crossFileQueue: createKeyedQueue(),
+    /** Calls start in the order that they came, or one whose tool is loaded would overtake one whose tool is not. */
+    startQueue: createKeyedQueue(),
     show,
     locate,
-    allows: (absolute: string) => !roots || isAllowed(realPathOf(absolute)),
+
+    allows(absolute: string): boolean {
+      try {
+        return !roots || isAllowed(realPathOf(absolute));
+      } catch {
+        // Nobody can tell where it leads.
+        return false;
+      }
+    },
 
     resolve(input: string, purpose: "read" | "write" = "read"): FilePath {
       try {
