@@ -29,6 +29,10 @@ const KINDS = [...STRICT_KINDS, "replace", "replace_symbol", "move_lines", "copy
 const EXACT_ANCHOR = /^([1-9]\d{0,9}):([0-9a-f]{3})$/;
 const SLOPPY_ANCHOR = /^\s*(?:>>>\s*)?0*([1-9]\d{0,9}):([0-9a-f]{3})\s*(?:\|[^\n]*\n?)?$/i;
 
+/** Strict refusals hold no anchors, not even those that the caller sent. */
+const quoteGiven = (value: unknown, strict: boolean) =>
+  strict ? quote(value).replace(/\d+:[0-9a-f]{3}/g, "…") : quote(value);
+
 function readAnchor(fields: ArgumentReader, name: string, where: string, strict: boolean, mayBeTop = false): Anchor {
   const given = fields.text(name);
   if (mayBeTop && (strict ? given : given.trim()) === "0") return { line: 0, hash: "", text: "0" };
@@ -46,7 +50,7 @@ function parseOperation(item: unknown, position: number, strict: boolean): Opera
   const kind =
     named.length === 1 && (!strict || keys.length === 1) ? allowed.find((name) => name === named[0]) : undefined;
   if (!kind || !isRecord(item)) {
-    const found = keys.length > 0 ? `has ${quote(keys)}` : `is ${quote(item)}`;
+    const found = keys.length > 0 ? `has ${quote(keys)}` : `is ${quoteGiven(item, strict)}`;
     throw new ToolError("invalid-edit-variant", `Item ${position} must hold exactly one operation, but ${found}.`, {
       hint: `Write {"set_line":{"anchor":…,"new_text":…}}. The operations are ${allowed.join(", ")}.`,
     });
@@ -77,9 +81,13 @@ function parseOperation(item: unknown, position: number, strict: boolean): Opera
 
 export function parseOperations(items: unknown, strict: boolean): Operation[] {
   if (!Array.isArray(items) || items.length === 0) {
-    throw new ToolError("invalid-edit-variant", `Expected a list of one or more operations, but got ${quote(items)}.`, {
-      hint: 'Send a JSON array such as [{"set_line":{"anchor":…,"new_text":…}}].',
-    });
+    throw new ToolError(
+      "invalid-edit-variant",
+      `Expected a list of one or more operations, but got ${quoteGiven(items, strict)}.`,
+      {
+        hint: 'Send a JSON array such as [{"set_line":{"anchor":…,"new_text":…}}].',
+      },
+    );
   }
   if (items.length > MAX_OPERATIONS) {
     throw new ToolError("invalid-argument", `A call takes at most ${MAX_OPERATIONS} operations, not ${items.length}.`, {

@@ -143,7 +143,7 @@ export function refuseAnchors(context: RefusalContext, locator: Locator, hasLedg
 }
 
 /** Strict mode's refusal, which gives no anchors: only a read does. */
-export function refuseStrictly(locator: Locator, shown: string, readTool: string): ToolError {
+export function refuseStrictly(locator: Locator, shown: string, readTool: string, hasLedger: boolean): ToolError {
   const lines = locator.problems.map((problem) =>
     problem.kind === "inside"
       ? `${problem.span.start + 1}-${problem.span.end}`
@@ -151,7 +151,7 @@ export function refuseStrictly(locator: Locator, shown: string, readTool: string
         ? problem.anchor.line
         : "",
   );
-  const code = codeOf(locator, true);
+  const code = codeOf(locator, hasLedger);
   const listed = [...new Set(lines)].slice(0, MAX_NOTES).join(", ");
   const cause =
     code === "file-not-read" ? `${shown} has not been read.` : `${shown} is not as you saw it at line ${listed}.`;

@@ -113,7 +113,7 @@ export async function planEdit(
     .filter(({ locator }) => locator.problems.length > 0)
     .map((context) =>
       strict
-        ? refuseStrictly(context.locator, context.shown, readTool)
+        ? refuseStrictly(context.locator, context.shown, readTool, !trustHashes)
         : refuseAnchors(context, context.locator, !trustHashes),
     );
   if (refusal)
