@@ -30,7 +30,9 @@ export function parseArguments<const Options extends ParseArgsConfig["options"]>
     if (length > operands.length) throw new Error(`Unexpected argument ${quote(parsed.positionals[operands.length])}.`);
     return parsed;
   } catch (error) {
-    throw new UsageError(messageOf(error));
+    throw new UsageError(
+      messageOf(error).replace(/To specify a positional.*/s, 'If it is no option, put "--" before it.'),
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { quote } from "../base/arguments.ts";
 import { serveMcp } from "../mcp/server.ts";
@@ -12,7 +12,7 @@ const MAX_LOGGED_CHARS = 300;
 function resolveRoot(given: string): string {
   // Clients start a server without a shell, so nothing has expanded this yet.
   const path = given.replace(/^~(?=$|[\\/])/, () => homedir());
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(path);
+  if (existsSync(path) && statSync(path).isDirectory()) return realpathSync.native(path);
   throw new UsageError(`--root ${quote(given)} is not a folder.`);
 }
 

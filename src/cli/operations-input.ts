@@ -1,6 +1,6 @@
 import { isRecord } from "../base/guards.ts";
 import { messageOf } from "../base/tool-error.ts";
-import { detectEncoding } from "../text/detect-encoding.ts";
+import { decodeJson } from "../text/decode-json.ts";
 import { formatSize, MAX_FILE_BYTES } from "../text/disk.ts";
 import { NOTHING_WRITTEN } from "../tools/run-tool.ts";
 import { UsageError } from "./command.ts";
@@ -23,9 +23,8 @@ async function readStdin(): Promise<Buffer> {
 
 /** PowerShell and Notepad save UTF-16, or add a byte order mark. A legacy encoding could only be guessed. */
 function decode(bytes: Buffer): string {
-  const name = detectEncoding(bytes)?.name;
   try {
-    return new TextDecoder(name?.startsWith("utf-16") ? name : "utf-8", { fatal: true }).decode(bytes);
+    return decodeJson(bytes);
   } catch {
     throw refuse("Stdin is neither UTF-8 nor UTF-16. Save the operations as UTF-8.");
   }

@@ -4,6 +4,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isRecord } from "../base/guards.ts";
 import { nearestNames } from "../base/nearest.ts";
 import { errnoOf, messageOf } from "../base/tool-error.ts";
+import { decodeJson } from "../text/decode-json.ts";
 import { escapeLine } from "../text/escape.ts";
 import { SETTINGS, type Setting, type Settings, TOOL_NAMES } from "./table.ts";
 
@@ -78,12 +79,6 @@ function parseVariable(setting: Setting, raw: string, cwd: string): Parsed {
   return parseValue(setting, setting.kind === "budget" && /^\d+$/.test(text) ? Number(text) : text, cwd);
 }
 
-/** JSON starts with an ASCII character, so a zero byte gives away UTF-16 that has no BOM. */
-function decode(bytes: Buffer): string {
-  if (bytes[0] === 0xfe || bytes[0] === 0) return new TextDecoder("utf-16be").decode(bytes);
-  return new TextDecoder(bytes[0] === 0xff || bytes[1] === 0 ? "utf-16le" : "utf-8", { fatal: true }).decode(bytes);
-}
-
 /** Leaves `1e3` and `10.0` as text, so that a file is as strict about numbers as the environment. */
 function keepOddNumbers(_key: string, value: unknown, context?: { source?: string }): unknown {
   return typeof value === "number" && /[.e]/i.test(context?.source ?? "") ? context?.source : value;
@@ -94,7 +89,7 @@ function readObject(path: string): Record<string, unknown> {
   if (!stats) return {};
   if (!stats.isFile()) throw new Error("it is not a regular file");
   if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES} bytes`);
-  const json: unknown = JSON.parse(decode(readFileSync(path)).trim() || "{}", keepOddNumbers);
+  const json: unknown = JSON.parse(decodeJson(readFileSync(path)).trim() || "{}", keepOddNumbers);
   if (!isRecord(json)) throw new Error("it must hold a JSON object");
   return json;
 }
