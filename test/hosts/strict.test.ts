@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { startPi } from "../support/pi-session.ts";
 import { makeProject } from "../support/project.ts";
 import {
@@ -187,4 +187,16 @@ describe.each(Object.keys(HOSTS))("strict mode in %s", (name) => {
         `@@ -16,5 +16,5 @@\n${numbered(4, (n) => ` line ${n + 15}`)}-line 20\n+last\n`,
     );
   });
+});
+
+test("PI_HASHLINE_STRICT=1 turns it on in Pi and over MCP", async () => {
+  vi.stubEnv("PI_HASHLINE_STRICT", "1");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const pi = await startPi({ files: { "a.txt": ABC } });
+  const mcp = await startMcp(pi.cwd);
+  onTestFinished(mcp.close);
+  const call = ["edit", { path: "a.txt", edits: [replace("b", "B")] }];
+  for (const { text } of [await pi.call(...call), await mcp.call(...overMcp(...call))]) {
+    expect(text).toContain("The operations are set_line, replace_lines, insert_after.");
+  }
 });
