@@ -72,6 +72,7 @@ async function longSession() {
     await succeed(pi, "read", { path, symbol: `changed${calls}` });
     // Pi keeps every result of a session; this measures what we keep.
     pi.session.sessionManager.newSession();
+    pi.session.agent.state.messages = [];
     calls += 4;
     if (calls % 1000 === 0) marks.push(collectGarbage());
   }

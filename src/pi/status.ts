@@ -11,15 +11,18 @@ export async function describeStatus(state: SessionState, cwd: string): Promise<
   const width = Math.max(...sources.map(({ key }) => key.length));
   return [
     "Settings",
-    ...sources.map(({ key, value, source }) => `  ${key.padEnd(width)}  ${JSON.stringify(value)}  (${source})`),
+    ...sources.map(
+      ({ key, value, source }) => `  ${key.padEnd(width)}  ${JSON.stringify(value).padEnd(5)}  (${source})`,
+    ),
     ...warnings.map((warning) => `  Warning: ${warning}`),
     "Binaries",
-    ...(await describeBinaries()).map(
-      ({ name, path, version, problem }) => `  ${name}  ${problem ?? `${version}  ${path}`}`,
-    ),
+    ...(await describeBinaries()).flatMap(({ name, path, version, problem }) => [
+      `  ${name}  ${problem ?? version}`,
+      ...(path ? [`    ${path}`] : []),
+    ]),
     "This session",
     `  Edits: ${editsApplied} applied, ${editsRefused} refused`,
-    `  Bash output saved: ${formatSize(saved)} of ${formatSize(bashBytesIn)}`,
+    `  Bash output saved: ${formatSize(saved)} of the ${formatSize(bashBytesIn)} that commands printed`,
   ]
     .map(escapeLine)
     .join("\n");

@@ -74,6 +74,6 @@ export async function run(input: unknown, workspace: Workspace, call: Call): Pro
       ? [{ path, ranges: spans.map(({ start, end }) => ({ startLine: start + 1, endLine: end })), lines }]
       : [];
   });
-  const complete = found.complete && matches === totalMatches && !full;
+  const complete = found.complete && matches === totalMatches && !full && problems.length === 0;
   return { text, value: { tool: "ast_search", ok: true, files, totalMatches, complete, warnings } };
 }

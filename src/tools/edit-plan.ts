@@ -10,7 +10,7 @@ import type { FilePath } from "../text/paths.ts";
 import { assertWritable } from "../text/safe-write.ts";
 import type { Span } from "../text/text-file.ts";
 import { statExisting } from "./existing-path.ts";
-import { describeMissing, listCandidates, loadLookup, outlineOf, spanOf } from "./structure.ts";
+import { describeMissing, describeSymbol, listCandidates, loadLookup, outlineOf, spanOf } from "./structure.ts";
 import type { Call, Workspace } from "./workspace.ts";
 
 /** Each `from_path` of a call that names another file. */
@@ -55,6 +55,15 @@ async function findSymbols(
         "ambiguous-match",
         `"${escapeLine(name)}" is ambiguous:\n${listCandidates(lookup.candidates)}`,
         { hint: "Give one of these as symbol." },
+      );
+    }
+    if (lookup.match.symbol.sharesLines) {
+      throw new ToolError(
+        "invalid-edit-variant",
+        `${describeSymbol(lookup.match)} shares a line with other code, which would be lost.`,
+        {
+          hint: "Use replace, or replace_lines with all that those lines hold.",
+        },
       );
     }
     spans.set(name, spanOf(lookup.match.symbol));

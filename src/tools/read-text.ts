@@ -5,7 +5,7 @@ import { escapeLine } from "../text/escape.ts";
 import { anchoredLine } from "../text/rows.ts";
 import { type ReadRequest, type RowSource, readPage, requestedSpan, resultWithoutRows, windowOf } from "./read-page.ts";
 import { describeMissing, listCandidates, loadLookup, outlineOf } from "./structure.ts";
-import type { ReadValue, ToolResult } from "./values.ts";
+import type { MapSymbol, ReadValue, ToolResult } from "./values.ts";
 import { joinLines } from "./warnings.ts";
 import type { Call, Workspace } from "./workspace.ts";
 
@@ -19,6 +19,10 @@ type Result = ToolResult<ReadValue>;
 
 const hasContent = (outline: Outline) => outline.symbols.length > 0 || outline.note !== undefined;
 
+function publicFields({ name, kind, signature, startLine, endLine, children }: MapSymbol): MapSymbol {
+  return { name, kind, signature, startLine, endLine, children: children.map(publicFields) };
+}
+
 function withWarning(result: Result, code: string, message: string): Result {
   return { ...result, value: { ...result.value, warnings: [...result.value.warnings, { code, message }] } };
 }
@@ -26,7 +30,12 @@ function withWarning(result: Result, code: string, message: string): Result {
 async function withMap(result: Result, outline: Outline, { record }: Snapshot, advice?: string): Promise<Result> {
   const { text, symbols, omitted } = (await loadMap()).formatMap(outline);
   record.mapShown = true;
-  const map = { language: outline.language, partial: outline.partial, symbols, ...(omitted && { omitted }) };
+  const map = {
+    language: outline.language,
+    partial: outline.partial,
+    symbols: symbols.map(publicFields),
+    ...(omitted && { omitted }),
+  };
   return { text: joinLines(result.text, text, advice), value: { ...result.value, map } };
 }
 

@@ -1,10 +1,9 @@
 // The structured values of the tools. Programs rely on them and sessions store them: add fields, never change them.
 import type { ErrorCode } from "../base/tool-error.ts";
 import type { Warning } from "../edit/new-text.ts";
-import type { OutlineSymbol } from "../outline/types.ts";
 import type { AnchoredLine } from "../text/rows.ts";
 
-export type { AnchoredLine, OutlineSymbol, Warning };
+export type { AnchoredLine, Warning };
 
 export type ToolName = "read" | "edit" | "write" | "grep" | "ast_search" | "ls" | "find";
 
@@ -17,6 +16,13 @@ export interface SymbolRef extends LineRange {
   name: string;
   kind: string;
   parentName?: string;
+}
+
+export interface MapSymbol extends LineRange {
+  name: string;
+  kind: string;
+  signature: string;
+  children: MapSymbol[];
 }
 
 export type EntryType = "file" | "dir";
@@ -45,7 +51,7 @@ export interface ReadValue extends Success<"read">, Partial<ImageBlock> {
   symbol: SymbolRef | null;
   /** Set if it is not UTF-8. */
   encoding?: string;
-  map?: { language: string; partial: boolean; symbols: OutlineSymbol[]; omitted?: string };
+  map?: { language: string; partial: boolean; symbols: MapSymbol[]; omitted?: string };
   bundle?: { symbol: SymbolRef; lines: AnchoredLine[] }[];
   /** For a folder. */
   entries?: LsValue["entries"];

@@ -158,6 +158,12 @@ describe("replace_symbol", () => {
     expect((await replaceSymbol("total", "")).isError).toBe(false);
   });
 
+  test("refuses a symbol whose line holds other code too", async () => {
+    pi.put({ [path]: "let a = 1; function b() {}\n" });
+    await pi.call("read", { path });
+    expect((await replaceSymbol("b", "function c() {}")).text).toMatch(/^Nothing was written.*shares a line/);
+  });
+
   test("needs an exact and unique name", async () => {
     await pi.call("read", { path });
     expect([

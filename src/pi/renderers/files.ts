@@ -1,5 +1,5 @@
 import { plural } from "../../base/plural.ts";
-import type { AnchoredLine, EntryType, FindValue, LsValue, OutlineSymbol, ReadValue } from "../../tools/values.ts";
+import type { AnchoredLine, EntryType, FindValue, LsValue, MapSymbol, ReadValue } from "../../tools/values.ts";
 import { type Drawing, type Scene, stringOf } from "./drawing.ts";
 import type { Row } from "./layout.ts";
 import { drawText } from "./messages.ts";
@@ -22,7 +22,7 @@ export function contentRows(pen: Pen, path: unknown, lines: string[], start: num
   );
 }
 
-function flatten(symbols: OutlineSymbol[], depth = 0): { symbol: OutlineSymbol; depth: number }[] {
+function flatten(symbols: MapSymbol[], depth = 0): { symbol: MapSymbol; depth: number }[] {
   return symbols.flatMap((symbol) => [{ symbol, depth }, ...flatten(symbol.children, depth + 1)]);
 }
 
