@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { createJiti } from "jiti";
+import { launch } from "./launch.js";
 
-const { main } = await createJiti(import.meta.url).import("../src/remote/client/main.ts");
-await main();
+await launch("../src/remote/client/main.ts");

@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { accessSync, constants, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isRecord } from "./guards.ts";
+import { isProgram, piAgentFolder, programsOnPath } from "./system.ts";
 
 export const PI_PACKAGE = "@earendil-works/pi-coding-agent";
 export const INSTALL_PI = `npm install -g --ignore-scripts ${PI_PACKAGE}`;
@@ -37,27 +38,8 @@ export function manifestOf(folder: string): Record<string, unknown> {
   }
 }
 
-/** Where Pi keeps its settings. */
-export function piAgentFolder(): string {
-  return process.env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[/\\])/, homedir()) || join(homedir(), ".pi", "agent");
-}
-
 export function isAtLeast(version: string, minimum: string): boolean {
   return version.localeCompare(minimum, "en", { numeric: true }) >= 0;
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-function onPath(name: string): string[] {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  return folders.map((folder) => resolve(folder, name)).filter(isExecutable);
 }
 
 function versionOf(program: string): string | undefined {
@@ -118,7 +100,7 @@ export function findPi(cliPath?: string): PiInstall | undefined {
     if (!existsSync(cliPath)) return undefined;
     return statSync(cliPath).isDirectory() ? fromPackage(cliPath) : fromFile(cliPath);
   }
-  for (const launcher of WINDOWS ? [...onPath("pi.exe"), ...onPath("pi.cmd")] : onPath("pi")) {
+  for (const launcher of WINDOWS ? [...programsOnPath("pi.exe"), ...programsOnPath("pi.cmd")] : programsOnPath("pi")) {
     const install = fromFile(launcher);
     if (install.version) return install;
   }
@@ -140,14 +122,14 @@ export function findNodeFor(pi: PiInstall): string | undefined {
     ...ownModuleFolders().map((modules) => join(modules, "node", "bin")),
     ...(existsSync(nvm) ? readdirSync(nvm).map((version) => join(nvm, version, "bin")) : []),
   ].map((folder) => join(folder, node));
-  return [...onPath(node), ...candidates.filter(isOwnExecutable)].find((path) =>
+  return [...programsOnPath(node), ...candidates.filter(isOwnExecutable)].find((path) =>
     isAtLeast(versionOf(path) ?? "0", pi.minimumNode),
   );
 }
 
 /** Folders above an install can be open to all, as /tmp is, so a program found there must be ours or root's. */
 function isOwnExecutable(path: string): boolean {
-  return isExecutable(path) && [0, process.getuid?.()].includes(statSync(path).uid);
+  return isProgram(path) && [0, process.getuid?.()].includes(statSync(path).uid);
 }
 
 export function describeOldNode(pi: PiInstall): string {

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { quote } from "../base/arguments.ts";
+import { expandHome } from "../base/system.ts";
 import { serveMcp } from "../mcp/server.ts";
 import { escapeLine } from "../text/escape.ts";
 import { isWithin } from "../text/paths.ts";
@@ -11,7 +11,7 @@ const MAX_LOGGED_CHARS = 300;
 
 function resolveRoot(given: string): string {
   // Clients start a server without a shell, so nothing has expanded this yet.
-  const path = given.replace(/^~(?=$|[\\/])/, () => homedir());
+  const path = expandHome(given);
   if (existsSync(path) && statSync(path).isDirectory()) return realpathSync.native(path);
   throw new UsageError(`--root ${quote(given)} is not a folder.`);
 }

@@ -42,10 +42,6 @@ export class Ledger {
     return this.#keep(key, record);
   }
 
-  has(key: string): boolean {
-    return this.#entries.has(key);
-  }
-
   show({ key, file, record }: Snapshot, lines: AnchoredLine[], showing: Showing, issuedAt: number): void {
     record.show(file, lines, showing, issuedAt, ++this.#clock);
     // Not if the file was rewritten, or the ledger cleared, in the meantime.

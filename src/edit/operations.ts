@@ -21,7 +21,7 @@ export type Operation =
   | { kind: "replace_symbol"; symbol: string; text: string }
   | { kind: "move_lines" | "copy_lines"; range: AnchorRange; after: Anchor; fromPath: string | undefined };
 
-export const MAX_OPERATIONS = 10_000;
+const MAX_OPERATIONS = 10_000;
 
 const STRICT_KINDS = ["set_line", "replace_lines", "insert_after"] as const;
 const KINDS = [...STRICT_KINDS, "replace", "replace_symbol", "move_lines", "copy_lines"] as const;

@@ -1,6 +1,6 @@
-import { accessSync, constants, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { dirname, join } from "node:path";
+import { isProgram, programsOnPath } from "../base/system.ts";
 import { messageOf, ToolError } from "../base/tool-error.ts";
 import { streamProcess } from "./process.ts";
 
@@ -40,15 +40,6 @@ const AST_GREP: Binary = {
   folder: ".",
 };
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
 function resolveFrom(origin: string, request: string): string | undefined {
   try {
     return createRequire(origin).resolve(request);
@@ -66,9 +57,7 @@ function locate({ name, file, wrapper, builds, folder }: Binary): string {
     const path = manifest && join(dirname(manifest), folder, file);
     if (path && isProgram(path)) return path;
   }
-  // A relative entry of PATH would run a program from the project being searched.
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
-  const found = folders.map((entry) => join(entry, file)).find(isProgram);
+  const [found] = programsOnPath(file);
   if (found) return found;
   throw new ToolError("binary-missing", `${name} is not installed for ${TARGET}.`, {
     hint: `Reinstall pi-hashline with its optional dependencies, or put ${file} on PATH.`,

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
+import { expandHome } from "../base/system.ts";
 import { compilePath } from "./glob.ts";
 
 /** Strongest first, as in ripgrep. */
@@ -49,7 +50,7 @@ function globalExcludesPath(): string {
   const folder = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git");
   const config = [join(homedir(), ".gitconfig"), join(folder, "config")].map(readSmallFile).join("\n");
   const path = /^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"\r\n]+)/im.exec(config)?.[1]?.trim();
-  return path?.replace(/^~/, homedir) ?? join(folder, "ignore");
+  return path ? expandHome(path) : join(folder, "ignore");
 }
 
 /** In a worktree or submodule `.git` is a file that points to the real folder. */

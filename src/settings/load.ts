@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { isRecord } from "../base/guards.ts";
 import { nearestNames } from "../base/nearest.ts";
+import { cacheFolder, expandHome, piAgentFolder } from "../base/system.ts";
 import { errnoOf, messageOf } from "../base/tool-error.ts";
 import { decodeJson } from "../text/decode-json.ts";
 import { escapeLine } from "../text/escape.ts";
@@ -27,16 +27,7 @@ const MAX_UNKNOWN_KEYS = 10;
 const KEYS: string[] = SETTINGS.map(({ key }) => key);
 const GROUPS = KEYS.filter((key) => key.includes(".")).map((key) => key.slice(0, key.indexOf(".")));
 
-const resolveFrom = (base: string, path: string) =>
-  resolve(
-    base,
-    path.replace(/^~(?=$|[\\/])/, () => homedir()),
-  );
-
-function quote(value: unknown): string {
-  if (Array.isArray(value)) return "a list";
-  return isRecord(value) ? "an object" : JSON.stringify(value).slice(0, 60);
-}
+const quote = (value: unknown) => JSON.stringify(value).slice(0, 60);
 
 function suggestion(name: string, candidates: string[]): string {
   const [nearest] = nearestNames(name, candidates);
@@ -55,7 +46,7 @@ function parseValue(setting: Setting, value: unknown, base: string): Parsed {
       return typeof value === "boolean" ? { value } : expected("true or false");
     case "folder":
       if (typeof value !== "string" || !value.trim() || value.includes("\0")) return expected("a folder's path");
-      return { value: resolveFrom(base, value) };
+      return { value: resolve(base, expandHome(value)) };
     case "tools": {
       if (!Array.isArray(value)) return expected("a list of tool names");
       const unknown = value.filter((name) => !TOOL_NAMES.includes(name)).slice(0, MAX_UNKNOWN_KEYS);
@@ -117,14 +108,13 @@ function readFields(path: string, warn: (message: string) => void): Map<string, 
 
 function defaultOf(setting: Setting, env: Environment): unknown {
   if (setting.kind !== "folder") return structuredClone(setting.default);
-  const cache = env.XDG_CACHE_HOME;
-  return join(cache && isAbsolute(cache) ? cache : join(homedir(), ".cache"), setting.default.replace("~/.cache", ""));
+  return join(cacheFolder(env), basename(setting.default));
 }
 
 /** Environment beats project, which beats global, field by field. Never throws: problems become warnings. */
 export function loadSettings(options: { cwd: string; agentDir?: string; env?: Environment }): LoadedSettings {
   const { cwd, env = process.env } = options;
-  const agentDir = resolveFrom("", options.agentDir ?? (env.PI_CODING_AGENT_DIR || "~/.pi/agent"));
+  const agentDir = options.agentDir ?? piAgentFolder(env);
   const warnings: string[] = [];
   const warn = (message: string) => warnings.push(escapeLine(message));
   const globalPath = join(agentDir, SETTINGS_FILE);

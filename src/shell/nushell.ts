@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { isRecord } from "../base/guards.ts";
+import { expandHome } from "../base/system.ts";
 import { errnoOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
 import { compactOutput, type GuardReport } from "./compact.ts";
 import type { GuardLimits } from "./guard.ts";
@@ -40,10 +40,7 @@ function parseInput(input: unknown): { command: string; timeout: number } {
 function configArguments(cwd: string): string[] {
   const named = process.env.PI_NUSHELL_CONFIG;
   if (!named) return ["--no-config-file"];
-  const path = resolve(
-    cwd,
-    named.replace(/^~(?=[\\/])/, () => homedir()),
-  );
+  const path = resolve(cwd, expandHome(named));
   if (existsSync(path)) return ["--config", path];
   throw new ToolError("file-not-found", `PI_NUSHELL_CONFIG names ${path}, which does not exist. Correct or unset it.`);
 }

@@ -24,7 +24,7 @@ export function assertWritable({ real, shown }: FilePath, stats: fs.BigIntStats)
 }
 
 /** Narrows the time in which another program's save could be lost to that of one rename. */
-export function assertUnchanged({ real, shown }: FilePath, before: fs.BigIntStats | undefined): void {
+function assertUnchanged({ real, shown }: FilePath, before: fs.BigIntStats | undefined): void {
   const now = fs.statSync(real, { bigint: true, throwIfNoEntry: false });
   if ((["ino", "size", "mtimeNs", "ctimeNs"] as const).every((field) => now?.[field] === before?.[field])) return;
   throw new ToolError("file-changed", `Another program changed ${shown} during this call.`, { hint: "Retry." });

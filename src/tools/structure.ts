@@ -21,7 +21,12 @@ export async function outlineOf(
 ): Promise<Outline | string> {
   try {
     const outliner = await workspace.outliner();
-    return (await outliner.outline(path.absolute, file.decode(), options)) ?? "its kind or size is not supported";
+    // The first line holds any shebang, so a large log need not be decoded to learn that it has no map.
+    const isKnown = outliner.canOutline(path.absolute, file.decode({ start: 0, end: 1 }));
+    return (
+      (isKnown && (await outliner.outline(path.absolute, file.decode(), options))) ||
+      "its kind or size is not supported"
+    );
   } catch (error) {
     throwIfAborted(options.signal);
     // Whatever is wrong with a parser, the rows can still be shown.

@@ -41,7 +41,7 @@ export function textOf(content: unknown): string {
 }
 
 /** Older versions of Pi give no `keyHint` in the context. */
-export function expandHint(pen: Pen, context: RenderContext, lead = ""): string {
+function expandHint(pen: Pen, context: RenderContext, lead = ""): string {
   const hint = (context.keyHint ?? keyHint)("app.tools.expand", "to expand");
   return pen.paint("muted", `(${lead}`) + hint + pen.paint("muted", ")");
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { createJiti } from "jiti";
 import { ancestorsOf, manifestOf, PI_PACKAGE } from "../../base/find-pi.ts";
+import { cacheFolder } from "../../base/system.ts";
 
 const BORROWED = [PI_PACKAGE, "@earendil-works/pi-tui", "@earendil-works/pi-ai"];
 
@@ -22,5 +23,6 @@ function entryOf(name: string, root: string): string {
 export async function loadScreen(piRoot: string): Promise<typeof import("./tui/screen.ts")> {
   const virtualModules: Record<string, unknown> = {};
   for (const name of BORROWED) virtualModules[name] = await import(entryOf(name, piRoot));
-  return createJiti(import.meta.url, { virtualModules }).import("./tui/screen.ts");
+  const fsCache = join(cacheFolder(), "compiled");
+  return createJiti(import.meta.url, { virtualModules, fsCache }).import("./tui/screen.ts");
 }

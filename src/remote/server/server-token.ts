@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { piAgentFolder } from "../../base/find-pi.ts";
+import { piAgentFolder } from "../../base/system.ts";
 import { messageOf } from "../../base/tool-error.ts";
 import { isLoopback } from "../loopback.ts";
 import { readTokenFile, tokenFromEnvironment } from "../token.ts";
