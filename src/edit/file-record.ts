@@ -1,6 +1,7 @@
 import { type AnchoredLine, shownPart } from "../text/rows.ts";
-import type { Span, TextFile } from "../text/text-file.ts";
+import type { TextFile } from "../text/text-file.ts";
 import { compareVersions } from "./outside-change.ts";
+import { Seams } from "./seams.ts";
 import { Sightings } from "./sightings.ts";
 
 /**
@@ -19,19 +20,16 @@ const MAX_LONG_LINES = 10_000;
 export class FileRecord {
   file: TextFile;
   readonly sightings = new Sightings();
-  /** The version before the outside changes that the model has not seen yet, if there are any. */
-  lastSeen: TextFile | undefined;
+  readonly seams = new Seams();
   mapShown = false;
   /** Strict mode sets this after a change, and a read clears it. */
   awaitsRead = false;
+  /** Once lines have shifted: the symbol names whose lines were listed since, or `"*"` for a whole map. */
+  listedSinceShift: Set<string> | undefined;
 
-  /**
-   * Entry `i` is when line `i` came to follow line `i - 1`, or 0 if it always did. So a range whose seams are all
-   * older than its anchors has the inside that it had then. Negative: an outside change that was not shown yet.
-   */
-  #seams: Int32Array | undefined;
-  #hasUnseenSeams = false;
-  #wasShown = false;
+  #lastShownAt: number | undefined;
+  /** The version before some outside changes, and when the model had seen them all. */
+  #missed: { before: TextFile; caughtUpAt?: number } | undefined;
   /** How far from its start each long line has been shown, by fingerprint. */
   readonly #shownChars = new Map<number, number>();
 
@@ -40,48 +38,46 @@ export class FileRecord {
   }
 
   get memory(): number {
-    const { bytes, starts } = this.file;
-    const earlier = this.lastSeen ? this.lastSeen.bytes.length + this.lastSeen.starts.byteLength : 0;
-    return bytes.length + 2 * starts.byteLength + earlier + this.sightings.size * BYTES_PER_ANCHOR;
+    const sizeOf = ({ bytes, starts }: TextFile) => bytes.length + 2 * starts.byteLength;
+    return (
+      sizeOf(this.file) + (this.#missed ? sizeOf(this.#missed.before) : 0) + this.sightings.size * BYTES_PER_ANCHOR
+    );
   }
 
   /** Notes that `lines` of `file`, in rising order, were shown. */
   show(file: TextFile, lines: AnchoredLine[], showing: Showing, issuedAt: number, now: number): void {
     // The file can move on while a search waits for an outline.
     const fate = file === this.file ? "intact" : "unsure";
-    const settles = showing !== "glimpse";
-    this.#wasShown = true;
+    const seen = file.lineCount === 0 ? [0] : [];
     let previous = 0;
     for (const row of lines) {
       const index = row.line - 1;
-      this.sightings.add(row.anchor, { index, fate, shownAt: now, since: now }, settles, issuedAt);
+      this.sightings.add(row.anchor, { index, fate, shownAt: now, since: now }, showing !== "glimpse", issuedAt);
       if (row.raw.length > NEVER_CLIPPED_CHARS) this.#noteShownChars(file.fingerprint(index), row);
-      if (this.#hasUnseenSeams && fate === "intact") {
-        // Pages of a read join up, so the seam above a page's first row counts too.
-        if (showing === "read" || previous === index) this.#markSeen(index);
-        if (row.line === file.lineCount) this.#markSeen(row.line);
-      }
+      // Pages of a read join up, so the seam above a page's first row counts too.
+      if (showing === "read" || previous === index) seen.push(index);
+      if (row.line === file.lineCount) seen.push(row.line);
       previous = row.line;
     }
-    this.acknowledge({ start: 0, end: file.lineCount === 0 ? 1 : 0 });
+    this.#lastShownAt = now;
+    if (!this.versionMissedAt(issuedAt)) this.#missed = undefined;
+    if (fate === "intact") this.acknowledge(seen);
   }
 
-  /** Counts the outside changes at the seams of `span` as seen. */
-  acknowledge({ start, end }: Span): void {
-    if (!this.#hasUnseenSeams) return;
-    for (let seam = start; seam < end; seam++) this.#markSeen(seam);
-    this.#hasUnseenSeams = this.#seams?.some((time) => time < 0) ?? false;
-    if (!this.#hasUnseenSeams) this.lastSeen = undefined;
+  /** Counts the outside changes at these seams as seen. */
+  acknowledge(seams: number[]): void {
+    this.seams.markSeen(seams);
+    if (!this.seams.hasUnseen) this.catchUp();
   }
 
-  /** The lines inside `span` that follow a seam which is newer than `time`, or unseen. */
-  disturbedSince({ start, end }: Span, time: number): number[] {
-    const found: number[] = [];
-    for (let index = start + 1; this.#seams && index < end; index++) {
-      const seam = this.#seams[index] ?? 0;
-      if (seam < 0 || seam > time) found.push(index);
-    }
-    return found;
+  /** Notes that the latest showing told the model of every outside change. */
+  catchUp(): void {
+    if (this.#missed) this.#missed.caughtUpAt ??= this.#lastShownAt;
+  }
+
+  /** The version before the outside changes that a call issued at `issuedAt` cannot know of, if there are any. */
+  versionMissedAt(issuedAt: number): TextFile | undefined {
+    return (this.#missed?.caughtUpAt ?? Number.POSITIVE_INFINITY) > issuedAt ? this.#missed?.before : undefined;
   }
 
   get hasClippedLines(): boolean {
@@ -102,18 +98,19 @@ export class FileRecord {
       if (to < 0) sighting.fate = "replaced";
       return undefined;
     });
-    this.#advance(next, destinations, now);
+    this.#advance(next, destinations, now, false);
   }
 
   followOutsideChange(next: TextFile, now: number): void {
     const { certain, guesses, nearby } = compareVersions(this.file, next);
     this.sightings.update((sighting) => {
       const { index, fate } = sighting;
+      const gone = fate === "changed" || fate === "replaced";
       const sure = certain[index] ?? -1;
       const places = sure === -1 ? guesses.map((guess) => guess[index] ?? -1).filter((to) => to !== -1) : [sure];
-      const [first, second = first] = fate === "changed" || fate === "replaced" ? [] : places;
+      const [first, second = first] = gone ? [] : places;
       sighting.index = first ?? nearby[index] ?? next.lineCount;
-      if (fate === "changed" || fate === "replaced") return undefined;
+      if (gone) return undefined;
       if (first === undefined) sighting.fate = "changed";
       else if (sure === -1)
         sighting.fate = places.length === 2 && first === second && first !== index ? "moved" : "unsure";
@@ -121,28 +118,17 @@ export class FileRecord {
       return second === undefined || second === first ? undefined : { ...sighting, index: second };
     });
     // Of a file that was never shown, the model has no picture that could be out of date.
-    this.#hasUnseenSeams = this.#wasShown;
-    if (this.#wasShown) this.lastSeen ??= this.file;
+    const before = this.versionMissedAt(now) ?? this.file;
+    this.#advance(next, certain, now, this.#lastShownAt !== undefined);
+    if (this.seams.hasUnseen) this.#missed = { before };
     this.mapShown = false;
-    this.#advance(next, certain, this.#wasShown ? -now : now);
-    this.acknowledge({ start: 0, end: 0 });
   }
 
-  #advance(next: TextFile, destinations: Int32Array, stamp: number): void {
-    const old = this.#seams;
-    const seams = new Int32Array(next.lineCount + 1).fill(stamp);
-    for (let from = 0, expected = 0; from <= destinations.length; from++) {
-      const to = from < destinations.length ? (destinations[from] as number) : next.lineCount;
-      const time = old ? (old[from] as number) : 0;
-      if (to >= 0 && (to === expected || time < 0)) seams[to] = time;
-      expected = to >= 0 ? to + 1 : -1;
-    }
-    this.#seams = seams;
+  #advance(next: TextFile, destinations: Int32Array, now: number, unseen: boolean): void {
+    const shifts = next.lineCount !== this.file.lineCount || destinations.some((to, from) => to >= 0 && to !== from);
+    if (shifts) this.listedSinceShift = new Set();
+    this.seams.follow(destinations, next.lineCount, now, unseen);
     this.file = next;
-  }
-
-  #markSeen(seam: number): void {
-    if (this.#seams) this.#seams[seam] = Math.abs(this.#seams[seam] ?? 0);
   }
 
   #noteShownChars(fingerprint: number, row: AnchoredLine): void {

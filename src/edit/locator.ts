@@ -52,7 +52,7 @@ export class Locator {
     const places = [...first.places, ...last.places];
     const span = { start: Math.min(...places), end: Math.max(...places) + 1 };
     const seen = [...first.sightings, ...last.sightings];
-    const disturbed = first === last ? [] : this.snapshot.record.disturbedSince(span, knownAsOf(seen));
+    const disturbed = first === last ? [] : this.snapshot.record.seams.disturbedSince(span, knownAsOf(seen));
     if (inOrder && disturbed.length === 0) return span;
     if (disturbed.length > 0 || (first.found && last.found))
       this.problems.push({ kind: "inside", span, places: changedAmong(disturbed) });
@@ -66,7 +66,7 @@ export class Locator {
     const { issuedAt, trustHashes } = this.#options;
     if (trustHashes) return span;
     const ends = [span.start, span.end - 1].map((index) => record.sightings.ofLine(index, issuedAt));
-    const disturbed = record.disturbedSince(span, issuedAt);
+    const disturbed = record.seams.disturbedSince(span, issuedAt);
     if (disturbed.length === 0 && ends.every((seen) => seen.some(({ fate }) => fate === "intact"))) return span;
     const unseen = disturbed.length === 0 && ends.some((seen) => seen.length === 0);
     const untrusted = [span.start, span.end - 1].filter((_, at) => !ends[at]?.some(({ fate }) => fate === "intact"));

@@ -1,4 +1,5 @@
 import { codePointName } from "../text/encoding.ts";
+import { unescapeLine } from "../text/escape.ts";
 import type { Span, TextFile } from "../text/text-file.ts";
 
 export interface NearMiss {
@@ -69,6 +70,12 @@ export function findNearMiss(file: TextFile, oldText: string): NearMiss | undefi
   const text = file.decode();
   const wanted = oldText.replace(/\r?\n$/, "").split(/\r?\n/);
   const spanFrom = (start: number) => ({ start, end: Math.min(start + wanted.length, file.lineCount) });
+
+  const escapedAt = unescapeLine(oldText) === oldText ? -1 : text.indexOf(unescapeLine(oldText));
+  if (escapedAt !== -1) {
+    const difference = "a row shows a control character as \\uXXXX, and old_text must hold the character itself";
+    return { span: spanFrom(text.slice(0, escapedAt).split("\n").length - 1), difference };
+  }
 
   const [folded, needle] = [fold(text), fold(wanted.join("\n"))];
   const at = needle.trim() === "" ? -1 : folded.indexOf(needle);

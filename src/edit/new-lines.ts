@@ -17,7 +17,10 @@ export function typedLines(file: TextFile, target: Span, text: string): TextFile
 
 /** Lines of another file, with the endings and the encoding of their new home. */
 export function importedLines(file: TextFile, at: number, source: TextFile, span: Span): TextFile {
-  const ending = encodeText(file.endingNear(at - 1), file.encoding);
+  const ending = encodeText(
+    file.lineCount > 0 ? file.endingNear(at - 1) : source.endingNear(span.start),
+    file.encoding,
+  );
   const contentOf = (index: number) => {
     if (source.encoding.name === file.encoding.name) return source.content(index);
     const text = source.text(index);

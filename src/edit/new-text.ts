@@ -2,7 +2,7 @@
 import { plural } from "../base/plural.ts";
 import { ToolError } from "../base/tool-error.ts";
 import { escapeLine } from "../text/escape.ts";
-import { findClipMarker } from "../text/rows.ts";
+import { findClipMarker, indexesOf } from "../text/rows.ts";
 import type { TextFile } from "../text/text-file.ts";
 import type { FileRecord } from "./file-record.ts";
 import type { Anchor } from "./operations.ts";
@@ -75,4 +75,17 @@ export function reviewPlacements(record: FileRecord, { next, placements, destina
       "Old line # held bytes shown as \\uXXXX or \ufffd; those stand-ins were written as text.",
     ),
   ];
+}
+
+/** A range may be given by its ends alone, as from two search hits. The model should know what it never saw. */
+export function warnOfUnseenLines(record: FileRecord, { placements }: Applied): Warning[] {
+  const ranges = placements
+    .map(({ splice }) => splice)
+    .filter(({ origin, start, end }) => origin === "typed" && end - start > 2);
+  if (ranges.length === 0) return [];
+  const shown = record.sightings.shownLines();
+  const unseen = ranges.flatMap(indexesOf).filter((index) => !shown.has(index) && !record.seams.isKnownNew(index));
+  return unseen.length > 0
+    ? [{ code: "unseen-lines", message: `${unseen.length} of the removed lines had never been shown.` }]
+    : [];
 }

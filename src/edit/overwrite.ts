@@ -30,7 +30,7 @@ export function refuseOverwrite(context: RefusalContext, lastSeen: TextFile, wit
 
   const updatedAnchors = withAnchors ? listed.flatMap(({ added }) => added) : [];
   ledger.show(snapshot, updatedAnchors, "refusal", issuedAt);
-  record.lastSeen = undefined;
+  record.catchUp();
   return new ToolError("file-changed", `${shown} was changed by something else since you saw it:\n${text.join("\n")}`, {
     hint: "Keep these changes in your content if they matter, then send it again.",
     details: withAnchors ? { updatedAnchors } : undefined,

@@ -23,6 +23,7 @@ export interface PlanContext extends RefusalContext {
 
 const MAX_REPLACEMENTS = 200_000;
 const MAX_MATCHES_SHOWN = 10;
+const MAX_MISSES = 5;
 
 function textNotFound(context: PlanContext, oldText: string, item: number): ToolError {
   const miss = findNearMiss(context.snapshot.file, oldText);
@@ -69,7 +70,10 @@ function findPatches(context: PlanContext, oldText: string, text: string, all: b
 }
 
 /** Turns operations into splices of the one snapshot. Anchors that do not hold are left with their locators. */
-export function planSplices(operations: Operation[], context: PlanContext): { splices: Splice[]; warnings: Warning[] } {
+export function planSplices(
+  operations: Operation[],
+  context: PlanContext,
+): { splices: Splice[]; warnings: Warning[]; misses: ToolError[] } {
   const { locator, strict } = context;
   const { file, record } = context.snapshot;
   const splices: Splice[] = [];
@@ -144,8 +148,16 @@ export function planSplices(operations: Operation[], context: PlanContext): { sp
     }
   }
 
-  // Drift comes first: it may be why a text is not found.
-  const drifted = [locator, ...context.sources.values()].some(({ problems }) => problems.length > 0);
-  const patches = drifted ? [] : replacements.flatMap((find) => find());
-  return { splices: [...splices, ...patchesToSplices(file, patches)], warnings };
+  // Every miss is reported at once, so that one retry can mend them all.
+  const misses: ToolError[] = [];
+  const patches = replacements.flatMap((find) => {
+    try {
+      return misses.length < MAX_MISSES ? find() : [];
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw error;
+      misses.push(error);
+      return [];
+    }
+  });
+  return { splices: [...splices, ...patchesToSplices(file, patches)], warnings, misses };
 }

@@ -103,7 +103,7 @@ export function refuseAnchors(context: RefusalContext, locator: Locator, hasLedg
   const ends = ranges.flatMap(({ span }) => [span.start, span.end - 1]);
   const anchored = problems.flatMap((problem) => ("anchor" in problem ? problem.places : []));
   const around = anchored.flatMap((index) =>
-    record.disturbedSince(
+    record.seams.disturbedSince(
       { start: Math.max(-1, index - NEARBY_LINES), end: index + NEARBY_LINES },
       Number.POSITIVE_INFINITY,
     ),
@@ -121,7 +121,8 @@ export function refuseAnchors(context: RefusalContext, locator: Locator, hasLedg
     problems.flatMap(({ places }) => places),
     [...around, ...insides],
   );
-  if (rows.complete) for (const { span } of ranges) record.acknowledge({ start: span.start + 1, end: span.end });
+  if (rows.complete)
+    record.acknowledge(ranges.flatMap(({ span }) => record.seams.disturbedSince(span, Number.POSITIVE_INFINITY)));
 
   const notes = [
     ...new Set(problems.map((problem) => describe(file, problem))),

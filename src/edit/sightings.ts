@@ -83,6 +83,15 @@ export class Sightings {
     return found;
   }
 
+  /** The lines that were shown and are still there. */
+  shownLines(): Set<number> {
+    const shown = new Set<number>();
+    for (const sightings of this.#byAnchor.values()) {
+      for (const { index, fate } of sightings) if (fate === "intact" || fate === "moved") shown.add(index);
+    }
+    return shown;
+  }
+
   #forgetOlderHalf(): void {
     for (const anchor of [...this.#byAnchor.keys()].slice(0, MAX_ANCHORS / 2)) this.#byAnchor.delete(anchor);
   }

@@ -23,6 +23,7 @@ function splitEnding(text: string, pattern: RegExp): [rest: string, ending: stri
 export async function compactBashResult(
   event: ToolResultEvent,
   settings: Settings,
+  lastUpdate?: unknown,
 ): Promise<BashResultPatch | undefined> {
   const [block, ...otherBlocks] = event.content;
   const { command } = event.input;
@@ -30,9 +31,10 @@ export async function compactBashResult(
   if (event.parentToolCallId || block?.type !== "text" || typeof command !== "string") return undefined;
 
   const details = isRecord(event.details) ? event.details : {};
-  const { truncation, fullOutputPath } = details;
+  // After a timeout or an abort the result has no details, but its last update had them.
+  const { truncation, fullOutputPath } =
+    !details.truncation && event.isError && isRecord(lastUpdate) ? lastUpdate : details;
   const [beforeStatus, status] = event.isError ? splitEnding(block.text, STATUS) : [block.text, ""];
-  // After a timeout Pi gives no details, and its notice is then the only pointer to the whole output.
   const [shown, notice] = truncation || status ? splitEnding(beforeStatus, TRUNCATION_NOTICE) : [beforeStatus, ""];
 
   // If an earlier hook changed the text, perhaps to hide a secret, restoring would undo its work.

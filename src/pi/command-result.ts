@@ -10,7 +10,10 @@ export async function patchCommandResult(
   state: SessionState,
   cwd: string,
 ): Promise<ToolResultEventResult> {
-  const patch = event.toolName === "bash" ? await compactBashResult(event, state.config(cwd).settings) : undefined;
+  const patch =
+    event.toolName === "bash"
+      ? await compactBashResult(event, state.config(cwd).settings, state.bashUpdates.get(event.toolCallId))
+      : undefined;
   state.figures.bashBytesIn += patch?.details.rtkCompaction.originalBytes ?? 0;
   state.figures.bashBytesOut += patch?.details.rtkCompaction.outputBytes ?? 0;
   const details = patch?.details ?? (isRecord(event.details) ? event.details : {});

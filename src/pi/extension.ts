@@ -57,6 +57,10 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
   // Anchors can outlive a compaction in its summary, so only what spares a repeated map is forgotten.
   pi.on("session_compact", () => state.ledger()?.forgetMaps());
 
+  pi.on("tool_execution_update", ({ toolName, toolCallId, partialResult }) => {
+    if (toolName === "bash") state.bashUpdates.set(toolCallId, partialResult?.details);
+  });
+  pi.on("tool_execution_end", ({ toolCallId }) => void state.bashUpdates.delete(toolCallId));
   pi.on("tool_result", async (event, { cwd }) => {
     const isCommand = event.toolName === "bash" || event.toolName === "nu";
     if (!isCommand || state.config(cwd).settings.builtinTools.includes(event.toolName)) return undefined;

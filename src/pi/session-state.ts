@@ -19,6 +19,8 @@ export function createSessionState() {
 
   return {
     figures: { editsApplied: 0, editsRefused: 0, bashBytesIn: 0, bashBytesOut: 0 },
+    /** The `details` of the latest update of each running bash call. */
+    bashUpdates: new Map<string, unknown>(),
 
     config(cwd = config.cwd) {
       if (cwd !== config.cwd) [config, workspace] = [settingsFor(cwd), undefined];

@@ -76,7 +76,7 @@ function dependsOnEncoding({ pattern, literal }: TextQuery): boolean {
   return /[^\x00-\x7f]/.test(pattern) || (!literal && /\.|\[\^|\\[wWSDpPxuU]/.test(pattern.replace(/\\[\\.[]/g, "")));
 }
 
-/** ripgrep decodes only UTF-8 and UTF-16 by itself, so files in other encodings are found and searched apart. */
+/** ripgrep decodes only UTF-8 and UTF-16 by itself, so other files, and those with stray bytes, are searched apart. */
 async function searchLegacyFiles(query: TextQuery, keep: (file: string) => boolean) {
   const { limit, signal } = query;
   const args = ["--files-with-matches", `--regexp=${NOT_UTF8}`, ...scopeArguments(query)];
@@ -85,7 +85,7 @@ async function searchLegacyFiles(query: TextQuery, keep: (file: string) => boole
   for (const path of paths) {
     try {
       const name = detectEncoding(readWhole({ absolute: path, real: path, shown: path }).bytes)?.name;
-      if (name && !name.startsWith("utf-")) byEncoding.set(name, [...(byEncoding.get(name) ?? []), path]);
+      if (name && !name.startsWith("utf-16")) byEncoding.set(name, [...(byEncoding.get(name) ?? []), path]);
     } catch {
       // Too large to look into, or gone: the search of its raw bytes stands.
     }
@@ -135,4 +135,11 @@ export async function findIgnoredMatch(query: TextQuery): Promise<{ path: string
     keep: createGlobFilter(query),
   });
   return { path: paths[0], timedOut };
+}
+
+/** Whether the query's glob, in a quick look, leaves no file to search. */
+export async function globSelectsNothing(query: TextQuery): Promise<boolean> {
+  const options = { limit: 1, timeoutMs: IGNORED_SEARCH_MS, signal: query.signal, keep: createGlobFilter(query) };
+  const { paths, timedOut } = await listPaths(["--files", ...scopeArguments(query)], options);
+  return paths.length === 0 && !timedOut;
 }

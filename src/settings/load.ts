@@ -27,7 +27,10 @@ const MAX_UNKNOWN_KEYS = 10;
 const KEYS: string[] = SETTINGS.map(({ key }) => key);
 const GROUPS = KEYS.filter((key) => key.includes(".")).map((key) => key.slice(0, key.indexOf(".")));
 
-const quote = (value: unknown) => JSON.stringify(value).slice(0, 60);
+function quote(value: unknown): string {
+  if (Array.isArray(value)) return "a list";
+  return isRecord(value) ? "an object" : JSON.stringify(value).slice(0, 60);
+}
 
 function suggestion(name: string, candidates: string[]): string {
   const [nearest] = nearestNames(name, candidates);

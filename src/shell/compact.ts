@@ -1,4 +1,5 @@
 import type { Settings } from "../settings/load.ts";
+import { escapeLine } from "../text/escape.ts";
 import { stripTerminalCodes } from "../text/terminal.ts";
 import { type FilteredOutput, filterOutput } from "./filter-output.ts";
 import { countLines, exceeds, preview } from "./guard.ts";
@@ -60,6 +61,12 @@ const formatAmount = (lines: number, bytes: number) => `${lines > 1 ? `${lines} 
 const pointTo = (what: string, saved: SavedOutput) =>
   saved.path ? `${what}: ${saved.path}` : `${what} could not be saved: ${saved.error}`;
 
+/** In a diff with no colour, a control character on a changed line is the file's own, and may be the very change. */
+function escapeDiffedControls(text: string): string {
+  if (!/[\x1b\x9b]|\r(?!\n)/.test(text) || !/^@@ -\d[\d,]* \+\d/m.test(text)) return text;
+  return text.replace(/(?<=\n)[+-][^\n]*?(?=\r?\n|$)/g, escapeLine);
+}
+
 /** Filtering is undone unless it saves more than the notice that it needs. */
 function worthShowing(stripped: string, filtered: FilteredOutput): FilteredOutput & { removed: boolean } {
   if (paysForNotice(stripped, filtered.text)) return { ...filtered, removed: true };
@@ -72,7 +79,7 @@ export async function compactOutput(
   guard: Settings["bashContextGuard"],
 ): Promise<{ text: string; compaction: Compaction; guard: GuardReport }> {
   const { command, output, originalPath, footer } = input;
-  const stripped = stripTerminalCodes(output.text);
+  const stripped = stripTerminalCodes(escapeDiffedControls(output.text));
   const { text, filters, bypassed, removed } = worthShowing(stripped, filterOutput(command, stripped, input));
   const trimmed = guard.enabled && exceeds(text, guard);
 

@@ -6,6 +6,7 @@ export type GuardLimits = Omit<Settings["bashContextGuard"], "enabled">;
 const MAX_ERROR_LINES = 200;
 /** What follows an error line usually explains it. */
 const LINES_AFTER_ERROR = 3;
+const PYTHON_FRAME = /^ {2}File ".*", line \d+/;
 const MAX_ERROR_LINE_BYTES = 500;
 const MIN_CLIPPED_BYTES = 80;
 /** Room for the two lines that frame the middle. */
@@ -73,7 +74,12 @@ function rankErrors(lines: string[], from: number, to: number): { ranked: number
   const following = firsts
     .flatMap((index) => Array.from({ length: LINES_AFTER_ERROR }, (_, step) => index + step + 1))
     .filter((index) => index < to && lines[index]?.trim());
-  return { ranked: [...new Set([...firsts, ...following, ...errors])], errors };
+  // Python names the error last, right below the frame that raised it.
+  const raisedAt = firsts.flatMap((index) => {
+    const frame = [2, 3, 1].map((step) => index - step).find((at) => at >= from && PYTHON_FRAME.test(lines[at] ?? ""));
+    return frame === undefined ? [] : [frame, frame + 1];
+  });
+  return { ranked: [...new Set([...firsts, ...raisedAt, ...following, ...errors])], errors };
 }
 
 /** The start, the end, and numbered error lines from between them, within `limits`. */

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { errnoOf, ToolError } from "../base/tool-error.ts";
-import { escapeLine } from "./escape.ts";
+import { escapeLine, unescapeLine } from "./escape.ts";
 
 export interface FilePath {
   absolute: string;
@@ -39,10 +39,7 @@ export function resolveInput(input: string, cwd: string, lenient: boolean): stri
   if (input.includes("\0")) throw new ToolError("invalid-argument", "The path holds a NUL character. Remove it.");
   const bare = input.replace(/^@/, "");
   const usual = expand(bare.replace(UNICODE_SPACES, " "), cwd);
-  const unescaped = bare.replace(/\\u(?!0000)([0-9a-f]{4})/g, (_, hex) =>
-    String.fromCharCode(Number.parseInt(hex, 16)),
-  );
-  const candidates = new Set([expand(bare, cwd), usual, expand(input, cwd), expand(unescaped, cwd)]);
+  const candidates = new Set([expand(bare, cwd), usual, expand(input, cwd), expand(unescapeLine(bare), cwd)]);
   if (lenient) {
     const curly = usual.replaceAll("'", "\u2019");
     const spellings = [

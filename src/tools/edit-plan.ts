@@ -5,12 +5,12 @@ import type { Operation } from "../edit/operations.ts";
 import { planSplices } from "../edit/plan.ts";
 import { refuseAnchors, refuseStrictly } from "../edit/refusal.ts";
 import { applySplices } from "../edit/splice.ts";
-import { escapeLine } from "../text/escape.ts";
-import type { FilePath } from "../text/paths.ts";
+import { UTF8 } from "../text/encoding.ts";
+import { exists, type FilePath } from "../text/paths.ts";
 import { assertWritable } from "../text/safe-write.ts";
-import type { Span } from "../text/text-file.ts";
+import { TextFile } from "../text/text-file.ts";
+import { findSymbols } from "./edit-symbols.ts";
 import { statExisting } from "./existing-path.ts";
-import { describeMissing, describeSymbol, listCandidates, loadLookup, outlineOf, spanOf } from "./structure.ts";
 import type { Call, Workspace } from "./workspace.ts";
 
 /** Each `from_path` of a call that names another file. */
@@ -26,49 +26,11 @@ function loadText(path: FilePath, workspace: Workspace) {
   });
 }
 
-async function findSymbols(
-  operations: Operation[],
-  path: FilePath,
-  { file }: Snapshot,
-  workspace: Workspace,
-  { signal }: Call,
-) {
-  const spans = new Map<string, Span>();
-  const names = operations.flatMap((operation) => (operation.kind === "replace_symbol" ? [operation.symbol] : []));
-  if (names.length === 0) return spans;
-  const outline = await outlineOf(path, file, workspace, { signal, useDisk: false });
-  if (typeof outline === "string") {
-    throw new ToolError("symbol-not-found", `${path.shown} has no symbols: ${outline}.`, {
-      hint: "Use replace_lines.",
-    });
-  }
-  const { findSymbol } = await loadLookup();
-  for (const name of names) {
-    const lookup = findSymbol(outline, name);
-    if (lookup.kind === "missing") {
-      throw new ToolError("symbol-not-found", describeMissing(name, lookup.near, path.shown), {
-        hint: "Give the exact name, or use replace_lines.",
-      });
-    }
-    if (lookup.kind === "ambiguous") {
-      throw new ToolError(
-        "ambiguous-match",
-        `"${escapeLine(name)}" is ambiguous:\n${listCandidates(lookup.candidates)}`,
-        { hint: "Give one of these as symbol." },
-      );
-    }
-    if (lookup.match.symbol.sharesLines) {
-      throw new ToolError(
-        "invalid-edit-variant",
-        `${describeSymbol(lookup.match)} shares a line with other code, which would be lost.`,
-        {
-          hint: "Use replace, or replace_lines with all that those lines hold.",
-        },
-      );
-    }
-    spans.set(name, spanOf(lookup.match.symbol));
-  }
-  return spans;
+/** Lines can be moved or copied to the top of a file that does not exist yet. Any other edit of one is a slip. */
+function startsNewFile(operations: Operation[], path: FilePath, sourcePaths: SourcePaths): boolean {
+  const fillsTop = (operation: Operation) =>
+    "fromPath" in operation && sourcePaths.has(operation.fromPath ?? "") && operation.after.line === 0;
+  return operations.every(fillsTop) && !exists(path.real);
 }
 
 /** Checks every operation against one snapshot and works out the new file. It writes nothing. */
@@ -81,10 +43,13 @@ export async function planEdit(
 ) {
   const { ledger, strict, trustHashes, readTool } = workspace;
   const { issuedAt } = call;
-  assertWritable(path, await statExisting(path, workspace));
+  const isNew = startsNewFile(operations, path, sourcePaths);
+  if (!isNew) assertWritable(path, await statExisting(path, workspace));
   for (const source of sourcePaths.values()) await statExisting(source, workspace);
 
-  const { stats, snapshot } = loadText(path, workspace);
+  const { stats, snapshot } = isNew
+    ? { stats: undefined, snapshot: ledger.restart(path.real, new TextFile(Buffer.alloc(0), UTF8)) }
+    : loadText(path, workspace);
   if (snapshot.record.awaitsRead) {
     throw new ToolError("file-not-read", `${path.shown} has not been read since you last changed it.`, {
       hint: `Call ${readTool} on it, then retry.`,
@@ -111,20 +76,21 @@ export async function planEdit(
       hint: "Read the lines to take from it, then retry.",
     });
   });
-  const { splices, warnings } = planSplices(operations, {
+  const { splices, warnings, misses } = planSplices(operations, {
     ...target,
     strict,
     symbols,
     sources: new Map(sources.map(({ name, locator }) => [name, locator])),
   });
 
-  const [refusal, ...others] = [target, ...sources]
+  const drift = [target, ...sources]
     .filter(({ locator }) => locator.problems.length > 0)
     .map((context) =>
       strict
         ? refuseStrictly(context.locator, context.shown, readTool, !trustHashes)
         : refuseAnchors(context, context.locator, !trustHashes),
     );
+  const [refusal, ...others] = [...drift, ...misses];
   if (refusal)
     throw new ToolError(refusal.code, [refusal, ...others].map(({ message }) => message).join("\n"), refusal);
   return { snapshot, stats, warnings, ...applySplices(snapshot.file, splices) };

@@ -58,7 +58,7 @@ export function reportEdit(
 
   const encoding = next.encoding.name === "utf-8" ? "" : ` in ${next.encoding.name}`;
   const summary = noop
-    ? `No change: ${path.shown} already has this content.`
+    ? `No change: ${path.shown} already has this content.${before.ending(0) === "\r\n" ? " Its CRLF endings are always kept." : ""}`
     : `${options.verb} ${path.shown} (+${added} -${removed})${encoding}`;
   const { lines, text } = options.rows && !noop ? freshRows(applied) : { lines: [], text: [] };
   return {

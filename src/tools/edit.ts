@@ -1,6 +1,6 @@
 import { createArgumentReader } from "../base/arguments.ts";
 import { messageOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
-import { reviewPlacements } from "../edit/new-text.ts";
+import { reviewPlacements, warnOfUnseenLines } from "../edit/new-text.ts";
 import { type Operation, parseOperations } from "../edit/operations.ts";
 import { repairEditArguments } from "../edit/slips.ts";
 import type { FilePath } from "../text/paths.ts";
@@ -90,9 +90,11 @@ async function edit(
   const { snapshot, next } = plan;
   const { text, value, patch } = reportEdit(path, snapshot.file, plan, {
     rows: !strict && !call.dryRun,
-    verb: call.dryRun ? "Would edit" : "Edited",
+    verb: call.dryRun ? "Would edit" : plan.stats ? "Edited" : "Created",
   });
   value.warnings.push(...plan.warnings, ...reviewPlacements(snapshot.record, plan));
+  // A move loses no line, and with no ledger none counts as shown.
+  if (!call.beforeWrite && !workspace.trustHashes) value.warnings.push(...warnOfUnseenLines(snapshot.record, plan));
 
   const write = () => {
     if (value.noop || call.dryRun) return;

@@ -44,6 +44,10 @@ export async function statExisting(path: FilePath, workspace: Workspace): Promis
     return statPath(path);
   } catch (error) {
     if (!(error instanceof ToolError) || error.code !== "file-not-found") throw error;
+    if (path.shown.includes("*"))
+      throw new ToolError(error.code, error.message, {
+        hint: "A path takes no wildcards. Name a file or a folder; searches take a glob apart.",
+      });
     const near = await nearMatches(path, workspace);
     throw near.length > 0
       ? new ToolError(error.code, error.message, { hint: `Did you mean: ${near.join(", ")}` })

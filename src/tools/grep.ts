@@ -2,7 +2,7 @@ import { createArgumentReader } from "../base/arguments.ts";
 import { plural } from "../base/plural.ts";
 import { ToolError } from "../base/tool-error.ts";
 import type { FileMatches } from "../search/match-counter.ts";
-import { findIgnoredMatch, searchText, type TextQuery } from "../search/text-search.ts";
+import { findIgnoredMatch, globSelectsNothing, searchText, type TextQuery } from "../search/text-search.ts";
 import { assertRegularFile } from "../text/disk.ts";
 import { statExisting } from "./existing-path.ts";
 import { type RowOptions, rowsOfMatches } from "./grep-rows.ts";
@@ -19,6 +19,8 @@ async function explainNoMatch(query: TextQuery, workspace: Workspace): Promise<s
   const ignored = query.isFolder ? await findIgnoredMatch(query) : undefined;
   if (ignored?.path)
     return `No matches, except in ignored files such as ${workspace.show(ignored.path)}. Give such a file or its folder as path.`;
+  if (query.glob && (await globSelectsNothing(query)))
+    return "No matches: no file fits the glob. For several kinds, write *.{a,b}.";
   return ignored?.timedOut
     ? "No matches. Ignored files were not searched: give one, or its folder, as path."
     : "No matches.";

@@ -30,6 +30,7 @@ function withWarning(result: Result, code: string, message: string): Result {
 async function withMap(result: Result, outline: Outline, { record }: Snapshot, advice?: string): Promise<Result> {
   const { text, symbols, omitted } = (await loadMap()).formatMap(outline);
   record.mapShown = true;
+  record.listedSinceShift?.add("*");
   const map = {
     language: outline.language,
     partial: outline.partial,
@@ -56,6 +57,8 @@ async function readBySymbol(
       snapshot,
     );
   }
+  for (const { symbol } of lookup.kind === "found" ? [lookup.match] : lookup.candidates)
+    snapshot.record.listedSinceShift?.add(symbol.name);
   const result =
     lookup.kind === "found"
       ? await (await loadSymbolReader()).readSymbol(request, snapshot.file, source, outline, lookup.match)

@@ -56,6 +56,6 @@ export function listCandidates(candidates: SymbolMatch[]): string {
 
 export function describeMissing(selector: string, near: string[], shown: string): string {
   return escapeLine(
-    `${shown} has no symbol "${selector.slice(0, 200)}".${near.length > 0 ? ` Near: ${near.join(", ")}` : ""}`,
+    `${shown} has no symbol "${selector.slice(0, 200)}".${near.length > 0 ? ` Near: ${near.join(", ")}.` : ""}`,
   );
 }

@@ -45,18 +45,11 @@ function checkAgainstOld(
   { issuedAt }: Call,
 ): Warning[] {
   const { file, record } = snapshot;
-  if (record.lastSeen)
-    throw refuseOverwrite(
-      { snapshot, shown: path.shown, ledger: workspace.ledger, issuedAt },
-      record.lastSeen,
-      !workspace.strict,
-    );
-  if (record.hasClippedLines)
-    assertNoClipMarker(
-      content,
-      file,
-      "Use a replace edit for a part of a long line, or read it whole through charOffset.",
-    );
+  const missed = record.versionMissedAt(issuedAt);
+  const context = { snapshot, shown: path.shown, ledger: workspace.ledger, issuedAt };
+  if (missed) throw refuseOverwrite(context, missed, !workspace.strict);
+  const hint = "Use a replace edit for a part of a long line, or read it whole through charOffset.";
+  if (record.hasClippedLines) assertNoClipMarker(content, file, hint);
   const locator = new Locator(snapshot, { issuedAt, trustHashes: false });
   if (stripAnchors(content, (anchor) => locator.knows(anchor)) === content) return [];
   return [
@@ -96,6 +89,7 @@ async function write(
   const facts = [
     plural(next.lineCount, "line"),
     ...(next.encoding.name === "utf-8" ? [] : [next.encoding.name]),
+    ...(next.ending(0) === "\r\n" && !content.includes("\r\n") ? ["CRLF kept"] : []),
     ...(unchanged ? ["no change"] : []),
   ];
   const text = joinLines(

@@ -127,14 +127,14 @@ describe("output that Pi truncated", () => {
     expect(result).toMatchObject({ isError: true, text: "Command timed out after 0.2 seconds" });
   });
 
-  it("is filtered as far as Pi kept it after an abort, with Pi's notice and status", async () => {
+  it("is filtered whole after an abort too, with Pi's status", async () => {
     const pi = await startPi({ files: { go: `#!/bin/sh\ncat log\nexec sleep 600\n`, log: goRun(3000).output } });
     fs.chmodSync(join(pi.cwd, "go"), 0o755);
     pi.session.subscribe((event) => {
       if (event.partialResult?.content[0]?.text.trimEnd().endsWith("FAIL")) pi.session.abort();
     });
     const { text } = await pi.call("bash", { command: "./go test -v" });
-    expect(text).toMatch(/^FAIL\n\[.* filtered\. Unfiltered: \S+\]\n\n\[Showing lines .*\]\n\nCommand aborted$/);
+    expect(text).toMatch(/^--- FAIL: TestFirst .*\nFAIL\n\[.* filtered\. Full output: \S+\]\n\nCommand aborted$/);
   });
 
   it("is never read from a path in the text", async () => {

@@ -163,6 +163,27 @@ describe("the result", () => {
     expect([after, warnings]).toEqual(["a\nx\nc\nc\n", ["duplicate-line"]]);
   });
 
+  test("warns of removed lines that were never shown, which our own new lines are not", async () => {
+    pi.put({ "ends.txt": `a\n${numbered(5)}z\n` });
+    await pi.call("grep", { pattern: "^[az]$", path: "ends.txt" });
+    const edit = (end, text) => pi.call("edit", { path: "ends.txt", edits: [replaceLines(a, end, text)] });
+    expect((await edit(anchor(7, "z"), `a\n${numbered(20)}z`)).text).toContain(
+      "5 of the removed lines had never been shown",
+    );
+    expect((await edit(anchor(22, "z"), "")).value.warnings).toEqual([]);
+  });
+
+  test("names every bad item of a call at once", async () => {
+    const { text } = await editFresh("a\nb\nc\n", [replace("yak", ""), setLine("2:000", ""), replace("zebra", "")]);
+    expect(text).toMatch(/2:000 does not match[\s\S]*Item 1: "yak"[\s\S]*Item 3: "zebra"/);
+  });
+
+  test("names an escape that was copied into old_text", async () => {
+    expect((await editFresh("\x1b[1m\n", [replace("\\u001b[1m", "")])).text).toContain(
+      "must hold the character itself",
+    );
+  });
+
   test("warns when an escape was typed back as text", async () => {
     const { warnings } = await editFresh("\x1b[1m\n", [setLine(anchor(1, "\x1b[1m"), "\\u001b[2m")]);
     expect(warnings).toEqual(["escaped-text"]);

@@ -111,3 +111,16 @@ test("binary files are skipped, and said to be when asked for by name", async ()
     "Warning: a.bin matches, but is a binary file",
   );
 });
+
+test("a wildcard spans a stray byte in UTF-8", async () => {
+  const pi = await startPi({
+    files: { "a.txt": Buffer.concat([Buffer.from("déjà vu, naïve\nx"), Buffer.of(0xff), Buffer.from("y needle\n")]) },
+  });
+  expect((await pi.call("grep", { pattern: "x.*needle" })).value.records).toMatchObject([{ line: 2 }]);
+});
+
+test("a glob that fits no file, and a wildcard in the path, are named", async () => {
+  const pi = await startPi({ files: { "a.py": "hit" } });
+  expect((await pi.call("grep", { pattern: "hit", glob: "*.py,*.md" })).text).toContain("no file fits the glob");
+  expect((await pi.call("grep", { pattern: "hit", path: "*.py" })).text).toContain("no wildcards");
+});

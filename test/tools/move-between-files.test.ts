@@ -87,3 +87,13 @@ test("the target is written first, so a source that then fails loses nothing", a
   ]);
   expect([host.content("to.txt"), host.content("from.txt")]).toEqual(["x\r\n\tb\r\nc\r\n", files["from.txt"]]);
 });
+
+test("a move to the top of a new file creates it, with the source's endings", async () => {
+  const pi = await start();
+  const { text } = await pi.call("edit", { path: "lib/new.txt", edits: [moveLines(x, x, "0", "to.txt")] });
+  expect([text.split("\n")[0], pi.content("lib/new.txt"), pi.content("to.txt")]).toEqual([
+    "Created lib/new.txt (+1 -0)",
+    "x\r\n",
+    "",
+  ]);
+});

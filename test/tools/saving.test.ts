@@ -171,6 +171,16 @@ describe("write", () => {
     expect([(await write()).isError, pi.content("f.txt")]).toEqual([false, "mine\n"]);
   });
 
+  test("is refused if the read that shows the change came in the same message", async () => {
+    await pi.call("read", { path: "f.txt" });
+    pi.put({ "f.txt": "theirs\n" });
+    const [, written] = await pi.callAll([
+      ["read", { path: "f.txt" }],
+      ["write", { path: "f.txt", content: "mine\n" }],
+    ]);
+    expect([written.value.error.code, pi.content("f.txt")]).toEqual(["file-changed", "theirs\n"]);
+  });
+
   test("goes ahead once the change has been read", async () => {
     await pi.call("read", { path: "f.txt" });
     pi.put({ "f.txt": "theirs\nold\nmore\n" });

@@ -109,7 +109,7 @@ describe("symbol reads", () => {
 
   test("warn of a missing name with near ones and the map, and of a file with no symbols", async () => {
     const missing = await pi.call("read", { path, symbol: "scael" });
-    expect(missing.text).toMatch(/^Warning: .*Near: scale\n[\s\S]*Shelf/);
+    expect(missing.text).toMatch(/^Warning: .*Near: scale\.\n[\s\S]*Shelf/);
     pi.put({ "notes.xyz": "a\n" });
     expect((await pi.call("read", { path: "notes.xyz", symbol: "a" })).text).toMatch(/^Warning: .*\n1:92c\|a$/);
   });
@@ -162,6 +162,25 @@ describe("replace_symbol", () => {
     pi.put({ [path]: "let a = 1; function b() {}\n" });
     await pi.call("read", { path });
     expect((await replaceSymbol("b", "function c() {}")).text).toMatch(/^Nothing was written.*shares a line/);
+  });
+
+  test.each([
+    [
+      "our own edit",
+      () => pi.call("edit", { path, edits: [{ insert_after: { anchor: "0", new_text: numbered(4, () => "//") } }] }),
+    ],
+    ["an outside change", () => pi.put({ [path]: numbered(4, () => "//") + SHOP })],
+  ])("refuses a name@line that %s has shifted onto a namesake", async (_, shift) => {
+    await pi.call("read", { path });
+    await shift();
+    const refusal = await replaceSymbol("clear@13", "");
+    expect([refusal.value.error.code, refusal.text]).toEqual([
+      "ambiguous-match",
+      expect.stringContaining("Shelf.clear (method) 17-17"),
+    ]);
+    await pi.call("read", { path });
+    await replaceSymbol("clear@17", "");
+    expect(pi.content(path)).toMatch(/clear\(\) \{\}\n\}\n\nexport class Shelf \{\n\}/);
   });
 
   test("needs an exact and unique name", async () => {

@@ -89,6 +89,9 @@ export const tap: Filter = {
   claims: (invocation) => runsNodeTest(invocation) || runsTap(invocation),
   signature: /^TAP version \d+$|^1\.\.\d+$/,
   apply(lines) {
+    // Under Node's own reporter, such lines are a test's output.
+    if (lines.some((line) => nodeTest.signature?.test(line)) && !lines.some((line) => line.startsWith("TAP version")))
+      return lines;
     // A passing test that has a block left keeps its line, or the block would seem to be another test's.
     const rest = dropEmptyBlocks(dropNodeFrames(lines));
     const ownsBlock = (index: number) => /^ +---$/.test(rest[index + 1] ?? "");
