@@ -1,13 +1,20 @@
 // `npm run bench [-- PART...]`: prints Markdown tables.
 import { availableParallelism, cpus } from "node:os";
 import { VERSION } from "@earendil-works/pi-coding-agent";
+import { emptyTally, playTrial } from "../test/edit/identity-oracle.ts";
+import { SETS } from "../test/shell/cases.ts";
+import { openWorkspace } from "../test/support/workspace.ts";
 import { cold } from "./cold.ts";
+import { measureCommandOutput } from "./command-output.ts";
 import { headline } from "./headline.ts";
+import { measureOutlineSpeed } from "./outline-speed.ts";
 import { scaling } from "./scaling.ts";
-import { isolate } from "./support.ts";
+import { isolate, printTable, times } from "./support.ts";
 import { TASKS } from "./tasks/catalog.ts";
 import { printTasks } from "./tasks/report.ts";
 import { runTask } from "./tasks/run-task.ts";
+
+const TRIALS = 3000;
 
 async function tasks() {
   const results = [];
@@ -16,7 +23,33 @@ async function tasks() {
   printTasks("Whole tasks, SCRIPTED model", results);
 }
 
-const PARTS = { headline, cold, scaling, tasks };
+async function safety() {
+  const [tally, host] = [emptyTally(), openWorkspace()];
+  for (let seed = 1; seed <= TRIALS; seed++) await playTrial(seed, host, `trial-${seed}.txt`, tally);
+  const { safe, unsafe, wrong, refusedThoughSafe } = tally;
+  const refused = `${refusedThoughSafe.length} (${((100 * refusedThoughSafe.length) / safe).toFixed(1)}%)`;
+  printTable(
+    "Edits on drifting, repetitive code",
+    ["Trials", "Unsafe edits", "Safe edits", "Wrong landings", "Safe but refused"],
+    [[TRIALS, unsafe, safe, wrong.length, refused]],
+  );
+}
+
+async function output() {
+  const rows = [];
+  for (const set of SETS) {
+    const { ours, stock, factsKept, factsTotal, cases } = await measureCommandOutput(set);
+    rows.push([set, cases.length, ours, stock, times(ours / stock), `${factsKept} of ${factsTotal}`]);
+  }
+  printTable("Command output", ["Set", "Runs", "Our tokens", "Stock's", "Ratio", "Facts kept"], rows);
+}
+
+function maps() {
+  const rows = measureOutlineSpeed().map((row) => Object.values(row));
+  printTable("Maps, ms", ["Language", "Lines", "Cold", "From memory", "From disk"], rows);
+}
+
+const PARTS = { headline, tasks, output, safety, maps, cold, scaling };
 const asked = process.argv.slice(2);
 if (!asked.every((name) => Object.hasOwn(PARTS, name))) {
   console.error(`Usage: npm run bench [-- PART...], where a part is one of: ${Object.keys(PARTS).join(", ")}`);

@@ -3,10 +3,10 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { formatMap } from "../src/outline/map.ts";
 import { createOutliner } from "../src/outline/outliner.ts";
+import { median } from "./support.ts";
 
-const RUNS = 3;
+const RUNS = 5;
 const SCRIPT = "../node_modules/@earendil-works/pi-coding-agent/dist/modes/interactive/interactive-mode.js";
 
 /** Whole copies of real files, padded with a small one to just over `lines`. */
@@ -24,7 +24,7 @@ async function timeMaps(path, cacheDir) {
   const text = readFileSync(path, "utf8");
   async function time(outliner) {
     const start = performance.now();
-    formatMap(await outliner.outline(path, text));
+    outliner.mapOf(await outliner.outline(path, text));
     return performance.now() - start;
   }
   const outliner = createOutliner({ cacheDir });
@@ -50,14 +50,8 @@ export function measureOutlineSpeed() {
           const args = [import.meta.filename, path, mkdtempSync(join(folder, "cache-"))];
           return JSON.parse(execFileSync(process.execPath, args).toString());
         });
-        const median = (key) =>
-          Number(
-            runs
-              .map((run) => run[key])
-              .sort((a, b) => a - b)
-              [RUNS >> 1].toFixed(1),
-          );
-        return { language, lines, coldMs: median("cold"), memoryMs: median("memory"), diskMs: median("disk") };
+        const of = (key) => median(runs.map((run) => run[key]));
+        return { language, lines, coldMs: of("cold"), memoryMs: of("memory"), diskMs: of("disk") };
       }),
     );
   } finally {

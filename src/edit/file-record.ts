@@ -16,6 +16,8 @@ export const NEVER_CLIPPED_CHARS = 400;
 const BYTES_PER_ANCHOR = 200;
 const MAX_LONG_LINES = 10_000;
 
+const byteLength = (file: TextFile, index: number) => file.contentEnd(index) - file.start(index);
+
 /** What the model knows of one file, kept in step with the file's latest known version. */
 export class FileRecord {
   file: TextFile;
@@ -30,8 +32,8 @@ export class FileRecord {
   #lastShownAt: number | undefined;
   /** The version before some outside changes, and when the model had seen them all. */
   #missed: { before: TextFile; caughtUpAt?: number } | undefined;
-  /** How far from its start each long line has been shown, by fingerprint. */
-  readonly #shownChars = new Map<number, number>();
+  /** How far from its start each long line has been shown, by its hash and length. */
+  readonly #shownChars = new Map<string, number>();
 
   constructor(file: TextFile) {
     this.file = file;
@@ -53,7 +55,7 @@ export class FileRecord {
     for (const row of lines) {
       const index = row.line - 1;
       this.sightings.add(row.anchor, { index, fate, shownAt: now, since: now }, showing !== "glimpse", issuedAt);
-      if (row.raw.length > NEVER_CLIPPED_CHARS) this.#noteShownChars(file.fingerprint(index), row);
+      if (row.raw.length > NEVER_CLIPPED_CHARS) this.#noteShownChars(`${row.hash}:${byteLength(file, index)}`, row);
       // Pages of a read join up, so the seam above a page's first row counts too.
       if (showing === "read" || previous === index) seen.push(index);
       if (row.line === file.lineCount) seen.push(row.line);
@@ -85,9 +87,8 @@ export class FileRecord {
   }
 
   wasOnlyClipped(index: number): boolean {
-    const { file } = this;
-    if (file.contentEnd(index) - file.start(index) <= NEVER_CLIPPED_CHARS) return false;
-    return Number.isFinite(this.#shownChars.get(file.fingerprint(index)));
+    const length = byteLength(this.file, index);
+    return length > NEVER_CLIPPED_CHARS && Number.isFinite(this.#shownChars.get(`${this.file.hash(index)}:${length}`));
   }
 
   /** `destinations` holds each old line's new index or, for a replaced line, the complement (`~`) of its place. */
@@ -131,10 +132,10 @@ export class FileRecord {
     this.file = next;
   }
 
-  #noteShownChars(fingerprint: number, row: AnchoredLine): void {
+  #noteShownChars(key: string, row: AnchoredLine): void {
     const { from, to } = shownPart(row) ?? { from: 0, to: Number.POSITIVE_INFINITY };
-    const before = this.#shownChars.get(fingerprint) ?? 0;
+    const before = this.#shownChars.get(key) ?? 0;
     if (this.#shownChars.size >= MAX_LONG_LINES) this.#shownChars.clear();
-    this.#shownChars.set(fingerprint, from <= before ? Math.max(before, to) : before);
+    this.#shownChars.set(key, from <= before ? Math.max(before, to) : before);
   }
 }

@@ -6,6 +6,7 @@ import { assemble } from "./assemble.ts";
 import { createDiskCache, digest } from "./disk-cache.ts";
 import { createGrammarParser } from "./grammar.ts";
 import { type Language, languageFor } from "./languages/index.ts";
+import { type FormattedMap, formatMap } from "./map.ts";
 import type { Outline } from "./types.ts";
 
 /** Memory holds the outlines of this many texts, of this many characters in all. */
@@ -22,6 +23,8 @@ export interface Outliner {
   /** Gives `undefined` for an unknown language or a text past its limits. The result is shared: do not change it. */
   outline(path: string, text: string, options?: OutlineOptions): Promise<Outline | undefined>;
   canOutline(path: string, text?: string): boolean;
+  /** Formats an outline once, for as long as it is remembered. */
+  mapOf(outline: Outline): FormattedMap;
 }
 
 /** Changes with the outliner's source and its parsers' versions, so that an upgrade never meets an old map. */
@@ -56,6 +59,7 @@ async function parse(language: Language, path: string, text: string, signal?: Ab
 export function createOutliner({ cacheDir }: { cacheDir: string | undefined }): Outliner {
   const disk = cacheDir === undefined ? undefined : createDiskCache(cacheDir);
   const memory = new Map<string, { outline: Outline | undefined; fromDisk: boolean; length: number }>();
+  const maps = new WeakMap<Outline, FormattedMap>();
   let characters = 0;
   let version: string | undefined;
 
@@ -77,6 +81,12 @@ export function createOutliner({ cacheDir }: { cacheDir: string | undefined }): 
 
   return {
     canOutline: (path, text) => languageWithinLimit(path, text) !== undefined,
+
+    mapOf(outline) {
+      const map = maps.get(outline) ?? formatMap(outline);
+      maps.set(outline, map);
+      return map;
+    },
 
     async outline(path, text, { signal, useDisk = true } = {}) {
       throwIfAborted(signal);

@@ -12,9 +12,9 @@ import type { Call, Workspace } from "./workspace.ts";
 /** Enough for the imports and the opening comment; the map stands in for the rest. */
 const HEAD_BYTES = 4 * 1024;
 
-const loadMap = lazy(() => import("../outline/map.ts"));
 const loadSymbolReader = lazy(() => import("./read-symbol.ts"));
 
+type OpenFile = Snapshot & { workspace: Workspace };
 type Result = ToolResult<ReadValue>;
 
 const hasContent = (outline: Outline) => outline.symbols.length > 0 || outline.note !== undefined;
@@ -27,8 +27,13 @@ function withWarning(result: Result, code: string, message: string): Result {
   return { ...result, value: { ...result.value, warnings: [...result.value.warnings, { code, message }] } };
 }
 
-async function withMap(result: Result, outline: Outline, { record }: Snapshot, advice?: string): Promise<Result> {
-  const { text, symbols, omitted } = (await loadMap()).formatMap(outline);
+async function withMap(
+  result: Result,
+  outline: Outline,
+  { record, workspace }: OpenFile,
+  advice?: string,
+): Promise<Result> {
+  const { text, symbols, omitted } = (await workspace.outliner()).mapOf(outline);
   record.mapShown = true;
   record.listedSinceShift?.add("*");
   const map = {
@@ -43,7 +48,7 @@ async function withMap(result: Result, outline: Outline, { record }: Snapshot, a
 async function readBySymbol(
   request: ReadRequest,
   selector: string,
-  snapshot: Snapshot,
+  snapshot: OpenFile,
   source: RowSource,
   outline: Outline,
 ): Promise<Result> {
@@ -70,14 +75,9 @@ async function readBySymbol(
   return request.map ? withMap(result, outline, snapshot) : result;
 }
 
-async function compose(
-  request: ReadRequest,
-  snapshot: Snapshot,
-  workspace: Workspace,
-  { signal }: Call,
-): Promise<Result> {
+async function compose(request: ReadRequest, snapshot: OpenFile, { signal }: Call): Promise<Result> {
   const { path, symbol } = request;
-  const { file, record } = snapshot;
+  const { file, record, workspace } = snapshot;
   const source = {
     encoding: file.encoding,
     lineCount: file.lineCount,
@@ -114,7 +114,7 @@ export async function readText(
   workspace: Workspace,
   call: Call,
 ): Promise<Result> {
-  const result = await compose(request, snapshot, workspace, call);
+  const result = await compose(request, { ...snapshot, workspace }, call);
   const { lines, bundle = [] } = result.value;
   for (const rows of [lines, ...bundle.map((used) => used.lines)])
     workspace.ledger.show(snapshot, rows, "read", call.issuedAt);

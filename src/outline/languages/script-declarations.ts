@@ -48,6 +48,11 @@ function isNamedValue(place: Place | undefined): boolean {
   return TYPE_WRAPPERS.has(holder) ? isNamedValue(place?.parent) : /Declarat|Assignment|Property|Return/.test(holder);
 }
 
+/** Half of all nodes are names and literals, which declare nothing. */
+function isLeaf({ type }: Node): boolean {
+  return type === "Identifier" || type === "Literal" || type === "ThisExpression";
+}
+
 export function declarationsOf(program: Program, text: string): Declaration[] {
   const found: Declaration[] = [];
   const sourceOf = ({ start, end }: Span) => text.slice(start, Math.min(end, start + 200));
@@ -138,13 +143,18 @@ export function declarationsOf(program: Program, text: string): Declaration[] {
 
   // A stack of our own: generated code nests deeper than recursion may.
   const pending: Place[] = [{ node: program, top: true }];
+  const keysOf = visitorKeys;
+  const push = (node: Node | null | undefined, parent: Place, top: boolean) => {
+    if (node && !isLeaf(node)) pending.push({ node, parent, top });
+  };
   for (let place = pending.pop(); place; place = pending.pop()) {
     visit(place);
     const { type } = place.node;
     const top = type === "TSModuleBlock" || (place.top && (type === "Program" || type.startsWith("Export")));
-    for (const key of visitorKeys[type] ?? []) {
+    for (const key of keysOf[type] ?? []) {
       const value: Node | (Node | null)[] | null | undefined = Reflect.get(place.node, key);
-      for (const node of Array.isArray(value) ? value : [value]) if (node) pending.push({ node, parent: place, top });
+      if (Array.isArray(value)) for (const node of value) push(node, place, top);
+      else push(value, place, top);
     }
   }
   return found;

@@ -1,7 +1,13 @@
 /** oxc overflows an 8 MiB stack at five times this weight or more. */
 const MAX_WEIGHT = 4000;
 const BRACKET_WEIGHT = 5;
-const OPERATORS = "+-*/%.?:|&^!~<>=";
+
+// Every character of a file passes here before it is parsed, so their roles come from a table.
+const [WORD, SPACE, OPERATOR, COMMA, BREAK, OPEN, CLOSE, QUOTE] = [0, 1, 2, 3, 4, 5, 6, 7];
+const ROLES = ["", " \t\r", "+-*/%.?:|&^!~<>=", ",", ";\n", "([{", ")]}", `"'`];
+const ROLE_OF = new Uint8Array(0x10000);
+for (const [role, chars] of ROLES.entries()) for (const char of chars) ROLE_OF[char.charCodeAt(0)] = role;
+const SLASH = 0x2f;
 
 function skipTo(text: string, from: number, needle: string): number {
   const at = text.indexOf(needle, from);
@@ -25,27 +31,28 @@ export function mayOverflow(text: string): boolean {
   let chainOpen = false;
   let mayEnd = false;
   for (let at = 0; at < text.length && weight <= MAX_WEIGHT; at++) {
-    const char = text[at] ?? "";
-    if (char === " " || char === "\t" || char === "\r") continue;
-    if (char === "/" && text[at + 1] === "/") at = skipTo(text, at, "\n") - 1;
-    else if (char === "/" && text[at + 1] === "*") at = skipTo(text, at + 2, "*/");
-    else if (char === ",") weight = base;
-    else if (char === ";" || char === "\n") mayEnd ||= !chainOpen;
-    else if (char === "(" || char === "[" || char === "{") {
+    const code = text.charCodeAt(at);
+    const role = ROLE_OF[code];
+    if (role === SPACE || (role === WORD && !mayEnd && !chainOpen)) continue;
+    if (code === SLASH && text[at + 1] === "/") at = skipTo(text, at, "\n") - 1;
+    else if (code === SLASH && text[at + 1] === "*") at = skipTo(text, at + 2, "*/");
+    else if (role === COMMA) weight = base;
+    else if (role === BREAK) mayEnd ||= !chainOpen;
+    else if (role === OPEN) {
       bases.push(base, weight + 1);
       weight += BRACKET_WEIGHT;
       base = weight;
-    } else if (char === ")" || char === "]" || char === "}") {
+    } else if (role === CLOSE) {
       weight = bases.pop() ?? 0;
       base = bases.pop() ?? 0;
       chainOpen = false;
-      mayEnd = char === "}";
+      mayEnd = text[at] === "}";
     } else {
-      chainOpen = OPERATORS.includes(char);
+      chainOpen = role === OPERATOR;
       if (chainOpen) weight++;
       else if (mayEnd && !text.startsWith("else", at)) weight = base;
       mayEnd = false;
-      if (char === '"' || char === "'") at = skipString(text, at);
+      if (role === QUOTE) at = skipString(text, at);
     }
   }
   return weight > MAX_WEIGHT;
