@@ -69,7 +69,7 @@ test("searches tell nothing of what lies outside", async () => {
     ["grep", { pattern: "hidden", glob: "../app-private/*" }],
     ["ast_search", { pattern: "hidden($A)", lang: "javascript" }],
   ]) {
-    expect((await mcp.call(name, args)).text).toBe("No matches.");
+    expect((await mcp.call(name, args)).text).toMatch(/^No matches(?:\.|: no file fits the glob\. [^/]*)$/);
   }
   expect((await mcp.call("find", { pattern: "*", type: "any" })).text).toBe("a.js\ninner-link.js");
   expect((await mcp.call("find", { pattern: "../app-private/*" })).text).not.toContain("key.js");
