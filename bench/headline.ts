@@ -1,5 +1,6 @@
 // The measures that have a limit, each beside stock Pi.
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { startPi } from "../test/support/pi-session.ts";
 import { makeProject } from "../test/support/project.ts";
 import { countTokens, nextRequest } from "../test/support/provider-view.ts";
@@ -20,6 +21,18 @@ async function tokensOf(sides, name, args, check = (_text) => true) {
   const [ours, stock] = [await succeed(sides.ours, name, args), await succeed(sides.stock, name, args)];
   if (!check(ours.text)) throw new Error(`Our ${name} left something out.`);
   return { ours: countTokens(ours.text), stock: countTokens(stock.text) };
+}
+
+/** Past its limit stock shows any 100 matches, so both search a copy of real code that has exactly 100. */
+async function hundredMatches(inPi) {
+  const pattern = "throw new Error";
+  const { records } = (await succeed(inPi, "grep", { pattern, glob: "*.js", path: "core" })).value;
+  const upTo = ({ path, line }) => [
+    relative(PI_DIST, path),
+    readFileSync(path, "utf8").split("\n").slice(0, line).join("\n"),
+  ];
+  const sides = await startBoth({ files: Object.fromEntries(records.map(upTo)) });
+  return tokensOf(sides, "grep", { pattern, limit: 101 }, (text) => rowsIn(text).length === 100);
 }
 
 function timeOf({ ours, stock }, name, args) {
@@ -57,17 +70,17 @@ async function largeEdit() {
 export async function headline() {
   const prompt = async (stock) => (await nextRequest(await startPi({ stock }))).tokens;
   const inPi = await startBoth({ cwd: PI_DIST });
-  const hundred = { pattern: "throw new Error", glob: "*.js", path: "core" };
   const output = await measureCommandOutput();
   const rows = [
     ["Tools plus system prompt, tokens", 1.4, { ours: await prompt(false), stock: await prompt(true) }],
     ["First read of a file over the cap, tokens", 0.5, await tokensOf(inPi, "read", { path: LARGE_MODULE })],
-    [
-      "grep with 100 matches, all shown, tokens",
-      1,
-      await tokensOf(inPi, "grep", hundred, (text) => rowsIn(text).length === 100),
-    ],
+    ["grep with 100 matches, all shown, tokens", 1, await hundredMatches(inPi.ours)],
     [`Captured command output, tokens (${output.factsKept} of ${output.factsTotal} facts kept)`, 0.3, output],
+    [
+      "Read of 300 lines, tokens",
+      undefined,
+      await tokensOf(inPi, "read", { path: LARGE_MODULE, offset: 1000, limit: 300 }),
+    ],
     ["Start-up, warm, ms", 1.1, await startUp()],
     [
       "Read of 300 lines, ms",
@@ -95,8 +108,7 @@ export async function headline() {
       ours,
       stock,
       times(ours / stock),
-      times(limit),
-      ours / stock <= limit ? "yes" : "NO",
+      ...(limit ? [times(limit), ours / stock <= limit ? "yes" : "NO"] : ["none", ""]),
     ]),
   );
 }
