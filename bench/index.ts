@@ -14,7 +14,7 @@ import { TASKS } from "./tasks/catalog.ts";
 import { printTasks } from "./tasks/report.ts";
 import { runTask } from "./tasks/run-task.ts";
 
-const TRIALS = 3000;
+const TRIALS = 10_000;
 
 async function tasks() {
   const results = [];

@@ -96,7 +96,7 @@ export class FileRecord {
     this.sightings.update((sighting) => {
       const to = destinations[sighting.index] ?? ~next.lineCount;
       sighting.index = to < 0 ? ~to : to;
-      if (to < 0) sighting.fate = "replaced";
+      if (to < 0 && sighting.fate !== "changed") sighting.fate = "replaced";
       return undefined;
     });
     this.#advance(next, destinations, now, false);

@@ -52,7 +52,8 @@ export class Sightings {
       return;
     }
     for (const old of earlier) {
-      const samePlace = old.index === sighting.index;
+      // Where a line stood that something else removed is only a guess.
+      const samePlace = old.index === sighting.index && old.fate !== "changed";
       if (samePlace && old.fate === "intact") sighting.since = Math.min(sighting.since, old.since);
       if (samePlace || settles) old.overriddenAt ??= sighting.shownAt;
     }

@@ -65,7 +65,10 @@ export async function playTrial(seed, host, path, tally) {
     const kind = random.pick(["set", "set", "insert", "range", "range", "delete", "move", "copy"]);
     const [start, end] = someRange(usable.length, kind === "set" || kind === "insert" ? 1 : 5);
     const [first, last, after] = [usable[start], usable[end - 1], random.pick(usable)];
-    const meant = view.lines.slice(view.lines.indexOf(first.line), view.lines.indexOf(last.line) + 1);
+    // If both ends were shown again together, the call is word for word one that means the range as it was then.
+    const shows = ({ rows }, end) => rows.some(({ anchor, line }) => anchor === end.anchor && line === end.line);
+    const basis = views.findLast((other) => shows(other, first) && shows(other, last)).lines;
+    const meant = basis.slice(basis.indexOf(first.line), basis.indexOf(last.line) + 1);
     const typed = kind === "delete" ? [] : [fresh(`  mine(${nextId});`), ...statements(random.int(0, 2))];
     const moves = kind === "move" || kind === "copy";
     if (moves && meant.includes(after.line)) return undefined;
@@ -79,9 +82,6 @@ export async function playTrial(seed, host, path, tally) {
             : replaceLines(first.anchor, last.anchor, textOf(typed));
 
     const at = lines.indexOf(meant[0]);
-    // A line that is typed again just where it stood is, to anyone's eyes, the same line.
-    for (const [offset, line] of kind === "insert" ? [] : meant.entries())
-      if (typed[offset]?.text === line.text) typed[offset] = line;
     const touched = moves ? [...meant, after.line] : meant;
     const possible =
       at !== -1 && meant.every((line, offset) => lines[at + offset] === line) && lines.includes(touched.at(-1));
@@ -109,8 +109,14 @@ export async function playTrial(seed, host, path, tally) {
       tally.wrong.push({ seed, operation: chosen.operation, text: result.text });
       return false;
     }
+    const before = lines;
     lines = expected;
     see(result.text, result.isError);
+    // A line that was typed again just where it stood takes over its predecessor's anchor.
+    for (const { anchor, line } of rowsIn(result.text)) {
+      const [old, now] = [before[line - 1], lines[line - 1]];
+      if (old?.text === now.text && !lines.includes(old)) settled.set(anchor, { line: now, time });
+    }
     return lines.length > 0;
   }
 

@@ -156,6 +156,16 @@ describe("after an outside change", () => {
     expect((await edit(setLine(at(3), "x"))).isError).toBe(false);
   });
 
+  test("the anchor of a removed line does not pass to a twin that we later type near its place", async () => {
+    await shown("a\nb\ntwin\nc\n");
+    change("twin\n", "");
+    await edit(setLine(anchor(2, "b"), "b\ntwin"), replace("c", "C"));
+    await pi.call("grep", { pattern: "twin" });
+    await edit(replace("twin\nC", "x"));
+    await edit(replace("x", "twin"));
+    await expectRefusal(setLine(anchor(3, "twin"), "y"));
+  });
+
   test("a changed line with the same hash is refused", async () => {
     const twin = Array.from({ length: 50_000 }, (_, n) => `other ${n}`).find((text) => anchor(2, text) === at(2));
     await shown(numbered(3));
