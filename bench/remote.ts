@@ -1,5 +1,6 @@
 // What pi-server adds to Pi: time for each command, time for each viewer, and memory behind a client that stalls.
 // Usage: node bench/remote.ts
+
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -10,6 +11,7 @@ import { readLines } from "../src/remote/lines.ts";
 import { OWN_EXTENSION } from "../src/remote/server/pi-arguments.ts";
 import { greet, SCRIPTED, script, serveProcess } from "../test/remote/support.ts";
 import { piCliPath } from "../test/support/project.ts";
+import { median } from "./support.ts";
 
 const ROUND_TRIPS = 2000;
 const VIEWERS = 50;
@@ -18,7 +20,6 @@ const ANSWERS = 5;
 const STALLED_MB = 150;
 const STEP_MB = 25;
 
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 const round = (value, digits = 2) => Number(value.toFixed(digits));
 const residentMb = (pid) => round(Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024, 0);
 

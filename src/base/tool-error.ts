@@ -30,6 +30,9 @@ export type ErrorCode =
   | "unencodable-text"
   | "unknown-language";
 
+/** How the failure of an edit or a write begins. Renderers know a refusal by it. */
+export const NOTHING_WRITTEN = "Nothing was written.";
+
 export interface ToolErrorExtras {
   /** The next call to make. */
   hint?: string | undefined;

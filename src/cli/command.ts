@@ -1,5 +1,6 @@
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { quote } from "../base/arguments.ts";
+import { UsageError } from "../base/command-line.ts";
 import { messageOf } from "../base/tool-error.ts";
 import { escapeLine } from "../text/escape.ts";
 
@@ -13,8 +14,6 @@ export interface Invocation {
   /** Aborts when the process is told to stop. */
   signal: AbortSignal;
 }
-
-export class UsageError extends Error {}
 
 /** `operands` names the arguments that are no options, such as `["PATTERN", "[PATH]"]`. */
 export function parseArguments<const Options extends ParseArgsConfig["options"]>(

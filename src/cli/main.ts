@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { quote } from "../base/arguments.ts";
+import { packageVersion, UsageError } from "../base/command-line.ts";
 import { nearestNames } from "../base/nearest.ts";
 import { errnoOf, messageOf } from "../base/tool-error.ts";
 import { escapeText } from "../text/escape.ts";
-import { EXIT, type Invocation, UsageError } from "./command.ts";
+import { EXIT, type Invocation } from "./command.ts";
 import { HELP, OVERVIEW } from "./help.ts";
 
 type CommandName = keyof typeof HELP;
@@ -28,7 +28,7 @@ function answer(text: string): number {
 }
 
 async function dispatch([name, ...args]: string[], signal: AbortSignal): Promise<number> {
-  const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+  const version = packageVersion();
   if (name === undefined) {
     console.error(OVERVIEW);
     return EXIT.usage;

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { quote } from "../base/arguments.ts";
+import { UsageError } from "../base/command-line.ts";
 import { expandHome } from "../base/system.ts";
 import { serveMcp } from "../mcp/server.ts";
 import { escapeLine } from "../text/escape.ts";
 import { isWithin } from "../text/paths.ts";
-import { EXIT, type Invocation, parseArguments, UsageError } from "./command.ts";
+import { EXIT, type Invocation, parseArguments } from "./command.ts";
 import { settingsIn } from "./shell-host.ts";
 
 const MAX_LOGGED_CHARS = 300;

@@ -1,9 +1,8 @@
+import { UsageError } from "../base/command-line.ts";
 import { isRecord } from "../base/guards.ts";
-import { messageOf } from "../base/tool-error.ts";
+import { messageOf, NOTHING_WRITTEN } from "../base/tool-error.ts";
 import { decodeJson } from "../text/decode-json.ts";
 import { formatSize, MAX_FILE_BYTES } from "../text/disk.ts";
-import { NOTHING_WRITTEN } from "../tools/run-tool.ts";
-import { UsageError } from "./command.ts";
 
 const NO_INPUT = "Give the operations as JSON on stdin.";
 

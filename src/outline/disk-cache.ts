@@ -1,7 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
 import { constants } from "node:fs";
-import { lstat, mkdir, readdir, readFile, rename, rm, utimes, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, rm, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { staleFiles } from "../base/stale-files.ts";
 import type { Outline } from "./types.ts";
 
 /** Only files named like this are ever removed. */
@@ -30,13 +31,8 @@ export function createDiskCache(folder: string, { maxFiles = 2000, maxBytes = 64
   let unprunedBytes = 0;
 
   async function prune(): Promise<void> {
-    const paths = (await readdir(folder)).filter((name) => OWN_FILE.test(name)).map((name) => join(folder, name));
-    const found = await Promise.allSettled(paths.map(async (path) => ({ path, stats: await lstat(path) })));
-    const files = found.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
-    let bytes = 0;
-    for (const [index, { path, stats }] of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs).entries()) {
-      bytes += stats.size;
-      if (stats.isFile() && (index >= maxFiles || bytes > maxBytes)) await rm(path, { force: true });
+    for (const { path, stats } of await staleFiles(folder, OWN_FILE, { maxFiles, maxBytes })) {
+      if (stats.isFile()) await rm(path, { force: true });
     }
   }
 

@@ -6,8 +6,8 @@ import {
   type ExtensionToolContext,
 } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../base/guards.ts";
-import { ToolError } from "../base/tool-error.ts";
-import { NOTHING_WRITTEN, runTool } from "../tools/run-tool.ts";
+import { NOTHING_WRITTEN, ToolError } from "../base/tool-error.ts";
+import { runTool } from "../tools/run-tool.ts";
 import type { FailureValue, ToolName } from "../tools/values.ts";
 import type { Call } from "../tools/workspace.ts";
 import { hygieneOfTool } from "./hygiene.ts";

@@ -1,5 +1,6 @@
 import type { ExtensionAPI, ToolDefinition, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../base/lazy.ts";
+import { NOTHING_WRITTEN } from "../base/tool-error.ts";
 import { repairEditArguments } from "../edit/slips.ts";
 import type { Declaration } from "../tools/declarations.ts";
 import { outputSchemaOf } from "../tools/output-schemas.ts";
@@ -21,7 +22,7 @@ function prepareEdit(input: unknown, strict: boolean): unknown {
   if (Array.isArray(edits) && edits.every((item) => (strict ? isExact(item) : typeof item === "object")))
     return prepared;
   throw new Error(
-    'Nothing was written. edits must be an array of objects such as {"set_line":{"anchor":"LINE:HASH","new_text":"…"}}' +
+    `${NOTHING_WRITTEN} edits must be an array of objects such as {"set_line":{"anchor":"LINE:HASH","new_text":"…"}}` +
       (strict ? ", whose fields are all strings." : ", or valid JSON for one."),
   );
 }

@@ -1,11 +1,9 @@
 // What pi-server and pi-client share as command-line programs.
-import { readFileSync } from "node:fs";
+
 import { type ParseArgsConfig, parseArgs } from "node:util";
+import { packageVersion, UsageError } from "../base/command-line.ts";
 import { errnoOf, messageOf } from "../base/tool-error.ts";
 import { plainText } from "./plain-text.ts";
-
-/** The command line is wrong: exit code 2. */
-export class UsageError extends Error {}
 
 export function parseCommandLine<const Options extends ParseArgsConfig["options"]>(args: string[], options: Options) {
   try {
@@ -14,10 +12,6 @@ export function parseCommandLine<const Options extends ParseArgsConfig["options"
     // Node goes on to advise `--`, which has another use here.
     throw new UsageError(messageOf(error).replace(/ To specify a positional.*/s, ""));
   }
-}
-
-function packageVersion(): string {
-  return JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version;
 }
 
 /** Answers --help and --version, or runs `main`, and exits with its code. */

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { constants, type Stats } from "node:fs";
-import { type FileHandle, lstat, mkdir, open, readdir, realpath, rm, writeFile } from "node:fs/promises";
+import { type FileHandle, lstat, mkdir, open, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
+import { staleFiles } from "../base/stale-files.ts";
 import { errnoOf, messageOf } from "../base/tool-error.ts";
 
 /** Of a longer output, half of this is taken from each end. */
@@ -66,16 +67,12 @@ async function privateFolder(): Promise<string> {
 }
 
 async function prune(folder: string): Promise<void> {
-  const paths = (await readdir(folder)).filter((name) => OWN_NAME.test(name)).map((name) => join(folder, name));
-  const found = await Promise.allSettled(paths.map(async (path) => ({ path, stats: await lstat(path) })));
-  const files = found.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
-  let bytes = 0;
-  const stale = files
-    .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)
-    .filter(({ stats }, index) => {
-      bytes += stats.size;
-      return index >= MAX_FILES - 1 || bytes > MAX_FOLDER_BYTES || Date.now() - stats.mtimeMs > MAX_AGE_MS;
-    });
+  // One place is left for the file about to be saved.
+  const stale = await staleFiles(folder, OWN_NAME, {
+    maxFiles: MAX_FILES - 1,
+    maxBytes: MAX_FOLDER_BYTES,
+    maxAgeMs: MAX_AGE_MS,
+  });
   // Another session may be pruning too.
   await Promise.allSettled(stale.map(({ path }) => rm(path)));
 }

@@ -1,5 +1,5 @@
 import { lazy } from "../base/lazy.ts";
-import { messageOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
+import { messageOf, NOTHING_WRITTEN, ToolError, throwIfAborted } from "../base/tool-error.ts";
 import { escapeText } from "../text/escape.ts";
 import type { FailureValue, SuccessValue, ToolName, ToolResult } from "./values.ts";
 import type { Call, Workspace } from "./workspace.ts";
@@ -15,8 +15,6 @@ const RUNNERS: Record<ToolName, () => Promise<{ run: Runner }>> = {
   ls: lazy(() => import("./ls.ts")),
   find: lazy(() => import("./find.ts")),
 };
-
-export const NOTHING_WRITTEN = "Nothing was written.";
 
 export function failureOf(tool: ToolName, thrown: unknown): ToolResult<FailureValue> {
   const error =

@@ -1,6 +1,6 @@
+import { plural } from "../../base/plural.ts";
 import { shorten } from "../signature.ts";
 import type { Parser, Span } from "../types.ts";
-import { count } from "./data.ts";
 
 const DELIMITERS = [",", "\t", ";", "|"];
 /** The delimiter and the header are chosen from this many rows. */
@@ -64,6 +64,6 @@ export const parse: Parser = ({ path, text: raw }) => {
   const signature = `header: ${shorten(text.slice(start, end).replaceAll("\t", " | "), 2000)}`;
   return {
     declarations: [{ kind: "record", name: "header", signature, start, end }],
-    note: `${count(width, "column")}, ${count(rows, "row")} below the header`,
+    note: `${plural(width, "column")}, ${plural(rows, "row")} below the header`,
   };
 };

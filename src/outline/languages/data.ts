@@ -15,7 +15,3 @@ export function itemDeclaration(index: number, label: string | undefined, span: 
 
 /** The keys whose values label an item, best first. */
 export const LABEL_KEYS = ["name", "id", "title", "key", "uses", "path", "type"];
-
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
-}

@@ -1,6 +1,7 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { plural } from "../../base/plural.ts";
 import type { Declaration, Parser } from "../types.ts";
-import { count, itemDeclaration, keyDeclaration, LABEL_KEYS } from "./data.ts";
+import { itemDeclaration, keyDeclaration, LABEL_KEYS } from "./data.ts";
 
 /** Files whose readers are known to accept trailing commas. Comments pass everywhere, as so many tools allow them. */
 const LENIENT = /\.jsonc$|(?:[tj]sconfig[^/\\]*|devcontainer|deno|\.(?:vscode|zed)[/\\][^/\\]*)\.json$/i;
@@ -36,6 +37,6 @@ export const parse: Parser = ({ path, text }) => {
   return {
     declarations,
     problems,
-    note: root?.type === "array" ? count(root.children?.length ?? 0, "item") : undefined,
+    note: root?.type === "array" ? plural(root.children?.length ?? 0, "item") : undefined,
   };
 };

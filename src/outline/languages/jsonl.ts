@@ -1,8 +1,8 @@
 import { isRecord } from "../../base/guards.ts";
+import { plural } from "../../base/plural.ts";
 import { linesOf } from "../line-index.ts";
 import { shorten } from "../signature.ts";
 import type { Findings, Parser } from "../types.ts";
-import { count } from "./data.ts";
 
 const MAX_KEYS = 100;
 /** Records are parsed up to this offset, and only counted after it. */
@@ -24,5 +24,5 @@ export const parse: Parser = ({ text }) => {
     }
   }
   const fields = keys.size > 0 ? `; keys include ${shorten([...keys].join(", "), 1000)}` : "";
-  return { declarations: [], problems, note: `${count(records, "record")}${fields}` };
+  return { declarations: [], problems, note: `${plural(records, "record")}${fields}` };
 };

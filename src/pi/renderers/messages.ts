@@ -1,10 +1,10 @@
 // Results that are told in words: failures, warnings, and those of other tools by the same names.
+import { NOTHING_WRITTEN } from "../../base/tool-error.ts";
 import { type Drawing, fieldsOf, type Scene, stringOf } from "./drawing.ts";
 import type { Row } from "./layout.ts";
 import { linesOf, type Pen } from "./pen.ts";
 
 const ANCHORED_ROW = /^(>>> )?(\d+):[0-9a-f]{3}\|/;
-const NOTHING_WRITTEN = "Nothing was written.";
 const PREVIEW_LINES = 8;
 
 /** Anchored rows lose their hashes. Those that a refusal points at stand out. */

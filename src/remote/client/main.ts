@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text as readAll } from "node:stream/consumers";
+import { UsageError } from "../../base/command-line.ts";
 import { describeOldNode, findNodeFor, findPi, INSTALL_PI } from "../../base/find-pi.ts";
 import { messageOf } from "../../base/tool-error.ts";
 import { isLoopback } from "../loopback.ts";
-import { parseCommandLine, runProgram, UsageError } from "../program.ts";
+import { parseCommandLine, runProgram } from "../program.ts";
 import { readTokenFile, tokenFromEnvironment } from "../token.ts";
 import { runLineMode } from "./line-mode.ts";
 import { loadScreen } from "./load-screen.ts";

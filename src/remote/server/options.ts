@@ -1,10 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { createSecureContext } from "node:tls";
+import { UsageError } from "../../base/command-line.ts";
 import { findPi, INSTALL_PI, isAtLeast, OLDEST_PI, piCommand } from "../../base/find-pi.ts";
 import { messageOf } from "../../base/tool-error.ts";
 import { isLoopback } from "../loopback.ts";
-import { parseCommandLine, UsageError } from "../program.ts";
+import { parseCommandLine } from "../program.ts";
 import { MAX_TIMER_MS } from "./dialogs.ts";
 import type { ServerOptions } from "./server.ts";
 import { serverToken } from "./server-token.ts";
