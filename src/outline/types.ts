@@ -10,6 +10,8 @@ export interface OutlineSymbol {
   owner?: string;
   /** Its first or last line also holds other code, which replacing its lines would remove. */
   sharesLines?: true;
+  /** The parser could not tell where it starts or ends, so nothing may be replaced or moved by this range. */
+  unsure?: true;
 }
 
 export interface SyntaxProblem {
