@@ -32,12 +32,102 @@ export interface HelloFrame {
   takeover?: boolean;
   /** Also send the `UpdateFrame` types, which older clients do not know. */
   updates?: boolean;
+  /** The session to attach to, by Pi's `sessionId`. A stored one is started. */
+  session?: string;
+  /** Without `session`: this folder's latest session, or a new one if it has none. The server's own folder by default. */
+  cwd?: string;
+  /** Without `session`: start a new session in `cwd`. When reconnecting, name it by `session` instead. */
+  fresh?: boolean;
+  /** Attach to no session. The answer is `sessions`, not `welcome`, and it comes again at every change. */
+  lobby?: boolean;
+  /** Put only about this many of the last messages in a snapshot. `history` fetches the rest. */
+  tail?: number;
+  /** For `rw`: watch while another client writes, instead of being refused or closed. See `Control`. */
+  share?: boolean;
+  /** What other clients call this one, such as "iPhone". */
+  clientName?: string;
 }
+
+/** `waiting`: a dialog is open. `stored`: no Pi runs, and attaching starts one. */
+export type SessionActivity = "working" | "waiting" | "idle" | "stored";
+
+export interface SessionSummary {
+  /** Pi's `sessionId`. After Pi's `new_session`, `fork` or `switch_session`, an attachment is on another id. */
+  id: string;
+  cwd: string;
+  /** Pi's session file, which exists from the first prompt on. */
+  file?: string;
+  name?: string;
+  /** The start of the first prompt, to stand in for a name. */
+  preview?: string;
+  /** `provider/id`. */
+  model?: string;
+  state: SessionActivity;
+  /** In dollars. */
+  cost: number;
+  messageCount: number;
+  /** Milliseconds since 1970. */
+  updatedAt: number;
+  clients: number;
+}
+
+/** `view` is a read-only link: one session, and no request but `list` and `history`. */
+export type Access = "full" | "view";
+
+export interface SessionList {
+  /** The latest first. */
+  sessions: SessionSummary[];
+  /** Sessions may be started in and below these folders. None under `pi-server serve`, or for a read-only link. */
+  roots: string[];
+  access: Access;
+}
+
+/** Who may write. When the writer hands back or leaves, the turn goes to the `share` client that last lost it. */
+export interface Control {
+  /** Whether this client does. If not, it is answered as a viewer is. */
+  writing: boolean;
+  /** The `clientName` of the one that does, or null if none does. */
+  writer: string | null;
+}
+
+/** The part of the history that was left out. */
+export interface Earlier {
+  count: number;
+  /** Give it to `history` as `before`. */
+  cursor: string;
+}
+
+/** What the server itself answers: the fields of each request, and the `data` of its reply. */
+export interface Requests {
+  list: { fields: object; data: SessionList };
+  rename: { fields: { session: string; name: string }; data: object };
+  /** Stops the session's Pi, and closes its clients with `SESSION_STOPPED`. The session stays stored. */
+  stop: { fields: { session: string }; data: object };
+  /** The folders directly in `path`, which is a root or below one, as full paths. */
+  folders: { fields: { path: string }; data: { folders: string[]; more: boolean } };
+  /** The messages before a cursor, oldest first. A page never parts a tool call from its result. Needs a session. */
+  history: { fields: { before: string; limit?: number }; data: { messages: Message[]; earlier?: Earlier } };
+  /** Paths for `@file`, best first, relative to the session's folder. A folder ends in `/`. Needs a session. */
+  files: { fields: { query: string }; data: { paths: string[]; more: boolean } };
+  /** Both need a session and `share`. */
+  take_over: { fields: object; data: object };
+  hand_back: { fields: object; data: object };
+}
+
+/** Answered by a `reply`, or by an `error`, with the same `id`. Neither is replayed. */
+export type RequestFrame = {
+  [Method in keyof Requests]: { type: "request"; id: string; method: Method } & Requests[Method]["fields"];
+}[keyof Requests];
+
+export type ReplyFrame = {
+  [Method in keyof Requests]: { type: "reply"; id: string; method: Method; data: Requests[Method]["data"] };
+}[keyof Requests];
 
 export type ClientFrame =
   | HelloFrame
   | { type: "command"; payload: RpcCommand }
   | RpcExtensionUIResponse
+  | RequestFrame
   | { type: "ping" };
 
 export type UiRequestFrame = RpcExtensionUIRequest & { seq: number };
@@ -84,6 +174,8 @@ export interface Snapshot {
   sessionState: RpcSessionState;
   stats?: SessionStats;
   messages: Message[];
+  /** Set if `tail` cut the history. */
+  earlier?: Earlier;
   live: Live;
   currentSeq: number;
 }
@@ -97,12 +189,18 @@ export interface WelcomeFrame extends Snapshot {
   resumed: boolean;
   /** For a `clientId` seen before: the `id` of its last command that arrived, and those that Pi has yet to answer. */
   commands?: { last: string | null; unanswered: string[] };
+  /** The three below are missing from a server that knows no `request`. */
+  access?: Access;
+  control?: Control;
+  /** As in `SessionList`. With none, the server holds one session, and Pi's `switch_session` changes it. */
+  roots?: string[];
 }
 
 export type ErrorCode =
   | "CLIENT_ALREADY_CONNECTED"
   | "DIALOG_CLOSED"
   | "EXTENSION_UI_TIMEOUT"
+  | "FORBIDDEN_FOLDER"
   | "FORBIDDEN_ORIGIN"
   | "FRAME_TOO_LARGE"
   | "HELLO_TIMEOUT"
@@ -115,18 +213,20 @@ export type ErrorCode =
   | "READ_ONLY"
   | "REPLACED"
   | "SESSION_NOT_FOUND"
+  | "SESSION_STOPPED"
   | "SLOW_CLIENT"
   | "TAKEN_OVER"
   | "TOO_MANY_ATTEMPTS"
   | "TOO_MANY_COMMANDS"
   | "TOO_MANY_CONNECTIONS"
+  | "TOO_MANY_SESSIONS"
   | "UNAUTHORIZED";
 
 export interface ErrorFrame {
   type: "error";
   code: ErrorCode;
   message: string;
-  /** The command or dialog that this is about. */
+  /** The command, request or dialog that this is about. */
   id?: string;
   /** The protocol version that the server speaks. */
   serverVersion?: number;
@@ -145,5 +245,10 @@ export type ServerFrame =
   | { type: "event"; seq: number; payload: PiEvent | RpcResponse }
   | UiRequestFrame
   | UpdateFrame
+  | ReplyFrame
+  /** To `lobby` clients. */
+  | ({ type: "sessions" } & SessionList)
+  /** To `share` clients, when the writer changes. */
+  | ({ type: "control" } & Control)
   | ErrorFrame
   | { type: "pong" };

@@ -144,7 +144,7 @@ function parseAnswer(frame: Record<string, unknown>): RpcExtensionUIResponse {
 }
 
 /** Any frame after `hello`. */
-export function parseFrame(data: string): Exclude<ClientFrame, HelloFrame> {
+export function parseFrame(data: string): Exclude<ClientFrame, HelloFrame | { type: "request" }> {
   const frame = parseObject(data, "INVALID_FRAME");
   if (frame.type === "ping") return { type: "ping" };
   if (frame.type === "command") return { type: "command", payload: parseCommand(frame.payload) };

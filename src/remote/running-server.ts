@@ -1,0 +1,73 @@
+// How the user's programs find the server that `pi-server start` left running.
+
+import { createHmac, randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { isRecord } from "../base/guards.ts";
+import { piAgentFolder } from "../base/system.ts";
+import { errnoOf } from "../base/tool-error.ts";
+
+const ANSWER_MS = 10_000;
+
+export const NO_SERVER = 'No server is running. Start one with "pi-server start".';
+
+export interface RunningServer {
+  pid: number;
+  /** Where this machine's programs connect: `ws://` on loopback, whatever the server offers to others. */
+  url: string;
+  token: string;
+  /** Where a browser finds the page. */
+  address: string;
+}
+
+/** Private to the user: it holds the record of the running server, its token, its links and its log. */
+export const serverFolder = () => join(piAgentFolder(), "pi-server");
+export const recordPath = () => join(serverFolder(), "server.json");
+
+/** What only the server that wrote a record can answer. */
+export function proofOf({ pid, url, token }: RunningServer, challenge: string): string {
+  return createHmac("sha256", token).update(`${pid} ${url} ${challenge}`).digest("hex");
+}
+
+function readRecord(): RunningServer | undefined {
+  try {
+    const record: unknown = JSON.parse(readFileSync(recordPath(), "utf8"));
+    if (!isRecord(record)) return undefined;
+    const { pid, url, token, address } = record;
+    if (typeof pid !== "number" || typeof token !== "string" || typeof address !== "string") return undefined;
+    return typeof url === "string" && /^ws:\/\/127\.0\.0\.1:\d+$/.test(url) ? { pid, url, token, address } : undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError || errnoOf(error) === "ENOENT") return undefined;
+    throw error;
+  }
+}
+
+export function processExists(pid: number): boolean {
+  try {
+    // Signal 0 only asks.
+    return pid > 0 && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * The user's running server, if there is one. After a crash, its process id and its port may both be someone else's,
+ * so whatever listens there has to prove that it knows the token before it is told anything.
+ */
+export async function findRunningServer(): Promise<RunningServer | undefined> {
+  const record = readRecord();
+  if (!record || !processExists(record.pid)) return undefined;
+  const challenge = randomUUID();
+  const signal = AbortSignal.timeout(ANSWER_MS);
+  try {
+    const url = `${record.url.replace("ws", "http")}/healthz?challenge=${challenge}`;
+    const answer: unknown = await (await fetch(url, { signal, redirect: "error" })).json();
+    return isRecord(answer) && answer.proof === proofOf(record, challenge) ? record : undefined;
+  } catch {
+    if (!signal.aborted) return undefined;
+    throw new Error(
+      `${record.address} does not answer. If process ${record.pid} is pi-server, end it; if not, delete ${recordPath()}.`,
+    );
+  }
+}
