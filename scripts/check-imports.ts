@@ -13,7 +13,8 @@ const MAY_IMPORT = {
   settings: ["base", "text"],
   search: BASE,
   shell: BASE,
-  outline: [...BASE, "search"],
+  languages: [...BASE, "search"],
+  outline: [...BASE, "search", "languages"],
   edit: [...BASE, "outline"],
   tools: [...BASE, ...ENGINES],
   // A remote client draws with these, so they must not reach an engine or the disk.

@@ -1,7 +1,8 @@
-import { CALLABLE_KINDS } from "./kinds.ts";
-import { createLineFinder, lineStarts } from "./line-index.ts";
-import { signatureOf } from "./signature.ts";
-import type { Findings, Lead, Outline, OutlineSymbol, Span } from "./types.ts";
+import type { Extent, Findings, Lead } from "../languages/findings.ts";
+import { CALLABLE_KINDS } from "../languages/kinds.ts";
+import { createLineFinder, lineStarts } from "../languages/line-index.ts";
+import { signatureOf } from "../languages/signature.ts";
+import type { Outline, OutlineSymbol } from "./types.ts";
 
 /** Deeper symbols are dropped, which lets everything else recurse freely. */
 const MAX_DEPTH = 100;
@@ -47,7 +48,7 @@ function createRangeFinder(text: string, leads: Lead[], starts: number[], lineOf
   }
 
   // Grammars of indented languages count the comments after a block as part of it.
-  function lastOffset({ start, end }: Span): number {
+  function lastOffset({ start, end }: Extent): number {
     let last = skipSpaceBack(text, end);
     for (let lead = byEnd.get(last); lead && lead.role !== "attribute" && lead.start > start; lead = byEnd.get(last)) {
       last = skipSpaceBack(text, lead.start);
@@ -55,9 +56,9 @@ function createRangeFinder(text: string, leads: Lead[], starts: number[], lineOf
     return Math.max(last, start + 1);
   }
 
-  return (span: Span) => {
-    const first = firstOffset(span.start);
-    const last = lastOffset(span);
+  return (extent: Extent) => {
+    const first = firstOffset(extent.start);
+    const last = lastOffset(extent);
     NOTHING_MORE.lastIndex = last;
     const alone = startsLine(first) && NOTHING_MORE.test(text);
     return { startLine: lineOf(first), endLine: lineOf(last - 1), ...(alone ? {} : { sharesLines: true as const }) };
@@ -70,13 +71,13 @@ function kindWithin(kind: string, name: string, parent: OutlineSymbol | undefine
   return kind === "variable" ? "field" : kind;
 }
 
-/** Nests a parser's findings by their spans and turns offsets into lines. */
+/** Nests a parser's findings by their extents and turns offsets into lines. */
 export function assemble(language: string, text: string, findings: Findings): Outline {
   const starts = lineStarts(text);
   const lineOf = createLineFinder(starts);
   const rangeOf = createRangeFinder(text, findings.leads ?? [], starts, lineOf);
   const symbols: OutlineSymbol[] = [];
-  const open: (Span & { symbol: OutlineSymbol; membersOwner?: string })[] = [];
+  const open: (Extent & { symbol: OutlineSymbol; membersOwner?: string })[] = [];
 
   const sorted = findings.declarations.toSorted(
     (a, b) => a.start - b.start || b.end - a.end || (a.nameAt ?? 0) - (b.nameAt ?? 0),

@@ -1,5 +1,5 @@
 import { nearestNames } from "../base/nearest.ts";
-import { DATA_KINDS, VALUE_KINDS } from "./kinds.ts";
+import { DATA_KINDS, VALUE_KINDS } from "../languages/kinds.ts";
 import { joinPath, type Place, pathOf, placesOf } from "./places.ts";
 import type { Outline, OutlineSymbol, SymbolMatch } from "./types.ts";
 import { usedPlaces } from "./uses.ts";

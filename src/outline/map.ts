@@ -1,5 +1,5 @@
+import { CALLABLE_KINDS, DATA_KINDS, VALUE_KINDS } from "../languages/kinds.ts";
 import { escapeLine } from "../text/escape.ts";
-import { CALLABLE_KINDS, DATA_KINDS, VALUE_KINDS } from "./kinds.ts";
 import { type Place, placesOf } from "./places.ts";
 import type { Outline, OutlineSymbol } from "./types.ts";
 

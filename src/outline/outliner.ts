@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { throwIfAborted } from "../base/tool-error.ts";
+import { createGrammarParser } from "../languages/grammar.ts";
+import { type Language, languageFor } from "../languages/index.ts";
 import { assemble } from "./assemble.ts";
 import { createDiskCache, digest } from "./disk-cache.ts";
-import { createGrammarParser } from "./grammar.ts";
-import { type Language, languageFor } from "./languages/index.ts";
 import { type FormattedMap, formatMap } from "./map.ts";
 import type { Outline } from "./types.ts";
 
@@ -30,7 +30,7 @@ export interface Outliner {
 /** Changes with the outliner's source and its parsers' versions, so that an upgrade never meets an old map. */
 function engineVersion(): string {
   const here = fileURLToPath(new URL(".", import.meta.url));
-  const sources = [here, join(here, "languages")].flatMap((folder) =>
+  const sources = [here, join(here, "../languages")].flatMap((folder) =>
     readdirSync(folder)
       .filter((name) => name.endsWith(".ts"))
       .map((name) => join(folder, name)),

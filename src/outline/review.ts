@@ -1,7 +1,7 @@
+import { shorten } from "../languages/signature.ts";
 import { escapeLine } from "../text/escape.ts";
 import type { Outliner } from "./outliner.ts";
 import { joinPath, type Place, pathOf, placesOf } from "./places.ts";
-import { shorten } from "./signature.ts";
 import type { Outline, OutlineSymbol, SyntaxProblem } from "./types.ts";
 
 const MAX_BYTES = 1024 * 1024;
@@ -18,6 +18,8 @@ export interface Change {
 
 export interface Review {
   syntaxError?: { line: number; message: string };
+  /** Why the syntax was not checked, in a language where it usually is. A clause, as in "the file is over 1 MB". */
+  unchecked?: string;
   /** Full names such as `Class.method`: the outermost of those added or removed, the innermost of those changed. */
   symbols: { added: string[]; removed: string[]; changed: string[] };
 }

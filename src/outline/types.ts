@@ -38,38 +38,3 @@ export interface SymbolMatch {
   /** The shortest selector that finds exactly this symbol. */
   selector: string;
 }
-
-/** Offsets into the text; `end` is exclusive. */
-export interface Span {
-  start: number;
-  end: number;
-}
-
-/** A symbol as a parser reports it, before it is nested and given its leading lines. */
-export interface Declaration extends Span {
-  kind: string;
-  name: string;
-  owner?: string;
-  /** Where the name stands. The signature is cut from around it, unless one is given. */
-  nameAt?: number;
-  signature?: string;
-}
-
-/** What may stand before a declaration. Docs and attributes belong to it; a plain comment does not. */
-export interface Lead extends Span {
-  role: "attribute" | "doc" | "comment";
-}
-
-export interface Findings {
-  declarations: Declaration[];
-  leads?: Lead[];
-  problems?: (Omit<SyntaxProblem, "line"> & { at: number })[];
-  note?: string;
-}
-
-/** Gives `undefined` for a text that is past its limits. */
-export type Parser = (source: {
-  path: string;
-  text: string;
-  signal?: AbortSignal;
-}) => Findings | undefined | Promise<Findings | undefined>;

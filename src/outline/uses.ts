@@ -1,4 +1,4 @@
-import { CALLABLE_KINDS, DATA_KINDS, VALUE_KINDS } from "./kinds.ts";
+import { CALLABLE_KINDS, DATA_KINDS, VALUE_KINDS } from "../languages/kinds.ts";
 import type { Place } from "./places.ts";
 
 /** Languages in which a bare name never means a member of the class around it. */

@@ -1,0 +1,62 @@
+import { basename, extname } from "node:path";
+import { lazy } from "../base/lazy.ts";
+import { byWord, languageOfFile } from "../search/languages.ts";
+import type { Parser } from "./findings.ts";
+import type { Grammar } from "./grammar.ts";
+
+const MIB = 1024 * 1024;
+
+export interface Language {
+  title: string;
+  load(): Promise<{ parse: Parser } | { grammar: Grammar }>;
+  /** The longest text that is outlined, in characters. */
+  maxLength: number;
+}
+
+function language(title: string, load: Language["load"], maxMib = 8): Language {
+  return { title, load: lazy(load), maxLength: maxMib * MIB };
+}
+
+const LANGUAGES: Record<string, Language> = {
+  bash: language("Shell", () => import("./bash.ts")),
+  c: language("C", () => import("./c.ts")),
+  cpp: language("C++", () => import("./cpp.ts")),
+  csharp: language("C#", () => import("./csharp.ts")),
+  css: language("CSS", () => import("./css.ts")),
+  csv: language("CSV", () => import("./csv.ts"), 64),
+  elixir: language("Elixir", () => import("./elixir.ts")),
+  go: language("Go", () => import("./go.ts")),
+  java: language("Java", () => import("./java.ts")),
+  javascript: language("JavaScript", () => import("./script.ts")),
+  json: language("JSON", () => import("./json.ts")),
+  jsonl: language("JSONL", () => import("./jsonl.ts"), 64),
+  kotlin: language("Kotlin", () => import("./kotlin.ts")),
+  lua: language("Lua", () => import("./lua.ts")),
+  markdown: language("Markdown", () => import("./markdown.ts")),
+  php: language("PHP", () => import("./php.ts")),
+  python: language("Python", () => import("./python.ts")),
+  ruby: language("Ruby", () => import("./ruby.ts")),
+  rust: language("Rust", () => import("./rust.ts")),
+  scala: language("Scala", () => import("./scala.ts")),
+  sql: language("SQL", () => import("./sql.ts")),
+  swift: language("Swift", () => import("./swift.ts")),
+  toml: language("TOML", () => import("./toml.ts")),
+  tsv: language("TSV", () => import("./csv.ts"), 64),
+  tsx: language("TSX", () => import("./script.ts")),
+  typescript: language("TypeScript", () => import("./script.ts")),
+  yaml: language("YAML", () => import("./yaml.ts"), 4),
+};
+
+/** File endings and names of the languages that ast-grep lacks. */
+const SCANNED = byWord({
+  csv: ".csv",
+  jsonl: ".jsonl .ndjson",
+  sql: ".sql .ddl .psql",
+  toml: ".toml cargo.lock poetry.lock uv.lock pipfile",
+  tsv: ".tsv",
+});
+
+export function languageFor(path: string, text?: string): Language | undefined {
+  const name = basename(path).toLowerCase();
+  return LANGUAGES[SCANNED.get(extname(name)) ?? SCANNED.get(name) ?? languageOfFile(path, text) ?? ""];
+}

@@ -1,0 +1,69 @@
+import type { Declaration, Parser } from "./findings.ts";
+import { linesOf } from "./line-index.ts";
+import { shorten } from "./signature.ts";
+
+const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\r?\n(?=\S)[\s\S]*?\n(?:\1|\.\.\.)[ \t]*(?:\r?\n|$)/;
+const FENCE = /^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})/;
+const RAW_HTML = /^ {0,3}<(!--|(?:pre|script|style|textarea)\b)/i;
+const OTHER_BLOCK = /^ {0,3}(?:[-*+][ \t]|\d+[.)][ \t]|[>|<])/;
+
+/** A test for the line that ends the fence or HTML block that `line` opens. */
+function closerOf(line: string): ((line: string) => boolean) | undefined {
+  const fence = FENCE.exec(line);
+  if (fence?.[1]) {
+    const closer = new RegExp(`^[ \\t]{0,${fence[0].length - fence[1].length + 3}}${fence[1]}+[ \\t]*$`);
+    return (next) => closer.test(next);
+  }
+  const tag = RAW_HTML.exec(line)?.[1]?.toLowerCase();
+  if (!tag) return undefined;
+  const closes = (next: string) => next.toLowerCase().includes(tag === "!--" ? "-->" : `</${tag}>`);
+  return closes(line) ? undefined : closes;
+}
+
+/** A heading's range is its whole section, up to the next heading of its level or above. */
+export const parse: Parser = ({ text }) => {
+  const declarations: Declaration[] = [];
+  const open: { level: number; section: Declaration }[] = [];
+  const bodyStart = FRONT_MATTER.exec(text)?.[0].length ?? 0;
+  let closes: ReturnType<typeof closerOf>;
+  /** The paragraph that an underline would turn into a heading; "other" within a list, quote or table. */
+  let paragraph: number | "other" | undefined;
+
+  function addHeading(level: number, title: string, start: number): void {
+    for (let top = open.at(-1); top && top.level >= level; top = open.at(-1)) {
+      top.section.end = start;
+      open.pop();
+    }
+    const name = shorten(title, 200);
+    const section = { kind: "heading", name, signature: `${"#".repeat(level)} ${name}`, start, end: text.length };
+    open.push({ level, section });
+    if (name) declarations.push(section);
+  }
+
+  for (const { line, start } of linesOf(text)) {
+    if (start < bodyStart) continue;
+    if (closes) {
+      if (closes(line)) closes = undefined;
+      continue;
+    }
+    closes = closerOf(line);
+    const hashes = /^ {0,3}(#{1,6})(?:[ \t]|$)/.exec(line);
+    const isRule = /^ {0,3}(?:=+|-+|\*{3,}|_{3,})[ \t]*$/.test(line);
+    if (hashes?.[1]) {
+      addHeading(
+        hashes[1].length,
+        line
+          .slice(hashes[0].length)
+          .trim()
+          .replace(/(?:^|[ \t])#+$/, ""),
+        start,
+      );
+    } else if (isRule && typeof paragraph === "number" && /[=-]/.test(line)) {
+      addHeading(line.includes("=") ? 1 : 2, text.slice(paragraph, start), paragraph);
+    }
+    if (closes || hashes || isRule || !line.trim()) paragraph = undefined;
+    else if (OTHER_BLOCK.test(line)) paragraph = "other";
+    else paragraph ??= /^[ \t]/.test(line) ? "other" : start;
+  }
+  return { declarations };
+};
