@@ -5,8 +5,10 @@ import { describe, expect, test } from "vitest";
 import { HELP } from "../../src/cli/help.ts";
 import { declareTools } from "../../src/tools/declarations.ts";
 import { filesIn, hashline, hashlinePath } from "../hosts/hosts.ts";
+import { needs } from "../support/programs.ts";
 import { makeProject } from "../support/project.ts";
 import { anchor, moveLines, replace, setLine } from "../support/rows.ts";
+import { openTerminal } from "../support/terminal.ts";
 import { openWorkspace } from "../support/workspace.ts";
 
 const CONTROLS = "\x1b]0;title\x07\x9b2J";
@@ -107,15 +109,14 @@ describe("edit", () => {
     expect([content("a.txt"), content("b.txt")]).toEqual(["x\na\n", "y\r\n"]);
   });
 
-  test("colours the diff on a terminal, and passes on none of the file's codes", () => {
+  test("colours the diff on a terminal, and passes on none of the file's codes", async (context) => {
+    const [sh] = needs(context, "sh");
     const cwd = makeProject({ "a.txt": `a\n${CONTROLS}\n`, "ops.json": json });
-    const inTerminal = ["-c", "import pty, sys; pty.spawn(sys.argv[1:])", "sh", "-c", '"$@" < ops.json', "sh"];
+    const command = [sh, "-c", '"$@" < ops.json', "sh", process.execPath, hashlinePath, "edit", "a.txt"];
     const { PATH, HOME, TMPDIR } = process.env;
-    const { stdout } = spawnSync("python3", [...inTerminal, process.execPath, hashlinePath, "edit", "a.txt"], {
-      cwd,
-      env: { PATH, HOME, TMPDIR, TERM: "xterm-256color" },
-      encoding: "utf8",
-    });
+    const terminal = openTerminal(command, { cwd, env: { PATH, HOME, TMPDIR } });
+    await terminal.exited;
+    const stdout = terminal.raw();
     expect(stdout).toContain("\x1b[32m+é");
     expect(stdout).toContain("\\u001b]0;title\\u0007\\u009b2J");
   });

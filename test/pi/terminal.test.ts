@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { expect, it, onTestFinished, vi } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { extensionPath, makeProject, piCliPath, repoRoot } from "../support/project.ts";
+import { openTerminal } from "../support/terminal.ts";
 
 const edit = (operation) => ({ calls: [["edit", { path: "a.ts", edits: [operation] }]] });
 const SCRIPT = [
@@ -15,24 +15,20 @@ it("draws a session in a real terminal, collapsed at 80 columns and expanded at 
   const cwd = makeProject({ "a.ts": `const one = 1;\n\n\n// \x1b]2;seized\x07 ${"広".repeat(60)}\n` });
   const home = makeProject({ "script.json": JSON.stringify({ go: SCRIPT }) });
   const env = { ...process.env, PI_CODING_AGENT_DIR: home, SCRIPTED_MODEL_FILE: join(home, "script.json") };
-  const tmux = (...args) =>
-    execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", join(home, "tmux"), ...args], { encoding: "utf8", env });
-  const screen = () => tmux("capture-pane", "-p", "-S", "-");
-  const shows = (text) => vi.waitFor(() => expect(screen()).toContain(text), { timeout: 90_000, interval: 100 });
   const model = ["-e", join(repoRoot, "test/support/scripted-model.ts"), "--model", "scripted/scripted"];
   const pi = [process.execPath, piCliPath, "-e", extensionPath, ...model, "go"];
-  tmux("new-session", "-d", "-x", "80", "-y", "120", "-c", cwd, ...pi);
-  onTestFinished(() => void tmux("kill-server"));
+  const { screen, shows, resize, press, title, kill } = openTerminal(pi, { cwd, env, rows: 120 });
+  onTestFinished(kill);
 
   await shows("Done.");
   for (const text of ["4 lines (ctrl+o to expand)", "+1 const one = 2;", "Refused: nothing was written", "row-30"])
     expect(screen()).toContain(text);
   expect(screen()).not.toContain("row-2\n");
 
-  tmux("resize-window", "-x", "200");
-  tmux("send-keys", "C-o");
+  resize(200);
+  press("C-o");
   await shows("row-2\n");
   await shows(`4 // \\u001b]2;seized\\u0007 ${"広".repeat(60)}`);
   expect(screen()).not.toMatch(/\d:[0-9a-f]{3}\|/);
-  expect(tmux("display-message", "-p", "#{pane_title}")).not.toContain("seized");
+  expect(title()).not.toContain("seized");
 });

@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, cpSync, existsSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { generate } from "selfsigned";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { findNodeFor, findPi, piCommand } from "../../src/base/find-pi.ts";
 import { resumeArguments } from "../../src/remote/server/pi-arguments.ts";
@@ -78,10 +78,8 @@ describe("pi-server serve", () => {
   });
 
   it("serves wss:// with a token that neither Pi nor the log sees", async () => {
-    const cwd = makeProject();
-    const request =
-      "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key -out cert -subj /CN=localhost";
-    execFileSync("openssl", request.split(" "), { cwd, stdio: "ignore" });
+    const pems = await generate([{ name: "commonName", value: "localhost" }], { keyType: "ec", algorithm: "sha256" });
+    const cwd = makeProject({ key: pems.private, cert: pems.cert });
     const token = "a-token-for-this-test-only";
     const server = await serveProcess(["--tls-cert", "cert", "--tls-key", "key"], {
       cwd,

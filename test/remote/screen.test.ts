@@ -1,13 +1,10 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { makeProject, writeFiles } from "../support/project.ts";
-import { binPath, eventually, greet, isRunning, script, startRelay, startServer } from "./support.ts";
+import { openTerminal } from "../support/terminal.ts";
+import { binPath, eventually, greet, script, startRelay, startServer } from "./support.ts";
 
 const folder = makeProject();
-const tmux = (...args) =>
-  execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", join(folder, "tmux"), ...args], { encoding: "utf8" });
 const SCRIPTS = {
   "list the files": [
     { thinking: "A listing will do.", calls: [["bash", { command: "seq -f row-%g 40" }]] },
@@ -18,55 +15,11 @@ const SCRIPTS = {
 
 let server;
 let relay;
-let count = 0;
 const open = [];
 
 /** The real client on a real terminal. */
 async function openClient(url, flags = [], columns = 80) {
-  const name = `client-${++count}`;
-  const raw = join(folder, name);
-  tmux(
-    "new-session",
-    "-d",
-    "-s",
-    name,
-    "-x",
-    String(columns),
-    "-y",
-    "40",
-    process.execPath,
-    binPath("pi-client"),
-    "connect",
-    url,
-    ...flags,
-  );
-  tmux("pipe-pane", "-t", name, `cat > '${raw}'`);
-  const screen = () => tmux("capture-pane", "-p", "-S", "-", "-t", name);
-  const client = {
-    screen,
-    pid: Number(tmux("display-message", "-p", "-t", name, "#{pane_pid}")),
-    raw: () => readFileSync(raw, "utf8"),
-    shows: (pattern) =>
-      eventually(
-        () => screen().match(pattern),
-        () => `${pattern} in\n${screen()}`,
-      ),
-    press: (...keys) => tmux("send-keys", "-t", name, ...keys),
-    type: (text) => tmux("send-keys", "-t", name, "-l", text),
-    enter(text) {
-      client.paste(text);
-      client.press("Enter");
-    },
-    paste(text) {
-      tmux("set-buffer", text);
-      tmux("paste-buffer", "-p", "-t", name);
-    },
-    rang: () => tmux("display-message", "-p", "-t", name, "#{window_bell_flag}").trim() === "1",
-    kill() {
-      if (isRunning(client.pid)) process.kill(client.pid, "SIGKILL");
-      return eventually(() => !isRunning(client.pid));
-    },
-  };
+  const client = openTerminal([process.execPath, binPath("pi-client"), "connect", url, ...flags], { columns });
   open.push(client);
   await client.shows(/Connected/);
   return client;
@@ -77,11 +30,9 @@ beforeAll(async () => {
   vi.stubEnv("SCRIPTED_MODEL_FILE", join(folder, "scripts.json"));
   server = await startServer();
   relay = await startRelay(server.port);
-  tmux("start-server", ";", "set", "-g", "exit-empty", "off", ";", "set", "-g", "remain-on-exit", "on");
 });
 afterEach(() => Promise.all(open.splice(0).map((client) => client.kill())));
 afterAll(() => {
-  tmux("kill-server");
   relay.stop();
   return server.stop();
 });

@@ -1,6 +1,7 @@
 // Output that looks like noise and is not.
 import { beforeAll, expect, test } from "vitest";
 import { startPi } from "../support/pi-session.ts";
+import { needs } from "../support/programs.ts";
 
 let pi;
 const run = async (command, more = {}) => (await pi.call("bash", { command, ...more })).text;
@@ -28,7 +29,8 @@ test("a test's own output that looks like TAP stays", async () => {
   expect(await run("node --test --test-reporter=spec")).toMatch(/^ok 5 rows deleted\nℹ tests 40/);
 });
 
-test("the guard keeps the frame that raised a Python error", async () => {
+test("the guard keeps the frame that raised a Python error", async (context) => {
+  needs(context, "python3");
   pi.put({ "a.py": "def inner():\n    return {}['key']\ndef outer():\n    inner()\nouter()\n" });
   expect(await run("seq 3000; python3 a.py 2>&1; seq 3000")).toMatch(
     /line 2, in inner\n.*return \{\}\['key'\][\s\S]*KeyError/,

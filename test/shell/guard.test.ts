@@ -9,6 +9,7 @@ import { loadSettings } from "../../src/settings/load.ts";
 import { countLines, preview } from "../../src/shell/guard.ts";
 import { MAX_OUTPUT_BYTES, readOriginal, saveOutput } from "../../src/shell/output-files.ts";
 import { startPi } from "../support/pi-session.ts";
+import { needsPosix } from "../support/programs.ts";
 import { makeProject, repoRoot } from "../support/project.ts";
 import { startReplay } from "./cases.ts";
 
@@ -154,7 +155,8 @@ describe("output that Pi truncated", () => {
 });
 
 describe("output files", () => {
-  it("are read only if regular and in the temp folder", async () => {
+  it("are read only if regular and in the temp folder", async (context) => {
+    needsPosix(context, "mkfifo");
     const folder = makeProject({ plain: "text", target: "x", twin: "x" });
     fs.symlinkSync(join(folder, "target"), join(folder, "link"));
     fs.symlinkSync(repoRoot, join(folder, "outside"));

@@ -8,9 +8,10 @@ const root = realpathSync(mkdtempSync(join(tmpdir(), "hl-")));
 for (const name of Object.keys(process.env)) {
   if (/^PI_|^XDG_|_API_KEY$|_AUTH_TOKEN$/.test(name)) delete process.env[name];
 }
-for (const [name, folder] of Object.entries({ HOME: "home", TMPDIR: "tmp" })) {
-  process.env[name] = join(root, folder);
-  mkdirSync(process.env[name]);
+// Windows reads the later names.
+for (const [folder, names] of Object.entries({ home: ["HOME", "USERPROFILE"], tmp: ["TMPDIR", "TEMP", "TMP"] })) {
+  mkdirSync(join(root, folder));
+  for (const name of names) process.env[name] = join(root, folder);
 }
 process.env.PI_OFFLINE = "1";
 
