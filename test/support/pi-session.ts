@@ -21,7 +21,7 @@ export const textOf = (content) =>
 /**
  * Options: `files` for a new project, or `cwd`; `stock` leaves our extension out; `extensions` are inline factories;
  * `settings` are Pi's; `tools`, `sessionManager`, `agentDir`, `model` and `modelRuntime` go to Pi;
- * `bindings` go to `bindExtensions`.
+ * `bindings` go to `bindExtensions`; `extensionPath` loads another checkout's extension in place of this one's.
  */
 export async function startPi(options = {}) {
   const { files, stock = false, extensions = [], settings = {}, tools, bindings = {} } = options;
@@ -37,7 +37,7 @@ export async function startPi(options = {}) {
     cwd,
     agentDir,
     settingsManager,
-    additionalExtensionPaths: stock ? [] : [extensionPath],
+    additionalExtensionPaths: stock ? [] : [options.extensionPath ?? extensionPath],
     extensionFactories: [(pi) => pi.registerProvider(faux.provider), ...extensions],
   });
   await resourceLoader.reload();
