@@ -9,6 +9,7 @@ import { measureCommandOutput } from "./command-output.ts";
 import { headline } from "./headline.ts";
 import { measureOutlineSpeed } from "./outline-speed.ts";
 import { scaling } from "./scaling.ts";
+import { SIDES } from "./sides.ts";
 import { isolate, printTable, times } from "./support.ts";
 import { TASKS } from "./tasks/catalog.ts";
 import { printTasks } from "./tasks/report.ts";
@@ -18,8 +19,11 @@ const TRIALS = 10_000;
 
 async function tasks() {
   const results = [];
-  for (const task of TASKS)
-    results.push({ task, ours: await runTask(task, "ours"), stock: await runTask(task, "stock") });
+  for (const task of TASKS) {
+    const result = { task };
+    for (const side of SIDES) result[side] = await runTask(task, side);
+    results.push(result);
+  }
   printTasks("Whole tasks, SCRIPTED model", results);
 }
 

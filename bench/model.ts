@@ -1,7 +1,8 @@
-// `npm run bench:model`: the whole tasks, done by a real model with our tools and with stock Pi's.
+// `npm run bench:model`: the whole tasks, done by a real model with stock Pi's tools and with ours in each row format.
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { getAgentDir, ModelRuntime } from "@earendil-works/pi-coding-agent";
+import { SIDES } from "./sides.ts";
 import { isolate } from "./support.ts";
 import { TASKS } from "./tasks/catalog.ts";
 import { printTasks } from "./tasks/report.ts";
@@ -53,7 +54,7 @@ if (!(cap > 0)) fail("--max-cost must be a positive number of dollars.");
 if (tasks.length === 0) fail(`No task's name holds "${options.only}".`);
 
 const scripted = options.model === "scripted/scripted";
-// Credentials come from the user's Pi. Its extensions and settings must reach neither side.
+// Credentials come from the user's Pi. Its extensions and settings must reach no side.
 const player = scripted ? { price: SCRIPTED_PRICE } : await findModel(options.model);
 isolate();
 
@@ -62,12 +63,13 @@ let spent = 0;
 try {
   for (const [index, task] of tasks.entries()) {
     const result = { task };
-    for (const side of index % 2 ? ["stock", "ours"] : ["ours", "stock"]) {
+    // The sides take turns to go first.
+    for (const side of SIDES.map((_, at) => SIDES[(index + at) % SIDES.length])) {
       if (spent > cap) break;
       result[side] = await runTask(task, side, { ...player, budget: cap - spent });
       spent += result[side].cost;
     }
-    // A task that the cap cut short says nothing of either side.
+    // A task that the cap cut short says nothing of any side.
     if (spent > cap) break;
     results.push(result);
   }

@@ -1,7 +1,8 @@
 // Each task has a prompt, files, the exact files wanted, and a plan for each side. A plan yields the calls of one turn
 // and gets their texts. Both sides know only the prompt, look before they change, and take the cheapest way that does;
 // a change made through the shell is checked in the same command.
-import { copyLines, insertAfter, moveLines, replace, replaceLines, rowsIn, setLine } from "../../test/support/rows.ts";
+import { copyLines, insertAfter, moveLines, replace, replaceLines, setLine } from "../../test/support/rows.ts";
+import { shownRows } from "../../test/support/shown-rows.ts";
 import { functions, functionText, moduleWith, nameOf, region, testedProject } from "./project.ts";
 
 const path = "src/store.js";
@@ -10,7 +11,7 @@ const bash = (command) => ["bash", { command }];
 const grep = (pattern, more = {}) => ["grep", { pattern, path, ...more }];
 const edit = (edits, file = path) => ["edit", { path: file, edits }];
 const swap = (oldText, newText, file = path) => edit([{ oldText, newText }], file);
-const rowWith = (text, wanted) => rowsIn(text).find(({ content }) => content.includes(wanted));
+const rowWith = (text, wanted) => shownRows(text).find(({ content }) => content.includes(wanted));
 /** The line numbers in the output of `grep -n`. */
 const numbersIn = (text) => [...text.matchAll(/^(\d+):/gm)].map(([, line]) => Number(line));
 
@@ -127,7 +128,7 @@ const changeEachFile = {
   wanted: modules((n) => `const RETRIES = ${2 * (n + 2)};`),
   *ours() {
     const [found] = yield [grep("RETRIES", { path: "src" })];
-    yield rowsIn(found).map(({ anchor }, n) =>
+    yield shownRows(found).map(({ anchor }, n) =>
       edit([setLine(anchor, `const RETRIES = ${2 * (n + 2)};`)], `src/part${n}.js`),
     );
   },
@@ -143,7 +144,7 @@ const insertLine = {
   ...onOneFile((added) => moduleWith(300, `const TIMEOUT_MS = 5000;\n${added}`), "", "const RETRIES = 3;\n"),
   *ours() {
     const [found] = yield [grep("TIMEOUT_MS")];
-    yield [edit([insertAfter(rowsIn(found)[0].anchor, "const RETRIES = 3;")])];
+    yield [edit([insertAfter(shownRows(found)[0].anchor, "const RETRIES = 3;")])];
   },
   *stock() {
     yield [bash(`grep -n TIMEOUT_MS ${path}`)];
@@ -161,7 +162,7 @@ function transferRegion(verb, lines) {
     wanted: { [path]: around(verb === "Copy" ? block : "", block) },
     *ours() {
       const [found] = yield [grep("region")];
-      const [start, end, after] = rowsIn(found).map(({ anchor }) => anchor);
+      const [start, end, after] = shownRows(found).map(({ anchor }) => anchor);
       yield [edit([(verb === "Copy" ? copyLines : moveLines)(start, end, after)])];
     },
     *stock() {
@@ -182,8 +183,8 @@ const moveToOtherFile = {
   wanted: { [path]: moduleWith(200, ""), "src/reports.js": `// Reports.\n${region("reports", 300)}` },
   *ours() {
     const [found, target] = yield [grep("region"), ["read", { path: "src/reports.js" }]];
-    const [start, end] = rowsIn(found).map(({ anchor }) => anchor);
-    yield [edit([moveLines(start, end, rowsIn(target).at(-1).anchor, path)], "src/reports.js")];
+    const [start, end] = shownRows(found).map(({ anchor }) => anchor);
+    yield [edit([moveLines(start, end, shownRows(target).at(-1).anchor, path)], "src/reports.js")];
   },
   *stock() {
     const [start, end] = numbersIn((yield [bash(`grep -n region ${path}; tail -3 src/reports.js`)])[0]);
@@ -200,7 +201,7 @@ const deleteRegion = {
   prompt: `In ${path}, delete the region "reports" with its two marker lines.`,
   ...onOneFile((text) => moduleWith(200, text), region("reports", 100), ""),
   *ours() {
-    const [start, end] = rowsIn((yield [grep("region")])[0]);
+    const [start, end] = shownRows((yield [grep("region")])[0]);
     yield [edit([replaceLines(start.anchor, end.anchor, "")])];
   },
   *stock() {
@@ -215,7 +216,7 @@ const invisibleUnicode = {
   ...onOneFile((text) => moduleWith(300, `const GREETING = "${text}";\n`), "Hello\u00a0the\u200bre", "Welcome back"),
   *ours() {
     const [found] = yield [grep("GREETING")];
-    yield [edit([setLine(rowsIn(found)[0].anchor, 'const GREETING = "Welcome back";')])];
+    yield [edit([setLine(shownRows(found)[0].anchor, 'const GREETING = "Welcome back";')])];
   },
   *stock() {
     const [line] = numbersIn((yield [bash(`grep -n GREETING ${path}`)])[0]);

@@ -1,42 +1,32 @@
+import { sumOf } from "../bill.ts";
+import { SIDES } from "../sides.ts";
 import { printTable, times } from "../support.ts";
 
-const total = ({ input, output }) => input + output;
-
-function summed(name, results) {
-  const sum = (side) =>
-    Object.fromEntries(
-      ["calls", "input", "output", "exact"].map((field) => [
-        field,
-        results.reduce((all, one) => all + Number(one[side][field]), 0),
-      ]),
+function rowOf(name, results) {
+  const sum = (side, field) =>
+    sumOf(
+      results.map((result) => result[side]),
+      field,
     );
-  return { name: `**${name}**`, count: results.length, ours: sum("ours"), stock: sum("stock") };
+  const each = (show) => SIDES.map(show).join(" / ");
+  const figures = ["turns", "written", "sent", "bill"].map((field) =>
+    each((side) => Math.round(sum(side, field)).toLocaleString("en-US")),
+  );
+  const ratios = ["hashed", "numbered"].map((side) => times(sum(side, "bill") / sum("stock", "bill")));
+  return [name, ...figures, ...ratios, each((side) => `${sum(side, "exact")}`)];
 }
 
-/** `results` holds `{ task, ours, stock }`. */
+/** `results` holds `{ task, stock, hashed, numbered }`. */
 export function printTasks(title, results) {
+  const rows = results.map((result) => rowOf(result.task.name, [result]));
+  rows.push(rowOf(`**All ${results.length} tasks**`, results));
   const withoutTests = results.filter(({ task }) => !task.runsTests);
-  const sums = [
-    summed("All tasks", results),
-    ...(withoutTests.length < results.length && withoutTests.length > 0
-      ? [summed("Without the test runs", withoutTests)]
-      : []),
-  ];
-  const rows = [...results.map(({ task, ...sides }) => ({ name: task.name, ...sides })), ...sums].map(
-    ({ name, count, ours, stock }) => {
-      const both = (show) => `${show(ours)} / ${show(stock)}`;
-      const numbers = ["calls", "output", "input"].map((field) => both((side) => side[field].toLocaleString("en-US")));
-      return [
-        name,
-        ...numbers,
-        times(total(ours) / total(stock)),
-        both(({ exact }) => (count ? `${exact} of ${count}` : exact ? "yes" : "NO")),
-      ];
-    },
-  );
+  if (withoutTests.length < results.length && withoutTests.length > 0) {
+    rows.push(rowOf(`**The ${withoutTests.length} without test runs**`, withoutTests));
+  }
   printTable(
-    `${title} (ours / stock)`,
-    ["Task", "Calls", "Output tokens", "Input tokens", "Ratio", "Exact bytes"],
+    `${title} (${SIDES.join(" / ")})`,
+    ["Task", "Turns", "Written", "Sent", "Bill", "Hashed", "Numbered", "Solved"],
     rows,
   );
 }

@@ -2,24 +2,16 @@ import { globSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { calculateCost, fauxAssistantMessage, fauxToolCall } from "@earendil-works/pi-ai";
 import { startPi, textOf } from "../../test/support/pi-session.ts";
-import { countTokens, declarationsIn } from "../../test/support/provider-view.ts";
+import { billOf } from "../bill.ts";
+import { chooseSide } from "../sides.ts";
+import { countTurn, newMessages, turnsFromUsage } from "../turns.ts";
 
 const MAX_TURNS = 30;
 
-function tokensOf({ role, content }) {
-  if (role === "system") return 0;
-  if (typeof content === "string") return countTokens(content);
-  const calls = content
-    .filter(({ type }) => type === "toolCall")
-    .map((call) => call.name + JSON.stringify(call.arguments));
-  return countTokens([textOf(content), ...calls].join(""));
-}
-
-/** Lets the faux provider play a plan, and counts the o200k tokens of every request and reply into `counts`. */
-function playPlan(faux, plan, counts) {
+/** Lets the faux provider play a plan, and counts each of its `turns`. */
+function playPlan(faux, plan, turns) {
   const respond = ({ messages }) => {
-    const results = messages
-      .slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
+    const results = newMessages(messages)
       .filter(({ role }) => role === "toolResult")
       .map(({ content }) => textOf(content));
     const { value: calls, done } = plan.next(results);
@@ -29,8 +21,7 @@ function playPlan(faux, plan, counts) {
           calls.map(([name, args]) => fauxToolCall(name, args)),
           { stopReason: "toolUse" },
         );
-    counts.input += messages.reduce((sum, message) => sum + tokensOf(message), declarationsIn(messages).tokens);
-    counts.output += tokensOf(reply);
+    turns.push(countTurn(messages, reply));
     faux.appendResponses([respond]);
     return reply;
   };
@@ -46,12 +37,13 @@ function holdsExactly(pi, wanted) {
 }
 
 /**
- * Runs one task for `side`, "ours" or "stock", in a new real Pi session. With no `model`, the side's plan is played.
+ * Runs one task for one of the `SIDES` in a new real Pi session. With no `model`, the side's plan is played.
  * The run stops after the reply that takes its cost, by `price` or else the model's own, past `budget`.
  */
 export async function runTask(task, side, options = {}) {
   const { model, modelRuntime, price = model, budget = Number.POSITIVE_INFINITY } = options;
-  const counts = { calls: 0, input: 0, output: 0, cost: 0, turns: 0 };
+  const counts = { cost: 0, turns: 0 };
+  const [usages, played] = [[], []];
   const observer = (api) => {
     api.on("turn_end", () => {
       if (++counts.turns === 1 && task.drift) pi.put(task.drift);
@@ -59,23 +51,26 @@ export async function runTask(task, side, options = {}) {
     api.on("message_end", ({ message }, context) => {
       if (message.role !== "assistant") return;
       const { usage } = message;
-      counts.calls += message.content.filter(({ type }) => type === "toolCall").length;
+      usages.push(usage);
       counts.cost += usage.cost.total || (price ? calculateCost(price, structuredClone(usage)).total : 0);
-      if (model) counts.input += usage.input + usage.cacheRead + usage.cacheWrite;
-      if (model) counts.output += usage.output;
       if (counts.cost > budget || counts.turns >= MAX_TURNS) context.abort();
     });
   };
-  const pi = await startPi({ files: task.files, stock: side === "stock", extensions: [observer], model, modelRuntime });
+  const pi = await startPi({ files: task.files, ...chooseSide(side), extensions: [observer], model, modelRuntime });
   try {
-    if (!model) playPlan(pi.faux, task[side](), counts);
+    if (!model) playPlan(pi.faux, side === "stock" ? task.stock() : task.ours(), played);
     await pi.session.prompt(task.prompt);
     const { stopReason, errorMessage } = pi.session.messages.findLast(({ role }) => role === "assistant");
     const stopped = counts.cost > budget || counts.turns > MAX_TURNS;
     if (stopReason === "error" && !stopped) throw new Error(`${task.name} (${side}): ${errorMessage}`);
-    return { ...counts, exact: holdsExactly(pi, task.wanted) };
+    return {
+      ...billOf(model ? turnsFromUsage(usages) : played),
+      cost: counts.cost,
+      exact: holdsExactly(pi, task.wanted),
+    };
   } finally {
     pi.session.dispose();
+    chooseSide("hashed");
     rmSync(pi.cwd, { recursive: true });
   }
 }
