@@ -1,8 +1,6 @@
-import type { AstMatch, Position } from "../search/ast-grep.ts";
 import type { Declaration, Extent, Findings, Lead, Parser } from "./findings.ts";
-import { lineStarts } from "./line-index.ts";
 import { shorten } from "./signature.ts";
-import { scanSyntax } from "./syntax-scan.ts";
+import { type SyntaxMatch, scanSyntax } from "./syntax-scan.ts";
 
 /** A name is looked for this far into a node. */
 const MAX_HEAD = 1000;
@@ -85,17 +83,6 @@ function rulesOf(grammar: Grammar): string {
     .join("\n---\n");
 }
 
-function createOffsetFinder(text: string): (position: Position) => number {
-  const starts = lineStarts(text);
-  const hasPairs = /[\ud800-\udbff]/.test(text);
-  return ({ line, column }) => {
-    let offset = starts[line] ?? text.length;
-    if (!hasPairs) return offset + column;
-    for (let left = column; left > 0; left--) offset += (text.codePointAt(offset) ?? 0) > 0xffff ? 2 : 1;
-    return offset;
-  };
-}
-
 function declarationOf(rule: SymbolRule, extent: Extent, holder: string, holderAt: number): Declaration | undefined {
   const picked = rule.pick?.exec(holder.slice(0, MAX_HEAD));
   const { name, owner, kind = rule.kind } = rule.pick ? (picked?.groups ?? {}) : { name: holder };
@@ -104,7 +91,7 @@ function declarationOf(rule: SymbolRule, extent: Extent, holder: string, holderA
   return { ...extent, kind, name: shorten(name, 200), owner, nameAt };
 }
 
-function problemOf({ text }: AstMatch, { start }: Extent) {
+function problemOf({ text }: SyntaxMatch, { start }: Extent) {
   const lines = text.trimEnd().split("\n");
   const near = `cannot parse "${shorten(lines[0] ?? "", 40)}"`;
   return { at: start, message: lines.length > 1 ? `${near} and the ${lines.length - 1} lines after` : near };
@@ -113,20 +100,19 @@ function problemOf({ text }: AstMatch, { start }: Extent) {
 export function createGrammarParser(grammar: Grammar): Parser {
   return async ({ text: original, signal }) => {
     const text = grammar.prepare?.(original) ?? original;
-    const offsetOf = createOffsetFinder(text);
     const findings: GrammarFindings = { declarations: [], leads: [], problems: [] };
 
-    function collect(match: AstMatch): void {
-      const extent = { start: offsetOf(match.range.start), end: offsetOf(match.range.end) };
-      const { NAME: holder = match, GAP: gap } = match.metaVariables?.single ?? {};
+    function collect(match: SyntaxMatch): void {
+      const extent = { start: match.start, end: match.end };
+      const { NAME: holder = match, GAP: gap } = match.captures;
       const rule = grammar.symbols[Number(match.ruleId)];
       if (rule) {
-        const declaration = declarationOf(rule, extent, holder.text, offsetOf(holder.range.start));
+        const declaration = declarationOf(rule, extent, holder.text, holder.start);
         if (declaration) findings.declarations.push(declaration);
       } else if (match.ruleId === "error") {
         findings.problems.push(problemOf(match, extent));
       } else if (gap) {
-        const at = offsetOf(gap.range.start);
+        const at = gap.start;
         const before =
           text
             .slice(Math.max(0, at - 30), at)
@@ -141,7 +127,7 @@ export function createGrammarParser(grammar: Grammar): Parser {
       }
     }
 
-    await scanSyntax({ text, rules: rulesOf(grammar), signal }, collect);
+    await scanSyntax({ text, language: grammar.id, rules: rulesOf(grammar), signal }, collect);
     grammar.refine?.(findings, text);
     return findings;
   };

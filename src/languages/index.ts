@@ -11,10 +11,12 @@ export interface Language {
   load(): Promise<{ parse: Parser } | { grammar: Grammar }>;
   /** The longest text that is outlined, in characters. */
   maxLength: number;
+  /** Its parser reports syntax errors. */
+  checksSyntax: boolean;
 }
 
-function language(title: string, load: Language["load"], maxMib = 8): Language {
-  return { title, load: lazy(load), maxLength: maxMib * MIB };
+function language(title: string, load: Language["load"], { maxMib = 8, checksSyntax = true } = {}): Language {
+  return { title, load: lazy(load), maxLength: maxMib * MIB, checksSyntax };
 }
 
 const LANGUAGES: Record<string, Language> = {
@@ -23,28 +25,28 @@ const LANGUAGES: Record<string, Language> = {
   cpp: language("C++", () => import("./cpp.ts")),
   csharp: language("C#", () => import("./csharp.ts")),
   css: language("CSS", () => import("./css.ts")),
-  csv: language("CSV", () => import("./csv.ts"), 64),
+  csv: language("CSV", () => import("./csv.ts"), { maxMib: 64, checksSyntax: false }),
   elixir: language("Elixir", () => import("./elixir.ts")),
   go: language("Go", () => import("./go.ts")),
   java: language("Java", () => import("./java.ts")),
   javascript: language("JavaScript", () => import("./script.ts")),
   json: language("JSON", () => import("./json.ts")),
-  jsonl: language("JSONL", () => import("./jsonl.ts"), 64),
+  jsonl: language("JSONL", () => import("./jsonl.ts"), { maxMib: 64 }),
   kotlin: language("Kotlin", () => import("./kotlin.ts")),
   lua: language("Lua", () => import("./lua.ts")),
-  markdown: language("Markdown", () => import("./markdown.ts")),
+  markdown: language("Markdown", () => import("./markdown.ts"), { checksSyntax: false }),
   php: language("PHP", () => import("./php.ts")),
   python: language("Python", () => import("./python.ts")),
   ruby: language("Ruby", () => import("./ruby.ts")),
   rust: language("Rust", () => import("./rust.ts")),
   scala: language("Scala", () => import("./scala.ts")),
-  sql: language("SQL", () => import("./sql.ts")),
+  sql: language("SQL", () => import("./sql.ts"), { checksSyntax: false }),
   swift: language("Swift", () => import("./swift.ts")),
   toml: language("TOML", () => import("./toml.ts")),
-  tsv: language("TSV", () => import("./csv.ts"), 64),
+  tsv: language("TSV", () => import("./csv.ts"), { maxMib: 64, checksSyntax: false }),
   tsx: language("TSX", () => import("./script.ts")),
   typescript: language("TypeScript", () => import("./script.ts")),
-  yaml: language("YAML", () => import("./yaml.ts"), 4),
+  yaml: language("YAML", () => import("./yaml.ts"), { maxMib: 4 }),
 };
 
 /** File endings and names of the languages that ast-grep lacks. */

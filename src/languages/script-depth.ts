@@ -28,6 +28,8 @@ export function mayOverflow(text: string): boolean {
   const bases: number[] = [];
   let base = 0;
   let weight = 0;
+  /** The `else` branches that are open within the bracket. A comma ends an expression, but none of these. */
+  let branches = 0;
   let chainOpen = false;
   let mayEnd = false;
   for (let at = 0; at < text.length && weight <= MAX_WEIGHT; at++) {
@@ -36,21 +38,24 @@ export function mayOverflow(text: string): boolean {
     if (role === SPACE || (role === WORD && !mayEnd && !chainOpen)) continue;
     if (code === SLASH && text[at + 1] === "/") at = skipTo(text, at, "\n") - 1;
     else if (code === SLASH && text[at + 1] === "*") at = skipTo(text, at + 2, "*/");
-    else if (role === COMMA) weight = base;
+    else if (role === COMMA) weight = base + branches;
     else if (role === BREAK) mayEnd ||= !chainOpen;
     else if (role === OPEN) {
-      bases.push(base, weight + 1);
+      bases.push(branches, base, weight + 1);
+      branches = 0;
       weight += BRACKET_WEIGHT;
       base = weight;
     } else if (role === CLOSE) {
       weight = bases.pop() ?? 0;
       base = bases.pop() ?? 0;
+      branches = bases.pop() ?? 0;
       chainOpen = false;
       mayEnd = text[at] === "}";
     } else {
       chainOpen = role === OPERATOR;
       if (chainOpen) weight++;
-      else if (mayEnd && !text.startsWith("else", at)) weight = base;
+      else if (mayEnd && text.startsWith("else", at)) weight = base + ++branches;
+      else if (mayEnd) [weight, branches] = [base, 0];
       mayEnd = false;
       if (role === QUOTE) at = skipString(text, at);
     }

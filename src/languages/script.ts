@@ -1,4 +1,4 @@
-import { type ParserOptions, parseSync } from "oxc-parser";
+import { type ParserOptions, parseSync, rawTransferSupported } from "oxc-parser";
 import { ToolError } from "../base/tool-error.ts";
 import { languageOfFile } from "../search/languages.ts";
 import type { Findings, Lead, Parser } from "./findings.ts";
@@ -9,6 +9,8 @@ import { recoveryGrammar } from "./script-recovery.ts";
 
 /** CommonJS allows it, and a file's name seldom says that it is CommonJS. */
 const TOP_LEVEL_RETURN = /'return' statement can only be used/;
+/** From this length on, reading oxc's tree from its memory saves more than loading the reader costs. */
+const RAW_TRANSFER_FROM = 50_000;
 
 function dialectOf(path: string, text: string): ParserOptions["lang"] {
   if (/\.d\.(?:[^./\\]+\.)?[cm]?ts$/i.test(path)) return "dts";
@@ -18,7 +20,8 @@ function dialectOf(path: string, text: string): ParserOptions["lang"] {
 
 function parseExactly(path: string, text: string): Findings & { recovered: boolean } {
   const options = { lang: dialectOf(path, text), sourceType: "unambiguous", preserveParens: false } as const;
-  const { program, comments, errors } = parseSync(path, text, options);
+  const rawTransfer = text.length > RAW_TRANSFER_FROM && rawTransferSupported();
+  const { program, comments, errors } = parseSync(path, text, { ...options, rawTransfer });
   const problems = errors
     .filter(({ severity, message }) => String(severity) === "Error" && !TOP_LEVEL_RETURN.test(message))
     .map(({ labels, message }) => ({ at: labels[0]?.start ?? 0, message }));

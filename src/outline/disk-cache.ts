@@ -1,9 +1,8 @@
-import { createHash, randomBytes } from "node:crypto";
+import { createHash, randomBytes, subtle } from "node:crypto";
 import { constants } from "node:fs";
 import { mkdir, readFile, rename, rm, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { staleFiles } from "../base/stale-files.ts";
-import type { Outline } from "./types.ts";
 
 /** Only files named like this are ever removed. */
 const OWN_FILE = /^[0-9a-f]{64}\.map(?:\.[0-9a-f]{12}\.tmp)?$/;
@@ -11,8 +10,8 @@ const PRUNE_EVERY = 32;
 const DIGEST_LENGTH = 64;
 
 export interface DiskCache {
-  read(key: string): Promise<Outline | undefined>;
-  write(key: string, outline: Outline): Promise<void>;
+  read(key: string): Promise<Buffer | undefined>;
+  write(key: string, content: Uint8Array): Promise<void>;
 }
 
 export function digest(...parts: (string | Uint8Array)[]): string {
@@ -21,8 +20,13 @@ export function digest(...parts: (string | Uint8Array)[]): string {
   return hash.digest("hex");
 }
 
+/** Hashes on another thread, since an entry may run to many megabytes. */
+async function sealOf(key: string, content: Uint8Array): Promise<string> {
+  return Buffer.from(await subtle.digest("SHA-256", Buffer.concat([Buffer.from(key), content]))).toString("hex");
+}
+
 /**
- * Outlines in files, least recently used out first. An entry starts with a digest of its key and content and arrives
+ * Packed outlines in files, least recently used out first. An entry starts with a digest of its key and content and arrives
  * by rename, so several processes can share the folder. Any failure is a miss.
  */
 export function createDiskCache(folder: string, { maxFiles = 2000, maxBytes = 64 * 1024 * 1024 } = {}): DiskCache {
@@ -39,29 +43,25 @@ export function createDiskCache(folder: string, { maxFiles = 2000, maxBytes = 64
   return {
     async read(key) {
       try {
-        const entry = await readFile(pathOf(key), {
-          encoding: "utf8",
-          flag: constants.O_RDONLY | constants.O_NONBLOCK,
-        });
-        const json = entry.slice(DIGEST_LENGTH);
-        if (!entry.startsWith(digest(key, json))) return undefined;
+        const entry = await readFile(pathOf(key), { flag: constants.O_RDONLY | constants.O_NONBLOCK });
+        const content = entry.subarray(DIGEST_LENGTH);
+        if (entry.toString("latin1", 0, DIGEST_LENGTH) !== (await sealOf(key, content))) return undefined;
         await utimes(pathOf(key), new Date(), new Date()).catch(() => {});
-        return JSON.parse(json);
+        return content;
       } catch {
         return undefined;
       }
     },
 
-    async write(key, outline) {
-      const json = JSON.stringify(outline);
-      if (json.length > maxBytes / 4) return;
+    async write(key, content) {
+      if (content.length > maxBytes / 4) return;
       const temporary = `${pathOf(key)}.${randomBytes(6).toString("hex")}.tmp`;
       try {
         // Signatures quote the user's code, so no one else may read them.
         await mkdir(folder, { recursive: true, mode: 0o700 });
-        await writeFile(temporary, digest(key, json) + json, { flag: "wx", mode: 0o600 });
+        await writeFile(temporary, [await sealOf(key, content), content], { flag: "wx", mode: 0o600 });
         await rename(temporary, pathOf(key));
-        unprunedBytes += json.length;
+        unprunedBytes += content.length;
         if (writes++ % PRUNE_EVERY === 0 || unprunedBytes > maxBytes / 16) {
           unprunedBytes = 0;
           await prune();

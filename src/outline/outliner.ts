@@ -1,111 +1,125 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { throwIfAborted } from "../base/tool-error.ts";
-import { createGrammarParser } from "../languages/grammar.ts";
-import { type Language, languageFor } from "../languages/index.ts";
-import { assemble } from "./assemble.ts";
+import { LRUCache } from "lru-cache";
+import { ToolError, throwIfAborted } from "../base/tool-error.ts";
+import { languageFor } from "../languages/index.ts";
+import type { Comparison } from "./compare.ts";
 import { createDiskCache, digest } from "./disk-cache.ts";
 import { type FormattedMap, formatMap } from "./map.ts";
+import { unpack } from "./packed.ts";
+import { runJob, warmUp } from "./parser-pool.ts";
 import type { Outline } from "./types.ts";
 
-/** Memory holds the outlines of this many texts, of this many characters in all. */
+const MIB = 1024 * 1024;
+/** Memory holds this many outlines, of this packed size in all. */
 const MAX_ENTRIES = 500;
-const MAX_CHARACTERS = 32 * 1024 * 1024;
+const MAX_BYTES = 32 * MIB;
+/** A file that passed a limit is not tried again for this long, lest every page of it wait as the first did. */
+const FAILURE_TTL_MS = 10 * 60_000;
+const OUTLINE_TIMEOUT_MS = 20_000;
+/** The longest that an edit waits for its review. */
+const COMPARE_TIMEOUT_MS = 5000;
 
 export interface OutlineOptions {
   signal?: AbortSignal;
-  /** `false` gives an outline that this process parsed, and leaves the disk cache alone. */
+  /** `false` gives an outline that was parsed for this process, and leaves the disk cache alone. */
   useDisk?: boolean;
 }
 
+/** Parses in other processes. Each failure is a `ToolError` that says why, as in "parsing it takes over 20 s". */
 export interface Outliner {
-  /** Gives `undefined` for an unknown language or a text past its limits. The result is shared: do not change it. */
+  /** Gives `undefined` for an unknown language. The result is shared: do not change it. */
   outline(path: string, text: string, options?: OutlineOptions): Promise<Outline | undefined>;
+  /** Whether the language is known. The first line of the text is enough. */
   canOutline(path: string, text?: string): boolean;
-  /** Formats an outline once, for as long as it is remembered. */
+  /** Loads the file's parser in the background, so that a map or an edit to come finds it ready. */
+  prepare(path: string, text?: string): void;
+  /** The map of an outline, which its parser process has formatted already. */
   mapOf(outline: Outline): FormattedMap;
+  compare(path: string, before: string, after: string, signal?: AbortSignal): Promise<Comparison>;
 }
 
 /** Changes with the outliner's source and its parsers' versions, so that an upgrade never meets an old map. */
 function engineVersion(): string {
-  const here = fileURLToPath(new URL(".", import.meta.url));
-  const sources = [here, join(here, "../languages")].flatMap((folder) =>
-    readdirSync(folder)
+  const source = fileURLToPath(new URL("..", import.meta.url));
+  const files = ["outline", "languages", "search"].flatMap((folder) =>
+    readdirSync(join(source, folder), { recursive: true, encoding: "utf8" })
       .filter((name) => name.endsWith(".ts"))
-      .map((name) => join(folder, name)),
+      .map((name) => join(source, folder, name)),
   );
-  return digest(...[...sources, join(here, "../../package.json")].map((path) => readFileSync(path)));
+  return digest(...[...files, join(source, "../package.json")].map((path) => readFileSync(path)));
 }
 
-function languageWithinLimit(path: string, text: string | undefined): Language | undefined {
-  const language = languageFor(path, text);
-  return language && (text?.length ?? 0) <= language.maxLength ? language : undefined;
-}
-
-async function parse(language: Language, path: string, text: string, signal?: AbortSignal) {
-  const module = await language.load();
-  const parser = "parse" in module ? module.parse : createGrammarParser(module.grammar);
-  try {
-    const findings = await parser({ path, text, signal });
-    return findings && assemble(language.title, text, findings);
-  } catch (error) {
-    // Data nested thousands of levels deep overflows a recursive parser.
-    if (error instanceof RangeError) return undefined;
-    throw error;
-  }
+function passedLimit(error: unknown): error is ToolError {
+  return error instanceof ToolError && (error.code === "timeout" || error.code === "file-too-large");
 }
 
 export function createOutliner({ cacheDir }: { cacheDir: string | undefined }): Outliner {
-  const disk = cacheDir === undefined ? undefined : createDiskCache(cacheDir);
-  const memory = new Map<string, { outline: Outline | undefined; fromDisk: boolean; length: number }>();
+  const diskCache = cacheDir === undefined ? undefined : createDiskCache(cacheDir);
+  const memory = new LRUCache<string, { outline: Outline; fromDisk: boolean }>({
+    max: MAX_ENTRIES,
+    maxSize: MAX_BYTES,
+  });
+  const failures = new LRUCache<string, ToolError>({ max: MAX_ENTRIES, ttl: FAILURE_TTL_MS });
   const maps = new WeakMap<Outline, FormattedMap>();
-  let characters = 0;
   let version: string | undefined;
 
-  function forget(key: string): void {
-    characters -= memory.get(key)?.length ?? 0;
-    memory.delete(key);
-  }
-
-  function remember(key: string, outline: Outline | undefined, fromDisk: boolean, length: number) {
-    forget(key);
-    for (const oldest of memory.keys()) {
-      if (memory.size < MAX_ENTRIES && characters + length <= MAX_CHARACTERS) break;
-      forget(oldest);
-    }
-    memory.set(key, { outline, fromDisk, length });
-    characters += length;
+  async function remember(key: string, packed: Uint8Array, fromDisk: boolean): Promise<Outline> {
+    const { outline, map } = await unpack(packed);
+    maps.set(outline, map);
+    memory.set(key, { outline, fromDisk }, { size: Math.min(packed.length, MAX_BYTES) });
     return outline;
   }
 
-  return {
-    canOutline: (path, text) => languageWithinLimit(path, text) !== undefined,
+  async function parse(key: string, path: string, text: string, signal: AbortSignal | undefined): Promise<Uint8Array> {
+    const failure = failures.get(key);
+    if (failure) throw failure;
+    try {
+      return await runJob({ kind: "outline", path, text }, { timeoutMs: OUTLINE_TIMEOUT_MS, signal });
+    } catch (error) {
+      if (passedLimit(error)) failures.set(key, error);
+      throw error;
+    }
+  }
 
-    mapOf(outline) {
-      const map = maps.get(outline) ?? formatMap(outline);
-      maps.set(outline, map);
-      return map;
+  return {
+    canOutline: (path, text) => languageFor(path, text) !== undefined,
+
+    prepare(path, text = "") {
+      if (languageFor(path, text)) warmUp(path, text.slice(0, 200));
     },
+
+    mapOf: (outline) => maps.get(outline) ?? formatMap(outline),
+
+    compare: (path, before, after, signal) =>
+      runJob({ kind: "compare", path, before, text: after }, { timeoutMs: COMPARE_TIMEOUT_MS, signal }),
 
     async outline(path, text, { signal, useDisk = true } = {}) {
       throwIfAborted(signal);
-      const language = languageWithinLimit(path, text);
+      const language = languageFor(path, text);
       if (!language) return undefined;
+      if (text.length > language.maxLength) {
+        throw new ToolError(
+          "file-too-large",
+          `it is over ${language.maxLength / MIB} MiB, the limit for ${language.title}`,
+        );
+      }
       // The name matters too: it picks the dialect of `.d.ts` and `tsconfig.json`.
       const key = digest(path.split(/[/\\]/).slice(-2).join("/"), text);
       const known = memory.get(key);
-      if (known && (useDisk || !known.fromDisk)) return remember(key, known.outline, known.fromDisk, text.length);
-      if (!disk || !useDisk) return remember(key, await parse(language, path, text, signal), false, text.length);
+      if (known && (useDisk || !known.fromDisk)) return known.outline;
+      if (!diskCache || !useDisk) return remember(key, await parse(key, path, text, signal), false);
 
       version ??= engineVersion();
       const diskKey = digest(version, key);
-      const stored = await disk.read(diskKey);
-      if (stored) return remember(key, stored, true, text.length);
-      const outline = await parse(language, path, text, signal);
+      const stored = await diskCache.read(diskKey);
+      if (stored) return remember(key, stored, true);
+      const packed = await parse(key, path, text, signal);
+      const outline = await remember(key, packed, false);
       // An empty partial outline may only mean that ast-grep is missing for now.
-      if (outline && !(outline.partial && outline.symbols.length === 0)) await disk.write(diskKey, outline);
-      return remember(key, outline, false, text.length);
+      if (!(outline.partial && outline.symbols.length === 0)) await diskCache.write(diskKey, packed);
+      return outline;
     },
   };
 }

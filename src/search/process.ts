@@ -16,6 +16,7 @@ export interface StreamOptions {
   timeoutMs?: number;
   /** The byte that ends a record. Default: LF. */
   separator?: number;
+  onStart?(child: ChildProcess): void;
   /** Gets each record of standard output without its separator. Returning `false` stops the process. */
   // biome-ignore lint/suspicious/noConfusingVoidType: most callbacks return nothing
   onRecord(record: Buffer): boolean | void;
@@ -47,6 +48,8 @@ export async function streamProcess(options: StreamOptions): Promise<StreamResul
   } catch (error) {
     throw startFailure(command, error);
   }
+
+  options.onStart?.(child);
 
   let pending: Buffer[] = [];
   let pendingBytes = 0;

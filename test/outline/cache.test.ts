@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { createDiskCache, digest } from "../../src/outline/disk-cache.ts";
 import { createOutliner } from "../../src/outline/outliner.ts";
+import { pack } from "../../src/outline/packed.ts";
 import { makeProject } from "../support/project.ts";
 
 const nameIn = async (outliner, options = {}) =>
@@ -13,9 +14,10 @@ it("serves reads from the disk, but never an edit", async () => {
   await nameIn(createOutliner({ cacheDir }), { useDisk: false });
   expect(readdirSync(cacheDir)).toEqual([]);
   await nameIn(createOutliner({ cacheDir }));
-  await createDiskCache(cacheDir).write(readdirSync(cacheDir)[0].replace(".map", ""), {
-    symbols: [{ name: "planted" }],
-  });
+  await createDiskCache(cacheDir).write(
+    readdirSync(cacheDir)[0].replace(".map", ""),
+    pack({ outline: { symbols: [{ name: "planted", children: [] }] }, map: {} }),
+  );
   const outliner = createOutliner({ cacheDir });
   expect(await nameIn(outliner)).toBe("planted");
   expect(await nameIn(outliner, { useDisk: false })).toBe("real");
@@ -32,7 +34,7 @@ it("takes a corrupt entry or an unusable folder as a miss", async () => {
 
 it("prunes its own files and no others", async () => {
   const folder = makeProject({ "notes.map": "mine" });
-  for (const key of "abcdef") await createDiskCache(folder, { maxFiles: 2 }).write(digest(key), { symbols: [] });
+  for (const key of "abcdef") await createDiskCache(folder, { maxFiles: 2 }).write(digest(key), Buffer.from(key));
   expect(readdirSync(folder)).toHaveLength(3);
   expect(readdirSync(folder)).toContain("notes.map");
 });

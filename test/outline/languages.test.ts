@@ -52,15 +52,16 @@ it("knows a script by its shebang", () => {
 
 it.each([
   ["callbacks.js", `${"f(()=>{".repeat(3000)}${"})".repeat(3000)}`],
+  ["commas.js", `${"if(x==1)a(),b();else ".repeat(10_000)}c()`],
   ["chain.js", `a${"\n+a".repeat(60_000)}`],
   ["branches.js", `if(a){}${"\nelse if(a){}".repeat(15_000)}`],
 ])("survives %s, which would overflow the native parser's stack", async (path, text) => {
   expect(rowsOf(await outliner.outline(path, `function first() {}\n${text}`))).toEqual(["1-1 function first"]);
 });
 
-it("gives no outline of data that is nested without end, or of a text over the limit", async () => {
-  expect(await outliner.outline("a.json", "[".repeat(100_000))).toBeUndefined();
-  expect(await outliner.outline("a.py", "#".repeat(9 * 2 ** 20))).toBeUndefined();
+it("says why there is no outline of data that is nested without end, or of a text over the limit", async () => {
+  await expect(outliner.outline("a.json", "[".repeat(100_000))).rejects.toThrow("nested too deeply");
+  await expect(outliner.outline("a.py", "#".repeat(9 * 2 ** 20))).rejects.toThrow("over 8 MiB");
 });
 
 it("finds a table's header under a title, whatever its delimiter", async () => {
