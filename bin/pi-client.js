@@ -1,4 +1,4 @@
 #!/usr/bin/env node
 import { launch } from "./launch.js";
 
-await launch("../src/remote/client/main.ts");
+await launch("../src/remote/terminal/main.ts");

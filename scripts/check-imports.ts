@@ -27,7 +27,7 @@ const MAY_IMPORT = {
 };
 
 /** Only these may load Pi's packages: everything else must run where no Pi is installed. */
-const MAY_LOAD_PI = ["pi", "remote/client"];
+const MAY_LOAD_PI = ["pi", "remote/terminal"];
 
 const root = process.argv[2] ?? join(import.meta.dirname, "..", "src");
 const within = (file, prefix) => file === prefix || file.startsWith(`${prefix}/`);
@@ -51,7 +51,7 @@ function importsOf(file) {
 
 const problems = [];
 const graph = new Map();
-for (const file of globSync("**/*.ts", { cwd: root }).map((path) => path.replaceAll("\\", "/"))) {
+for (const file of globSync("**/*.{ts,tsx}", { cwd: root }).map((path) => path.replaceAll("\\", "/"))) {
   const part = Object.keys(MAY_IMPORT).find((prefix) => within(file, prefix));
   if (!part) problems.push(`${file} belongs to no layer`);
   graph.set(file, []);

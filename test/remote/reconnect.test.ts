@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { attach } from "../../src/remote/client/remote.ts";
 import { advanceLive } from "../../src/remote/protocol/live.ts";
+import { nodeTransport } from "../../src/remote/terminal/dial.ts";
 import { eventually, greet, openSocket, script, startRelay, startServer } from "./support.ts";
 
 const seeded = (min, max, numRuns) => fc.sample(fc.integer({ min, max }), { seed: 6, numRuns, unbiased: true });
@@ -81,7 +82,7 @@ describe("the client", () => {
   };
 
   it("ends with Pi's own history when the network tears frames apart", async () => {
-    const remote = await attach({ url: relay.url });
+    const remote = await attach({ transport: nodeTransport(relay.url) });
     const budgets = await seeded(40_000, 120_000, 4);
     relay.toClient = (chunk) => {
       if (budgets.length === 0) return chunk;
@@ -96,7 +97,7 @@ describe("the client", () => {
   });
 
   it.each(["toServer", "toClient"])("runs a prompt exactly once when the connection dies %s", async (direction) => {
-    const remote = await attach({ url: relay.url });
+    const remote = await attach({ transport: nodeTransport(relay.url) });
     relay[direction] = (chunk) => {
       relay[direction] = (next) => next;
       return chunk.subarray(0, 0);
@@ -110,7 +111,7 @@ describe("the client", () => {
   });
 
   it("does not send a prompt again to a server that restarted", async () => {
-    const [remote, other] = await Promise.all([attach({ url: relay.url }), startServer()]);
+    const [remote, other] = await Promise.all([attach({ transport: nodeTransport(relay.url) }), startServer()]);
     relay.toServer = (chunk) => {
       Object.assign(relay, { port: other.port, toServer: (next) => next });
       return chunk.subarray(0, 0);

@@ -74,7 +74,7 @@ describe("the full-screen client", () => {
       ["/input", /Your name/, ["A", "Enter"], /input gave "A"/],
       ["/editor", /first line/, ["C-j", "B", "Enter"], /editor gave "first line\\nB"/],
       ["/confirm", /Deploy/, ["Escape"], /confirm gave false/],
-      ["/thinking", /→ off/, ["Down", "Enter"], /Scripted model \(minimal\)/],
+      ["/thinking", /→ medium/, ["Down", "Enter"], /Scripted model \(high\)/],
       ["/model second", /Connected · Second model/],
       ["/model scripted", /Connected · Scripted model/],
       ["!echo $((6 * 7))", /\n 42/],

@@ -1,61 +1,63 @@
-import { randomUUID } from "node:crypto";
-import type { RpcCommand, RpcExtensionUIResponse } from "@earendil-works/pi-coding-agent";
-import { type ErrorCode, type ErrorFrame, PROTOCOL_VERSION, type ServerFrame } from "../protocol/frames.ts";
-import { dial } from "./dial.ts";
-import { createRequests } from "./requests.ts";
-import { advanceView, type Notice, type View, welcomed, withItem } from "./view.ts";
+import type { RpcExtensionUIResponse } from "@earendil-works/pi-coding-agent";
+import { type DialogFrame, type HelloFrame, PROTOCOL_VERSION, type ServerFrame } from "../protocol/frames.ts";
+import { type Link, type LinkOptions, newClientId, openLink } from "./link.ts";
+import { type AskPi, type AskServer, createRequests } from "./requests.ts";
+import { advanceView, type Notice, type View, welcomed, withEarlier, withItem } from "./view.ts";
 
-const FIRST_RETRY_MS = 100;
-const LONGEST_RETRY_MS = 5000;
-/** A connection that lasted this long resets the backoff. */
-const STEADY_MS = 1000;
+/** Which session to attach to. */
+export type Target = Pick<HelloFrame, "session" | "cwd" | "fresh" | "takeover">;
 
-/** Errors that another attempt would only repeat, with what to do about each. */
-const FINAL: Partial<Record<ErrorCode, string>> = {
-  CLIENT_ALREADY_CONNECTED: ". Use --takeover to displace it, or --read-only to watch.",
-  INCOMPATIBLE_PROTOCOL: " Install the same version of pi-hashline on both machines.",
-  INVALID_HELLO: "",
-  REPLACED: "",
-  TAKEN_OVER: " Use --takeover to take it back.",
-  UNAUTHORIZED: " The client takes its token from --token-file or PI_SERVER_TOKEN.",
-};
+export type Answer = { value: string } | { confirmed: boolean } | { cancelled: true };
 
-export interface RemoteOptions {
-  url: string;
+export interface RemoteOptions extends LinkOptions, Pick<HelloFrame, "share" | "tail" | "clientName"> {
   token?: string;
   readOnly?: boolean;
-  takeover?: boolean;
-  /** How long to go on reconnecting. For ever, by default. */
-  patienceMs?: number;
+  target?: Target;
+  /** Detaches, also before the first answer. */
+  signal?: AbortSignal;
 }
 
-export type Remote = Awaited<ReturnType<typeof attach>>;
+/** An attachment to a session, which lasts across lost connections. */
+export interface Remote {
+  url: string;
+  /** Resolves after `close`; rejects when the server ends the attachment for good. */
+  ended: Promise<void>;
+  view(): View;
+  subscribe(listener: () => void): () => void;
+  /** Resolves once `condition` holds, and rejects if the attachment fails first. */
+  until(condition: (view: View) => boolean): Promise<View>;
+  request: AskPi;
+  askServer: AskServer;
+  notify(level: Notice["level"], text: string): void;
+  /** The dialog to put to the user. */
+  nextDialog(): DialogFrame | undefined;
+  answer(id: string, answer: Answer): void;
+  /** Adds a page to the start of a history that `tail` cut. */
+  loadEarlier(): Promise<void>;
+  /** Goes to another session of the server. If that is refused, it stays where it is. */
+  moveTo(target: Target): Promise<void>;
+  /** Detaches. The session goes on. */
+  close(): void;
+}
 
-/** Attaches to a session, and stays attached across lost connections. Rejects if the first attempt fails. */
-export async function attach({ url, token, readOnly = false, takeover, patienceMs = Infinity }: RemoteOptions) {
-  const clientId = randomUUID();
+/** Resolves at the first `welcome`. */
+export async function attach(options: RemoteOptions): Promise<Remote> {
+  const { token, readOnly = false, share, tail, clientName, signal } = options;
+  const clientId = newClientId();
   const listeners = new Set<() => void>();
   /** Kept until the server closes the dialog, since an answer may be lost with its connection. */
   const answers = new Map<string, RpcExtensionUIResponse>();
-  const requests = createRequests((payload) => online && line.send({ type: "command", payload }));
-  let view: View | undefined;
-  let position: { serverId: string; lastSeq: number } | undefined;
-  let line: ReturnType<typeof dial>;
-  let online = false;
-  let closing = false;
-  let lastError: ErrorFrame | undefined;
-  let retry: NodeJS.Timeout | undefined;
-  let retryMs = FIRST_RETRY_MS;
-  let changedAt = Date.now();
-  let finish: (error?: Error) => void = () => {};
+  const requests = createRequests((frame) => link.send(frame));
+  // Both are set by the first `welcome`, before anything can read them.
+  let link: Link;
+  let view: View;
+  let position: Pick<HelloFrame, "serverId" | "lastSeq"> = {};
+  let finish: (error?: Error) => void;
   const ended = new Promise<void>((resolve, reject) => {
-    finish = (error) => {
-      if (error) reject(error);
-      else resolve();
-      // Commands that the user leaves running have not failed.
-      if (error || view?.connection === "reconnecting") requests.failAll(error?.message ?? "Detached.");
-    };
+    finish = (error) => (error ? reject(error) : resolve());
   });
+  // A caller may start to wait for the end only after it has come.
+  ended.catch(() => {});
 
   function show(next: View): void {
     for (const id of answers.keys()) if (!next.live.dialogs.some((dialog) => dialog.id === id)) answers.delete(id);
@@ -64,56 +66,64 @@ export async function attach({ url, token, readOnly = false, takeover, patienceM
   }
 
   function onFrame(frame: ServerFrame): void {
-    lastError = frame.type === "error" ? frame : undefined;
     if (frame.type === "welcome") {
-      if (!frame.resumed || !position) position = { serverId: frame.serverId, lastSeq: frame.currentSeq };
-      [online, changedAt] = [true, Date.now()];
+      if (!frame.resumed) position = { serverId: frame.serverId, lastSeq: frame.currentSeq };
       requests.reconcile(frame);
-      show(welcomed(view, frame));
-      for (const answer of answers.values()) line.send(answer);
-    } else if (online && view && position) {
-      if ("seq" in frame) position.lastSeq = frame.seq;
-      if (frame.type === "snapshot") position.lastSeq = frame.currentSeq;
-      if (frame.type === "event" && frame.payload.type === "response") requests.settle(frame.payload);
-      if (frame.type !== "error" || !isHandled(frame)) show(advanceView(view, frame));
+      show(welcomed(view, frame, readOnly));
+      for (const answer of answers.values()) link.send(answer);
+      return;
     }
+    if ("seq" in frame) position.lastSeq = frame.seq;
+    if (frame.type === "snapshot") position.lastSeq = frame.currentSeq;
+    const isAnswer = requests.settle(frame);
+    // An answer that was refused leaves its dialog to be asked again.
+    if (frame.type === "error" && frame.code === "READ_ONLY") answers.delete(frame.id ?? "");
+    if (frame.type !== "error" || !(isAnswer || frame.code === "DIALOG_CLOSED")) show(advanceView(view, frame));
   }
 
-  function isHandled({ code, id, message }: ErrorFrame): boolean {
-    return requests.fail(id, message) || code in FINAL || code === "SLOW_CLIENT" || code === "DIALOG_CLOSED";
+  /** Never the first target again: two clients that took over at every reconnect would fight. */
+  function whereWeWere(): Partial<HelloFrame> {
+    // A server of one session may have been restarted with another.
+    const isNamed = view.roots?.length || view.access === "view";
+    return { ...position, session: isNamed ? view.sessionState.sessionId : undefined };
   }
 
-  function onClose(cause: string): void {
-    if (online) {
-      if (Date.now() - changedAt >= STEADY_MS) retryMs = FIRST_RETRY_MS;
-      [online, changedAt] = [false, Date.now()];
-    }
-    const advice = lastError && FINAL[lastError.code];
-    if (closing) finish();
-    else if (!view || advice !== undefined || Date.now() - changedAt > patienceMs) {
-      finish(new Error(lastError ? lastError.message + (advice ?? "") : cause));
-    } else {
-      show({ ...view, connection: "reconnecting" });
-      // Jitter keeps a crowd of viewers from returning at once.
-      retry = setTimeout(connect, retryMs * (0.5 + Math.random() / 2));
-      retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
-    }
-  }
-
-  function connect(): void {
-    [retry, lastError] = [undefined, undefined];
-    const hello = {
-      type: "hello",
-      protocolVersion: PROTOCOL_VERSION,
-      clientId,
-      mode: readOnly ? "ro" : "rw",
-      auth: token === undefined ? undefined : ({ type: "token", token } as const),
-      // Only at first: two clients that took over at every reconnect would fight.
-      takeover: takeover && !view,
-      updates: true,
-      ...position,
-    } as const;
-    line = dial({ url, hello, onFrame, onClose });
+  function moveTo(target: Target): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const own = openLink(options, {
+        hello: () => ({
+          type: "hello",
+          protocolVersion: PROTOCOL_VERSION,
+          clientId,
+          mode: readOnly ? "ro" : "rw",
+          auth: token === undefined ? undefined : { type: "token", token },
+          updates: true,
+          ...{ share, tail, clientName },
+          ...(own === link ? whereWeWere() : target),
+        }),
+        onFrame(frame) {
+          if (own !== link) {
+            const left = link;
+            link = own;
+            left?.close();
+            requests.release();
+            resolve();
+          }
+          onFrame(frame);
+        },
+        onLost() {
+          if (own === link) show({ ...view, connection: "reconnecting" });
+        },
+        onEnd(error) {
+          signal?.removeEventListener("abort", own.close);
+          if (own !== link) return reject(error ?? new Error("Detached."));
+          finish(error);
+          // Commands that the user leaves running have not failed.
+          if (error || view.connection === "reconnecting") requests.failAll(error ?? new Error("Detached."));
+        },
+      });
+      signal?.addEventListener("abort", own.close);
+    });
   }
 
   function subscribe(listener: () => void): () => void {
@@ -121,53 +131,45 @@ export async function attach({ url, token, readOnly = false, takeover, patienceM
     return () => listeners.delete(listener);
   }
 
-  /** Resolves once `condition` holds, and rejects if the attachment fails first. */
-  function until(condition: (view: View) => boolean): Promise<View> {
-    return new Promise((resolve, reject) => {
-      const check = () => {
-        if (!view || !condition(view)) return;
-        unsubscribe();
-        resolve(view);
-      };
-      const unsubscribe = subscribe(check);
-      ended.catch(reject);
-      check();
-    });
-  }
-
-  connect();
-  const first = await until(() => true);
-  const current = () => view ?? first;
+  await moveTo(options.target ?? {});
 
   return {
-    url,
-    readOnly,
-    /** Resolves after `close`; rejects when the server ends the attachment for good. */
+    url: options.transport.url,
     ended,
     subscribe,
-    until,
-    view: current,
-    request: <Command extends RpcCommand>(command: Command) => requests.send(command),
-    notify: (level: Notice["level"], text: string) => show(withItem(current(), { role: "notice", level, text })),
+    moveTo,
+    view: () => view,
+    request: requests.askPi,
+    askServer: requests.askServer,
+    notify: (level, text) => show(withItem(view, { role: "notice", level, text })),
+    nextDialog: () => view.live.dialogs.find(({ id }) => !answers.has(id)),
+    close: () => link.close(),
 
-    /** The dialog to put to the user. */
-    nextDialog: () => current().live.dialogs.find(({ id }) => !answers.has(id)),
+    until: (condition) =>
+      new Promise((resolve, reject) => {
+        const check = () => {
+          if (!condition(view)) return;
+          unsubscribe();
+          resolve(view);
+        };
+        const unsubscribe = subscribe(check);
+        ended.catch(reject);
+        check();
+      }),
 
-    answer(id: string, answer: { value: string } | { confirmed: boolean } | { cancelled: true }): void {
+    answer(id, answer) {
       const frame = { type: "extension_ui_response", id, ...answer } as const;
       answers.set(id, frame);
-      if (online) line.send(frame);
-      show(current());
+      link.send(frame);
+      show(view);
     },
 
-    /** Detaches. The session goes on. */
-    close(): void {
-      closing = true;
-      if (!retry) line.close();
-      else {
-        clearTimeout(retry);
-        finish();
-      }
+    async loadEarlier() {
+      const { earlier } = view;
+      if (!earlier) return;
+      const page = await requests.askServer("history", { before: earlier.cursor, limit: tail });
+      // The history may have been replaced meanwhile, or this page asked for twice.
+      if (view.earlier === earlier) show(withEarlier(view, page));
     },
   };
 }

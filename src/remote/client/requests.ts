@@ -1,70 +1,95 @@
 import type { RpcCommand, RpcResponse } from "@earendil-works/pi-coding-agent";
-import type { WelcomeFrame } from "../protocol/frames.ts";
+import type { ClientFrame, RequestFrame, Requests, ServerFrame, WelcomeFrame } from "../protocol/frames.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { isQuery } from "../protocol/parse.ts";
 
 /** The `data` of the response to a command. */
-export type DataOf<Type extends RpcCommand["type"]> =
+type DataOf<Type extends RpcCommand["type"]> =
   Extract<RpcResponse, { command: Type; success: true }> extends { data: infer Data } ? Data : undefined;
 
-/** Room for the frame around a command. */
-const ENVELOPE_BYTES = 64;
+/** A command to Pi. Resolves to undefined, whatever the command, if it was carried out but its response was lost. */
+export type AskPi = <Command extends RpcCommand>(command: Command) => Promise<DataOf<Command["type"]> | undefined>;
 
-interface Request {
-  command: RpcCommand;
+/** A request to the server itself. */
+export type AskServer = <Method extends keyof Requests>(
+  method: Method,
+  fields: Requests[Method]["fields"],
+) => Promise<Requests[Method]["data"]>;
+
+type Question = Extract<ClientFrame, { type: "command" | "request" }>;
+
+interface Pending {
+  frame: Question;
   resolve(data: unknown): void;
   reject(error: Error): void;
 }
 
-/** Commands that await a response. One that changes anything is sent again only if it is known not to have arrived. */
-export function createRequests(transmit: (command: RpcCommand) => void) {
-  const open = new Map<string, Request>();
+/** Frames that await an answer. A command that changes anything is sent again only if it is known not to have arrived. */
+export function createRequests(transmit: (frame: Question) => void) {
+  const open = new Map<string, Pending>();
   let lastId = 0;
 
-  function take(id: string | undefined): Request | undefined {
-    const request = open.get(id ?? "");
+  function take(id: string | undefined): Pending | undefined {
+    const pending = open.get(id ?? "");
     open.delete(id ?? "");
-    return request;
+    return pending;
   }
 
+  async function send<Data>(frameOf: (id: string) => Question): Promise<Data> {
+    const id = String(++lastId);
+    const frame = frameOf(id);
+    if (new TextEncoder().encode(JSON.stringify(frame)).length > LIMITS.frameBytes) {
+      throw new Error(`That is more than the ${LIMITS.frameBytes / 2 ** 20} MiB that can be sent at once.`);
+    }
+    return new Promise((resolve, reject) => {
+      open.set(id, { frame, resolve: resolve as Pending["resolve"], reject });
+      transmit(frame);
+    });
+  }
+
+  const askPi: AskPi = (command) => send((id) => ({ type: "command", payload: { ...command, id } }));
+  const askServer: AskServer = (method, fields) =>
+    send((id) => ({ ...fields, type: "request", id, method }) as RequestFrame);
+
   return {
-    /** Resolves to undefined, whatever the command, if it was carried out but its response was lost. */
-    send<Command extends RpcCommand>(plain: Command): Promise<DataOf<Command["type"]> | undefined> {
-      const command = { ...plain, id: String(++lastId) };
-      if (Buffer.byteLength(JSON.stringify(command)) > LIMITS.frameBytes - ENVELOPE_BYTES) {
-        return Promise.reject(
-          new Error(`That is more than the ${LIMITS.frameBytes / 2 ** 20} MiB that can be sent at once.`),
-        );
+    askPi,
+    askServer,
+
+    /** Returns whether the frame answered anything. */
+    settle(frame: ServerFrame): boolean {
+      const before = open.size;
+      if (frame.type === "reply") take(frame.id)?.resolve(frame.data);
+      else if (frame.type === "error") take(frame.id)?.reject(new Error(frame.message));
+      else if (frame.type === "event" && frame.payload.type === "response") {
+        const response = frame.payload;
+        if (response.success) take(response.id)?.resolve("data" in response ? response.data : undefined);
+        else take(response.id)?.reject(new Error(response.error));
       }
-      return new Promise((resolve, reject) => {
-        open.set(command.id, { command, resolve: resolve as Request["resolve"], reject });
-        transmit(command);
-      });
+      return open.size < before;
     },
 
-    settle(response: RpcResponse): void {
-      if (response.success) take(response.id)?.resolve("data" in response ? response.data : undefined);
-      else take(response.id)?.reject(new Error(response.error));
-    },
-
-    /** False if no request has that id. */
-    fail(id: string | undefined, message: string): boolean {
-      const request = take(id);
-      request?.reject(new Error(message));
-      return request !== undefined;
-    },
-
-    reconcile({ commands, resumed }: WelcomeFrame): void {
-      for (const [id, { command }] of open) {
+    /** After a new connection. The server's own requests can all be repeated. */
+    reconcile({ commands, resumed }: Partial<WelcomeFrame> = {}): void {
+      for (const [id, { frame }] of open) {
         // Ids count up, and a socket delivers in order.
-        if (isQuery(command) || (commands && Number(id) > Number(commands.last))) transmit(command);
-        else if (!commands) this.fail(id, "The server restarted, so this may not have arrived. It was not sent again.");
-        else if (!resumed && !commands.unanswered.includes(id)) take(id)?.resolve(undefined);
+        const isMissing = commands && Number(id) > Number(commands.last);
+        if (frame.type === "request" || isQuery(frame.payload) || isMissing) transmit(frame);
+        else if (!commands) {
+          take(id)?.reject(new Error("The server restarted, so this may not have arrived. It was not sent again."));
+        } else if (!resumed && !commands.unanswered.includes(id)) take(id)?.resolve(undefined);
       }
     },
 
-    failAll(message: string): void {
-      for (const id of open.keys()) this.fail(id, message);
+    /** On leaving a session. The commands that go on there have not failed. */
+    release(): void {
+      for (const [id, { frame }] of open) {
+        if (frame.type === "command") take(id)?.resolve(undefined);
+        else take(id)?.reject(new Error("The session was left before the server answered."));
+      }
+    },
+
+    failAll(error: Error): void {
+      for (const id of open.keys()) take(id)?.reject(error);
     },
   };
 }

@@ -1,5 +1,15 @@
-// What a client knows of the session, as a pure function of the frames that it was sent.
-import type { Message, PiEvent, ServerFrame, Snapshot, WelcomeFrame } from "../protocol/frames.ts";
+// What a client shows of the session, as a pure function of the frames that it was sent. The full screen, line mode and
+// the page all draw from it.
+import type {
+  Access,
+  Control,
+  Message,
+  PiEvent,
+  Requests,
+  ServerFrame,
+  Snapshot,
+  WelcomeFrame,
+} from "../protocol/frames.ts";
 import { advanceLive, idleLive } from "../protocol/live.ts";
 
 export interface Notice {
@@ -12,10 +22,17 @@ export interface Notice {
 
 export type Item = Message | Notice;
 
-export interface View extends Pick<Snapshot, "sessionState" | "stats" | "live"> {
+export interface View extends Pick<Snapshot, "sessionState" | "stats" | "live" | "earlier"> {
   cwd: string;
+  /** `view` also for a client that asked only to watch. */
+  access: Access;
+  control: Control;
+  /** Empty if the server holds one session, and missing if it is too old to answer requests. */
+  roots?: string[];
   /** The transcript. It only grows, until `epoch` changes. */
   items: readonly Item[];
+  /** How many of the items were added at the start, so that an item can keep its number. */
+  prepended: number;
   epoch: number;
   connection: "connected" | "reconnecting" | "restarting";
   /** The last text that an extension put into the editor. */
@@ -49,26 +66,36 @@ function itemOf(event: PiEvent): Item | undefined {
   }
 }
 
-function load({ sessionState, stats, live = idleLive(), messages }: Snapshot, cwd: string, before?: View): View {
+type Standing = Pick<View, "cwd" | "access" | "control" | "roots">;
+
+function load(snapshot: Snapshot, { cwd, access, control, roots }: Standing, before?: View): View {
+  const { sessionState, stats, live = idleLive(), messages, earlier } = snapshot;
   const crashes = before?.connection === "restarting" ? before.items.filter((item) => "crash" in item).slice(-1) : [];
-  const epoch = (before?.epoch ?? 0) + 1;
-  return { sessionState, stats, live, cwd, items: [...messages, ...crashes], epoch, connection: "connected" };
+  const transcript = { items: [...messages, ...crashes], earlier, prepended: 0, epoch: (before?.epoch ?? 0) + 1 };
+  return { cwd, access, control, roots, sessionState, stats, live, ...transcript, connection: "connected" };
 }
 
-export function welcomed(view: View | undefined, frame: WelcomeFrame): View {
-  if (!view || !frame.resumed) return load(frame, frame.cwd ?? "", view);
+export function welcomed(view: View | undefined, frame: WelcomeFrame, readOnly: boolean): View {
+  const access = readOnly ? "view" : (frame.access ?? "full");
+  const control = frame.control ?? { writing: access === "full", writer: null };
+  const standing = { cwd: frame.cwd ?? "", access, control, roots: frame.roots };
+  if (!view || !frame.resumed) return load(frame, standing, view);
   // The replay brings the rest up to date; these are never replayed.
-  const { sessionState, stats, live } = frame;
-  return { ...view, sessionState, stats, live: { ...view.live, dialogs: live.dialogs }, connection: "connected" };
+  const live = { ...view.live, dialogs: frame.live.dialogs };
+  return { ...view, ...standing, sessionState: frame.sessionState, stats: frame.stats, live, connection: "connected" };
+}
+
+export function withEarlier(view: View, { messages, earlier }: Requests["history"]["data"]): View {
+  return { ...view, items: [...messages, ...view.items], earlier, prepended: view.prepended + messages.length };
 }
 
 export function advanceView(before: View, frame: ServerFrame): View {
   const view = { ...before, live: advanceLive(before.live, frame) };
   switch (frame.type) {
-    case "welcome":
-      return welcomed(view, frame);
+    case "control":
+      return { ...view, control: { writing: frame.writing, writer: frame.writer } };
     case "snapshot":
-      return load(frame, view.cwd, view);
+      return load(frame, view, view);
     case "state":
       return { ...view, sessionState: frame.sessionState, stats: frame.stats };
     case "shell_end":

@@ -1,10 +1,17 @@
-// The words that both the full screen and the line mode show.
+// The words that the full screen, line mode and the page all show.
 import { isRecord } from "../../base/guards.ts";
-import type { Live } from "../protocol/frames.ts";
+import { plural } from "../../base/plural.ts";
+import type { Live, SessionSummary } from "../protocol/frames.ts";
 import type { View } from "./view.ts";
 
 const ARGUMENT_CHARACTERS = 200;
 const CONNECTION = { connected: "Connected", reconnecting: "Reconnecting…", restarting: "Pi is restarting…" };
+
+const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n.*?\n<\/skill>(?:\n\n(.+))?$/s;
+const AGES = { d: 86_400_000, h: 3_600_000, min: 60_000 };
+
+export const NO_RESULT = "Interrupted before it gave a result.";
+export const CUT_OFF = "The answer was cut off at the model's limit.";
 
 type Content = string | readonly { type: string; text?: string }[];
 
@@ -12,6 +19,13 @@ type Content = string | readonly { type: string; text?: string }[];
 export function textOf(content: Content): string {
   if (typeof content === "string") return content;
   return content.flatMap((block) => (block.type === "image" ? "[image]" : (block.text ?? []))).join("\n");
+}
+
+/** What the user typed, where Pi has expanded a skill into the message. */
+export function typedText(content: Content): string {
+  const text = textOf(content);
+  const [, skill, rest = ""] = SKILL.exec(text) ?? [];
+  return skill ? `/skill:${skill} ${rest.trim()}` : text;
 }
 
 function shortValue(value: unknown): string {
@@ -41,15 +55,51 @@ export function describeActivity({ retry, compaction, running, tools }: Live): s
   return running ? "Working…" : undefined;
 }
 
-export function statusParts({ connection, sessionState, stats, cwd }: View, readOnly: boolean) {
+export const dollars = (cost: number) => `$${cost.toFixed(cost < 1 ? 3 : 2)}`;
+
+export function describeAge(time: number): string {
+  const age = Date.now() - time;
+  const [unit, size] = Object.entries(AGES).find(([, ms]) => age >= ms) ?? [];
+  return size ? `${Math.floor(age / size)} ${unit} ago` : "just now";
+}
+
+export const titleOf = ({ name, preview }: Pick<SessionSummary, "name" | "preview">) =>
+  name || preview || "New session";
+
+export const describeWriter = ({ control }: View) => `${control.writer ?? "nobody"} is writing`;
+
+/** The rows of /session. */
+export function describeSession(view: View): [label: string, value: string][] {
+  const { sessionState, stats, cwd } = view;
+  const { model, context, cost } = statusParts(view);
+  const count = (tokens = 0) => tokens.toLocaleString("en");
+  const { input, output, cacheRead, cacheWrite } = stats?.tokens ?? {};
+  const rows = {
+    Name: sessionState.sessionName,
+    Folder: cwd,
+    Id: sessionState.sessionId,
+    File: sessionState.sessionFile,
+    Model: model,
+    Messages: stats && `${plural(stats.userMessages, "prompt")}, ${plural(stats.toolCalls, "tool call")}`,
+    Tokens:
+      stats && `${count(input)} in, ${count(output)} out; cache ${count(cacheRead)} read, ${count(cacheWrite)} written`,
+    Context: context,
+    Cost: cost,
+  };
+  return Object.entries(rows).flatMap(([label, value]) => (value ? [[label, value]] : []));
+}
+
+export function statusParts(view: View) {
+  const { connection, sessionState, stats, cwd, access, control } = view;
+  const role = access === "view" ? " (read-only)" : control.writing ? "" : ` (${describeWriter(view)})`;
   const { model, thinkingLevel, sessionName } = sessionState;
   const usage = stats?.contextUsage;
   const size = usage && new Intl.NumberFormat("en", { notation: "compact" }).format(usage.contextWindow);
   return {
-    connection: CONNECTION[connection] + (readOnly ? " (read-only)" : ""),
+    connection: CONNECTION[connection] + role,
     model: (model?.name ?? "no model") + (model?.reasoning ? ` (${thinkingLevel})` : ""),
     folder: sessionName ? `${cwd} (${sessionName})` : cwd,
     context: usage ? `${usage.percent?.toFixed(1) ?? "?"}% of ${size}` : "",
-    cost: `$${(stats?.cost ?? 0).toFixed(3)}`,
+    cost: dollars(stats?.cost ?? 0),
   };
 }

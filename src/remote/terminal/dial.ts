@@ -1,21 +1,12 @@
 import { WebSocket } from "ws";
-import { isRecord } from "../../base/guards.ts";
 import { errnoOf } from "../../base/tool-error.ts";
-import type { ClientFrame, HelloFrame, ServerFrame } from "../protocol/frames.ts";
+import type { Socket, SocketEvents, Transport } from "../client/link.ts";
 import { LIMITS } from "../protocol/limits.ts";
 
 const PING_MS = 5000;
 const SILENCE_MS = 20_000;
 /** A `welcome` holds the whole history, images included. V8 cannot make a longer string. */
 const MAX_FRAME_BYTES = 500 * 2 ** 20;
-
-export interface DialOptions {
-  url: string;
-  hello: HelloFrame;
-  onFrame(frame: ServerFrame): void;
-  /** Called once, with the cause as a sentence. */
-  onClose(cause: string): void;
-}
 
 function describe(error: Error, url: string): string {
   const code = errnoOf(error) ?? "";
@@ -28,17 +19,7 @@ function describe(error: Error, url: string): string {
   return `Cannot connect to ${url} (${code || error.message}). ${advice}`;
 }
 
-function parse(text: string): ServerFrame | undefined {
-  try {
-    const frame: unknown = JSON.parse(text);
-    return isRecord(frame) && typeof frame.type === "string" ? (frame as ServerFrame) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** One socket to a server, given up when it goes silent. */
-export function dial({ url, hello, onFrame, onClose }: DialOptions) {
+function dial(url: string, { onOpen, onText, onClose }: SocketEvents): Socket {
   const socket = new WebSocket(url, { handshakeTimeout: LIMITS.helloMs, maxPayload: MAX_FRAME_BYTES });
   let cause: string | undefined;
   // The wall clock, which also runs while a laptop sleeps.
@@ -60,18 +41,11 @@ export function dial({ url, hello, onFrame, onClose }: DialOptions) {
       stream.on("data", () => {
         heardAt = Date.now();
       });
-      socket.send(JSON.stringify(hello));
+      onOpen();
     });
   });
   socket.on("message", (data) => {
-    if (cause) return;
-    const frame = parse(data.toString());
-    try {
-      if (frame) onFrame(frame);
-      else abandon(`${url} does not speak the pi-server protocol.`);
-    } catch (error) {
-      abandon(`${url} sent a frame that this client cannot read (${error}).`);
-    }
+    if (!cause) onText(data.toString());
   });
   socket.on("error", (error) => {
     cause ??= describe(error, url);
@@ -82,7 +56,8 @@ export function dial({ url, hello, onFrame, onClose }: DialOptions) {
   });
 
   return {
-    send: (frame: ClientFrame) => socket.send(JSON.stringify(frame)),
+    abandon,
+    send: (text) => socket.send(text),
     close(): void {
       socket.close();
       // A server that is out of reach never answers the close.
@@ -90,3 +65,5 @@ export function dial({ url, hello, onFrame, onClose }: DialOptions) {
     },
   };
 }
+
+export const nodeTransport = (url: string): Transport => ({ url, dial: (events) => dial(url, events) });

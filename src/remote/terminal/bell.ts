@@ -1,4 +1,4 @@
-import type { Remote } from "./remote.ts";
+import type { Remote } from "../client/remote.ts";
 
 /** Calls `ring` whenever a run ends or a dialog opens. */
 export function ringOnNews(remote: Remote, ring: () => void): void {

@@ -1,9 +1,9 @@
 // The lines between the transcript and the editor, and under the editor.
 import { keyText } from "@earendil-works/pi-coding-agent";
 import { type Component, Container, Loader, truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
+import type { Remote } from "../../client/remote.ts";
+import { describeActivity, statusParts } from "../../client/wording.ts";
 import type { Live } from "../../protocol/frames.ts";
-import type { Remote } from "../remote.ts";
-import { describeActivity, statusParts } from "../wording.ts";
 import { displayable, oneLine } from "./displayable.ts";
 import type { Look } from "./look.ts";
 
@@ -44,7 +44,7 @@ export function createPanels(remote: Remote, { tui, theme }: Look) {
 
   function statusLines(width: number): string[] {
     const view = remote.view();
-    const { connection, model, folder, context, cost } = statusParts(view, remote.readOnly);
+    const { connection, model, folder, context, cost } = statusParts(view);
     const colour = view.connection === "connected" ? "success" : "warning";
     const state = theme.fg(colour, connection);
     const joined = (...parts: string[]) => parts.filter(Boolean).map(oneLine).join(SEPARATOR);
@@ -56,8 +56,8 @@ export function createPanels(remote: Remote, { tui, theme }: Look) {
   }
 
   const above = lines(() => {
-    const { live } = remote.view();
-    const waiting = remote.readOnly ? live.dialogs : [];
+    const { live, control } = remote.view();
+    const waiting = control.writing ? [] : live.dialogs;
     return [
       "",
       ...live.queue.steering.map((text) => dim(`Steering: ${oneLine(text)}`)),
@@ -84,7 +84,7 @@ export function createPanels(remote: Remote, { tui, theme }: Look) {
     below,
 
     show(): void {
-      const { live, connection } = remote.view();
+      const { live, connection, control } = remote.view();
       const text = connection === "connected" && live.dialogs.length === 0 ? describeActivity(live) : undefined;
       if (text === undefined) {
         loader?.stop();
@@ -92,7 +92,7 @@ export function createPanels(remote: Remote, { tui, theme }: Look) {
         activity.clear();
         return;
       }
-      const message = oneLine(text) + (remote.readOnly ? "" : ` (${keyText("app.interrupt")} to abort)`);
+      const message = oneLine(text) + (control.writing ? ` (${keyText("app.interrupt")} to abort)` : "");
       if (loader) loader.setMessage(message);
       else {
         loader = new Loader(

@@ -5,26 +5,17 @@ import {
   BranchSummaryMessageComponent,
   CompactionSummaryMessageComponent,
   CustomMessageComponent,
-  parseSkillBlock,
   UserMessageComponent,
 } from "@earendil-works/pi-coding-agent";
 import { type Component, Container, Spacer, Text } from "@earendil-works/pi-tui";
+import type { Item, View } from "../../client/view.ts";
+import { NO_RESULT, typedText } from "../../client/wording.ts";
 import type { LiveShell } from "../../protocol/frames.ts";
-import type { Item, View } from "../view.ts";
-import { textOf } from "../wording.ts";
 import { displayable } from "./displayable.ts";
 import type { Look } from "./look.ts";
 import { createToolCalls } from "./tool-calls.ts";
 
-const NO_RESULT = "Interrupted before it gave a result.";
-
 type Part = Component & { setExpanded?(expanded: boolean): void; setHideThinkingBlock?(hide: boolean): void };
-
-/** What the user typed, where Pi has expanded a skill into the message. */
-export function typedText(content: Parameters<typeof textOf>[0]): string {
-  const skill = parseSkillBlock(textOf(content));
-  return skill ? `/skill:${skill.name} ${skill.userMessage ?? ""}` : textOf(content);
-}
 
 /** The conversation, drawn with Pi's own components. */
 export function createTranscript({ tui, theme, hideThinking }: Look) {

@@ -1,7 +1,7 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
+import type { Item, View } from "../client/view.ts";
+import { CUT_OFF, describeCall, describeRetry, textOf } from "../client/wording.ts";
 import { plainText } from "../plain-text.ts";
-import type { Item, View } from "./view.ts";
-import { describeCall, describeRetry, textOf } from "./wording.ts";
 
 const RESULT_LINES = 10;
 
@@ -67,7 +67,7 @@ export function createLinePrinter(write: (text: string) => void) {
     for (const block of content) if (block.type === "toolCall") line(`> ${describeCall(block.name, block.arguments)}`);
     if (stopReason === "error") line(`Error: ${errorMessage}`);
     if (stopReason === "aborted") line("Aborted.");
-    if (stopReason === "length") line("The answer was cut off at the model's limit.");
+    if (stopReason === "length") line(CUT_OFF);
   }
 
   function unprinted(view: View): readonly Item[] {

@@ -4,12 +4,12 @@ import {
   ExtensionSelectorComponent,
 } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
+import type { Remote } from "../../client/remote.ts";
 import type { DialogFrame } from "../../protocol/frames.ts";
-import type { Remote } from "../remote.ts";
 import { displayable } from "./displayable.ts";
 import type { Look } from "./look.ts";
 
-export function choiceBox(
+function choiceBox(
   title: string,
   options: string[],
   onChosen: (index: number | undefined) => void,

@@ -1,7 +1,10 @@
 import { CustomEditor, getSelectListTheme, keyText } from "@earendil-works/pi-coding-agent";
-import { CombinedAutocompleteProvider, type SlashCommand } from "@earendil-works/pi-tui";
-import { createInput, OWN_COMMANDS, type Surface } from "../input.ts";
-import type { Remote } from "../remote.ts";
+import type { AutocompleteProvider } from "@earendil-works/pi-tui";
+import type { Surface } from "../../client/commands.ts";
+import { createCompleter } from "../../client/completion.ts";
+import { createInput } from "../../client/input.ts";
+import type { Remote } from "../../client/remote.ts";
+import { tableText } from "../layout.ts";
 import { displayable } from "./displayable.ts";
 import { APP_KEYS, type Look } from "./look.ts";
 
@@ -12,29 +15,41 @@ interface EditorActions extends Pick<Surface, "choose"> {
   toggleThinking(): void;
 }
 
-function describeKeys(): string {
-  const rows = [
+function describeKeys(): [string, string][] {
+  return [
     [keyText("tui.input.submit"), "Send, or steer the run"],
     [keyText("tui.input.newLine"), "New line"],
-    ...Object.entries(APP_KEYS).map(([name, { description }]) => [keyText(name as keyof typeof APP_KEYS), description]),
+    ...Object.entries(APP_KEYS).map(([name, { description }]): [string, string] => [
+      keyText(name as keyof typeof APP_KEYS),
+      description,
+    ]),
   ];
-  return rows.map(([key, description]) => `${key?.padEnd(18)} ${description}`).join("\n");
 }
 
-/** Completes commands only: the files of this machine are not the session's. */
-function commandCompletion(commands: SlashCommand[]): CombinedAutocompleteProvider {
-  const provider = new CombinedAutocompleteProvider(commands, "");
-  const suggest = provider.getSuggestions.bind(provider);
-  provider.getSuggestions = async (lines, line, column, options) =>
-    /^\/[^\s/]*$/.test(lines.join("\n")) ? suggest(lines, line, column, { ...options, force: false }) : null;
-  return provider;
+function completionFor(remote: Remote): AutocompleteProvider {
+  const complete = createCompleter(remote);
+  return {
+    triggerCharacters: ["@"],
+    getSuggestions: async (lines, line, column) =>
+      displayable(await complete([...lines.slice(0, line), lines[line]?.slice(0, column)].join("\n"))) ?? null,
+    applyCompletion(lines, cursorLine, column, { value }, prefix) {
+      const line = lines[cursorLine] ?? "";
+      const start = line.slice(0, column - prefix.length) + value;
+      return { lines: lines.with(cursorLine, start + line.slice(column)), cursorLine, cursorCol: start.length };
+    },
+  };
 }
 
 /** Pi's editor, with its keys bound to the remote session. */
 export function createPromptEditor(remote: Remote, { tui, theme, keys }: Look, actions: EditorActions) {
   const style = { borderColor: (text: string) => theme.fg("borderMuted", text), selectList: getSelectListTheme() };
   const editor = new CustomEditor(tui, style, keys, { paddingX: 1 });
-  const input = createInput(remote, { choose: actions.choose, restore, keys: describeKeys });
+  const input = createInput(remote, {
+    choose: actions.choose,
+    restore,
+    list: (_title, rows) => remote.notify("info", tableText(rows)),
+    keys: describeKeys,
+  });
   let clearedAt = 0;
 
   function restore(text: string): void {
@@ -56,7 +71,7 @@ export function createPromptEditor(remote: Remote, { tui, theme, keys }: Look, a
     "app.thinking.toggle": actions.toggleThinking,
     "app.thinking.cycle": () => input.cycle("cycle_thinking_level"),
     "app.model.cycleForward": () => input.cycle("cycle_model"),
-    "app.model.select": input.chooseModel,
+    "app.model.select": () => input.command("model"),
     "app.exit": remote.close,
     "app.clear": () => {
       if (Date.now() - clearedAt < DOUBLE_PRESS_MS) remote.close();
@@ -66,17 +81,7 @@ export function createPromptEditor(remote: Remote, { tui, theme, keys }: Look, a
   };
   for (const [name, handler] of Object.entries(handlers)) editor.onAction(name as keyof typeof APP_KEYS, handler);
   editor.onSubmit = submit;
-  editor.setAutocompleteProvider(commandCompletion(OWN_COMMANDS));
+  editor.setAutocompleteProvider(completionFor(remote));
 
-  return {
-    editor,
-    restore,
-
-    async loadCommands(): Promise<void> {
-      // Without them completion is poorer, and nothing else.
-      const theirs = await input.serverCommands().catch(() => []);
-      const listed = theirs.map(({ name, description }) => displayable({ name, description }));
-      editor.setAutocompleteProvider(commandCompletion([...OWN_COMMANDS, ...listed]));
-    },
-  };
+  return { editor, restore };
 }

@@ -1,30 +1,36 @@
+import { createInput } from "../client/input.ts";
+import type { Remote } from "../client/remote.ts";
+import { statusParts } from "../client/wording.ts";
 import { readLines } from "../lines.ts";
 import { ringOnNews } from "./bell.ts";
-import { createInput } from "./input.ts";
+import { choiceLine, tableText } from "./layout.ts";
 import { createLinePrinter } from "./line-printer.ts";
 import { CANCEL, choice, type Question, questionFor } from "./line-questions.ts";
-import type { Remote } from "./remote.ts";
-import { statusParts } from "./wording.ts";
 
-const KEYS = `Ctrl+C aborts, or detaches if nothing runs. ${CANCEL} declines a question.`;
+const KEYS: [string, string][] = [
+  ["Ctrl+C", "Abort, or detach if nothing runs"],
+  [CANCEL, "Decline a question"],
+];
 
 /** A client of plain lines in and out. Resolves to the exit code. */
 export async function runLineMode(remote: Remote): Promise<number> {
   const printer = createLinePrinter((text) => process.stdout.write(text));
   const typed: string[] = [];
-  let dialog: { id: string; question: Question } | undefined;
+  let dialog: { id: string; watched: boolean; question: Question } | undefined;
   let ownQuestion: Question | undefined;
   let connection = "";
   let submitting = 0;
   let inputEnded = false;
   let failed = false;
   /** A viewer that is given no input is there to follow the session. */
-  let following = remote.readOnly && !process.stdin.isTTY;
+  let following = remote.view().access === "view" && !process.stdin.isTTY;
+
+  const isWatching = () => !remote.view().control.writing;
 
   const input = createInput(remote, {
-    choose: (title, options) =>
+    choose: (title, choices) =>
       new Promise((resolve) => {
-        ownQuestion = choice(title, options, (index) => {
+        ownQuestion = choice(title, choices.map(choiceLine), (index) => {
           ownQuestion = undefined;
           resolve(index);
         });
@@ -32,6 +38,7 @@ export async function runLineMode(remote: Remote): Promise<number> {
         schedule();
       }),
     restore: (text) => printer.line(`Not sent: ${text}`),
+    list: (_title, rows) => printer.line(tableText(rows)),
     keys: () => KEYS,
   });
 
@@ -41,7 +48,7 @@ export async function runLineMode(remote: Remote): Promise<number> {
   }
 
   function feed(): void {
-    const question = ownQuestion ?? (remote.readOnly ? undefined : dialog?.question);
+    const question = ownQuestion ?? (isWatching() ? undefined : dialog?.question);
     // A person's line steers at once. A script's waits for its turn, as the next prompt or the next answer.
     if (!process.stdin.isTTY && !question && !isIdle()) return;
     const line = typed.shift();
@@ -67,15 +74,16 @@ export async function runLineMode(remote: Remote): Promise<number> {
 
   function print(): void {
     const view = remote.view();
-    if (view.connection !== connection) {
-      printer.line(Object.values(statusParts(view, remote.readOnly)).filter(Boolean).join(" · "));
+    const status = statusParts(view);
+    if (status.connection !== connection) {
+      printer.line(Object.values(status).filter(Boolean).join(" · "));
     }
-    connection = view.connection;
+    connection = status.connection;
     printer.print(view);
     const next = remote.nextDialog();
-    if (next?.id !== dialog?.id) {
-      dialog = next && { id: next.id, question: questionFor(next, remote) };
-      if (next) printer.line(remote.readOnly ? `Waiting for an answer: ${next.title}` : (dialog?.question.text ?? ""));
+    if (next?.id !== dialog?.id || (dialog && dialog.watched !== isWatching())) {
+      dialog = next && { id: next.id, watched: isWatching(), question: questionFor(next, remote) };
+      if (next) printer.line(isWatching() ? `Waiting for an answer: ${next.title}` : (dialog?.question.text ?? ""));
     }
     schedule();
   }
@@ -93,7 +101,7 @@ export async function runLineMode(remote: Remote): Promise<number> {
   });
   process.stdout.on("error", remote.close);
   process.on("SIGINT", () => {
-    if (remote.readOnly || remote.view().connection !== "connected" || !input.interrupt()) remote.close();
+    if (isWatching() || remote.view().connection !== "connected" || !input.interrupt()) remote.close();
   });
   await remote.ended;
   return failed && !process.stdin.isTTY ? 1 : 0;

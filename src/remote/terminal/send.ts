@@ -1,7 +1,7 @@
+import type { Remote } from "../client/remote.ts";
+import type { Item, View } from "../client/view.ts";
+import { CUT_OFF, textOf } from "../client/wording.ts";
 import { plainText } from "../plain-text.ts";
-import type { Remote } from "./remote.ts";
-import type { Item, View } from "./view.ts";
-import { textOf } from "./wording.ts";
 
 const lastAnswer = (items: readonly Item[]) => items.findLast((item) => item.role === "assistant");
 
@@ -52,6 +52,6 @@ export async function sendPrompt(remote: Remote, message: string): Promise<numbe
   if (accepted?.disposition === "handled") return sawError() ? 1 : 0;
   const after = await remote.until((view) => !view.live.running);
   console.log(plainText(answerIn(after, before)));
-  if (lastAnswer(after.items)?.stopReason === "length") throw new Error("The answer was cut off at the model's limit.");
+  if (lastAnswer(after.items)?.stopReason === "length") throw new Error(CUT_OFF);
   return 0;
 }

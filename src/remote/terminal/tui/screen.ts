@@ -1,14 +1,17 @@
 import { keyText } from "@earendil-works/pi-coding-agent";
 import { type Component, Container, ProcessTerminal, Text, TuiMainScreen } from "@earendil-works/pi-tui";
+import type { Choice } from "../../client/commands.ts";
+import type { Remote } from "../../client/remote.ts";
+import type { View } from "../../client/view.ts";
+import { typedText } from "../../client/wording.ts";
 import { ringOnNews } from "../bell.ts";
-import type { Remote } from "../remote.ts";
-import type { View } from "../view.ts";
-import { choiceBox, dialogBox } from "./dialog-box.ts";
+import { dialogBox } from "./dialog-box.ts";
 import { displayable, oneLine } from "./displayable.ts";
 import { createLook } from "./look.ts";
 import { createPanels } from "./panels.ts";
+import { createPicker } from "./picker.ts";
 import { createPromptEditor } from "./prompt-editor.ts";
-import { createTranscript, typedText } from "./transcript.ts";
+import { createTranscript } from "./transcript.ts";
 
 const FRAME_MS = 16;
 
@@ -20,7 +23,7 @@ export async function runScreen(remote: Remote): Promise<void> {
   const look = createLook(tui);
   const transcript = createTranscript(look);
   const panels = createPanels(remote, look);
-  const { editor, restore, loadCommands } = createPromptEditor(remote, look, { ...transcript, choose });
+  const { editor, restore } = createPromptEditor(remote, look, { ...transcript, choose });
   /** Holds the editor, or the question that stands in for it. The draft stays in the editor meanwhile. */
   const slot = new Container();
   let dialog: { id: string; box: Component } | undefined;
@@ -28,9 +31,9 @@ export async function runScreen(remote: Remote): Promise<void> {
   let before: View | undefined;
   let timer: NodeJS.Timeout | undefined;
 
-  function choose(title: string, options: string[]): Promise<number | undefined> {
+  function choose(title: string, choices: Choice[]): Promise<number | undefined> {
     return new Promise((resolve) => {
-      ownQuestion = choiceBox(title, options, (index) => {
+      ownQuestion = createPicker(look, title, choices, (index) => {
         ownQuestion = undefined;
         showInput();
         resolve(index);
@@ -40,7 +43,7 @@ export async function runScreen(remote: Remote): Promise<void> {
   }
 
   function showInput(): void {
-    const next = remote.readOnly ? undefined : remote.nextDialog();
+    const next = remote.view().control.writing ? remote.nextDialog() : undefined;
     if (next?.id !== dialog?.id) dialog = next && { id: next.id, box: dialogBox(next, remote, look) };
     const focus = ownQuestion ?? dialog?.box ?? editor;
     if (slot.children[0] === focus) return;
@@ -53,8 +56,8 @@ export async function runScreen(remote: Remote): Promise<void> {
   function show(): void {
     timer = undefined;
     const view = remote.view();
-    if (view.epoch !== before?.epoch) void loadCommands();
-    if (view.editorText && view.editorText !== before?.editorText && !remote.readOnly) restore(view.editorText.text);
+    if (view.editorText && view.editorText !== before?.editorText && view.control.writing)
+      restore(view.editorText.text);
     if (titleOf(view) !== titleOf(before)) tui.terminal.setTitle(oneLine(titleOf(view) ?? ""));
     transcript.show(view);
     panels.show();
@@ -94,5 +97,4 @@ export async function runScreen(remote: Remote): Promise<void> {
     const draft = editor.getExpandedText();
     if (draft.trim()) console.log(`Your unsent draft:\n${draft}`);
   }
-  console.log(`Detached. The session goes on: pi-client connect ${remote.url}`);
 }

@@ -4,38 +4,24 @@ import { text as readAll } from "node:stream/consumers";
 import { UsageError } from "../../base/command-line.ts";
 import { describeOldNode, findNodeFor, findPi, INSTALL_PI } from "../../base/find-pi.ts";
 import { messageOf } from "../../base/tool-error.ts";
-import { isLoopback } from "../loopback.ts";
-import { parseCommandLine, runProgram } from "../program.ts";
-import { readTokenFile, tokenFromEnvironment } from "../token.ts";
+import { attach, type RemoteOptions } from "../client/remote.ts";
+import { runProgram } from "../program.ts";
+import type { ErrorCode } from "../protocol/frames.ts";
+import { Refusal } from "../protocol/refusal.ts";
+import { HELP, readArguments } from "./arguments.ts";
 import { runLineMode } from "./line-mode.ts";
 import { loadScreen } from "./load-screen.ts";
-import { attach, type RemoteOptions } from "./remote.ts";
 import { sendPrompt } from "./send.ts";
 
-const DEFAULT_URL = "ws://localhost:3333";
 const SCRIPT_PATIENCE_MS = 60_000;
 
-const HELP = `Attaches to a Pi session that pi-server runs.
-
-Usage: pi-client connect [URL] [OPTION...]      (${DEFAULT_URL})
-       pi-client send URL PROMPT [OPTION...]    prints the answer; "-" reads stdin
-
-  --read-only         Watch, beside any number of other viewers
-  --takeover          Displace the client that is attached
-  --token-file FILE   The server's token; PI_SERVER_TOKEN also gives it
-
-Exit codes: 0 done, 1 failed, 2 wrong usage.
-
-Examples:
-  pi-client connect ws://localhost:3333
-  git diff | pi-client send ws://localhost:3333 -`;
-
-function socketUrl(text: string): string {
-  const full = text.includes("://") ? text.replace(/^http/i, "ws") : `ws://${text}`;
-  const url = URL.canParse(full) ? new URL(full) : undefined;
-  if (url && /^wss?:$/.test(url.protocol) && !url.hash) return full;
-  throw new UsageError(`"${text}" is not a server's address. Give one such as ${DEFAULT_URL}.`);
-}
+/** What to do about a refusal, in this program's terms. */
+const ADVICE: Partial<Record<ErrorCode, string>> = {
+  CLIENT_ALREADY_CONNECTED: ". Use --takeover to displace it, or --read-only to watch.",
+  INCOMPATIBLE_PROTOCOL: " Install the same version of pi-hashline on both machines.",
+  TAKEN_OVER: " Use --takeover to take it back.",
+  UNAUTHORIZED: " The client takes its token from --token-file or PI_SERVER_TOKEN.",
+};
 
 async function runUnder(node: string): Promise<number> {
   const child = spawn(node, process.argv.slice(1), { stdio: ["inherit", "inherit", "inherit", "ipc"] });
@@ -44,7 +30,7 @@ async function runUnder(node: string): Promise<number> {
   return code ?? 1;
 }
 
-async function connect(options: RemoteOptions): Promise<number> {
+async function connect(options: RemoteOptions, again: string): Promise<number> {
   if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === "dumb") {
     return runLineMode(await attach({ ...options, patienceMs: process.stdin.isTTY ? undefined : SCRIPT_PATIENCE_MS }));
   }
@@ -65,6 +51,7 @@ async function connect(options: RemoteOptions): Promise<number> {
     return runLineMode(remote);
   }
   await screen.runScreen(remote);
+  console.log(`Detached. The session goes on: ${again}`);
   return 0;
 }
 
@@ -82,29 +69,12 @@ async function send(options: RemoteOptions, prompt: string): Promise<number> {
 }
 
 async function run(args: string[]): Promise<number> {
-  const { values, positionals } = parseCommandLine(args, {
-    "read-only": { type: "boolean" },
-    takeover: { type: "boolean" },
-    "token-file": { type: "string" },
-  });
-  const { "read-only": readOnly, takeover, "token-file": tokenFile } = values;
-  const [command, address = DEFAULT_URL, prompt, ...extra] = positionals;
-  if (command !== "connect" && command !== "send") throw new UsageError('The commands are "connect" and "send".');
-  if (extra.length > 0 || (command === "send") !== (prompt !== undefined)) {
-    throw new UsageError(command === "send" ? "send takes a URL and one prompt, in quotes." : "connect takes one URL.");
+  const { options, prompt, again } = await readArguments(args);
+  try {
+    return await (prompt === undefined ? connect(options, again) : send(options, prompt));
+  } catch (error) {
+    throw error instanceof Refusal ? new Error(error.message + (ADVICE[error.code] ?? "")) : error;
   }
-  if (readOnly && (takeover || command === "send"))
-    throw new UsageError("A --read-only client cannot take over or send.");
-  const url = socketUrl(address);
-  const token = tokenFile === undefined ? tokenFromEnvironment() : readTokenFile(tokenFile);
-  const { protocol, hostname } = new URL(url);
-  if (protocol === "ws:" && !isLoopback(hostname)) {
-    console.error(
-      "Warning: plain ws:// shows the token and the session to the network. Prefer wss:// or an SSH tunnel.",
-    );
-  }
-  const options = { url, token, readOnly, takeover };
-  return prompt === undefined ? connect(options) : send(options, prompt);
 }
 
 export const main = () => runProgram("pi-client", HELP, run);

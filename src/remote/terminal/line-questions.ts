@@ -1,5 +1,5 @@
+import type { Remote } from "../client/remote.ts";
 import type { DialogFrame } from "../protocol/frames.ts";
-import type { Remote } from "./remote.ts";
 
 export const CANCEL = "/cancel";
 

@@ -1,0 +1,120 @@
+// From the command line to the server, the session and the prompt that it means.
+import { hostname } from "node:os";
+import { resolve } from "node:path";
+import { UsageError } from "../../base/command-line.ts";
+import type { RemoteOptions } from "../client/remote.ts";
+import { isLoopback } from "../loopback.ts";
+import { parseCommandLine } from "../program.ts";
+import { findRunningServer, NO_SERVER } from "../running-server.ts";
+import { readTokenFile, tokenFromEnvironment } from "../token.ts";
+import { nodeTransport } from "./dial.ts";
+
+const DEFAULT_URL = "ws://localhost:3333";
+
+export const HELP = `Attaches to a Pi session that pi-server runs.
+
+Usage: pi-client [OPTION...]                    this folder's latest session, on your running server
+       pi-client connect [URL] [OPTION...]      (${DEFAULT_URL})
+       pi-client send [URL] PROMPT [OPTION...]  prints the answer; "-" reads stdin
+
+  --new               Start a new session
+  --session ID        Attach to this session; "pi-server list --json" has the ids
+  --cwd DIR           Use the sessions of this folder on the server
+  --read-only         Watch, beside any number of other viewers
+  --takeover          Displace the client that is writing
+  --token-file FILE   The server's token; PI_SERVER_TOKEN also gives it
+
+Exit codes: 0 done, 1 failed, 2 wrong usage.
+
+Examples:
+  pi-client
+  git diff | pi-client send -
+  pi-client connect wss://pi.example.com --cwd /srv/shop --token-file token`;
+
+export interface Invocation {
+  options: RemoteOptions;
+  /** Set for `send`. */
+  prompt?: string;
+  /** The command that attaches here again. */
+  again: string;
+}
+
+interface Server {
+  url: string;
+  token?: string;
+}
+
+function socketUrl(text: string): string {
+  const full = text.includes("://") ? text.replace(/^http/i, "ws") : `ws://${text}`;
+  const url = URL.canParse(full) ? new URL(full) : undefined;
+  if (url && /^wss?:$/.test(url.protocol) && !url.hash) return full;
+  // What follows "#" in a pairing link is a secret.
+  throw new UsageError(`"${text.replace(/#.*/s, "#…")}" is not a server's address. Give one such as ${DEFAULT_URL}.`);
+}
+
+async function ownServer(): Promise<Server> {
+  const running = await findRunningServer();
+  if (!running) throw new Error(NO_SERVER);
+  return running;
+}
+
+async function serverAt(address: string, token: string | undefined): Promise<Server> {
+  const url = socketUrl(address);
+  const { protocol, hostname, port } = new URL(url);
+  if (protocol === "ws:" && !isLoopback(hostname)) {
+    console.error(
+      "Warning: plain ws:// shows the token and the session to the network. Prefer wss:// or an SSH tunnel.",
+    );
+  }
+  if (token !== undefined || !["localhost", "127.0.0.1"].includes(hostname)) return { url, token };
+  // By the address that it has proved: another program could listen on the same port of ::1.
+  const running = await findRunningServer().catch(() => undefined);
+  return running && [running.url, running.address].some((own) => new URL(own).port === port) ? running : { url };
+}
+
+function splitWords([command, ...words]: string[]): { address?: string; prompt?: string } {
+  if (command === undefined) return {};
+  if (command === "connect") {
+    if (words.length > 1) throw new UsageError("connect takes one URL.");
+    return { address: words[0] ?? DEFAULT_URL };
+  }
+  if (command !== "send") throw new UsageError('The commands are "connect" and "send".');
+  const [first = "", second] = words;
+  if (words.length === 2) return { address: first, prompt: second };
+  // An address alone is a forgotten prompt, not one to send.
+  if (words.length === 1 && !/^(wss?:\/\/\S+|[\w.-]+:\d+)$/.test(first)) return { prompt: first };
+  throw new UsageError("send takes one prompt, in quotes, after the URL if there is one.");
+}
+
+export async function readArguments(args: string[]): Promise<Invocation> {
+  const { values, positionals } = parseCommandLine(args, {
+    new: { type: "boolean" },
+    session: { type: "string" },
+    cwd: { type: "string" },
+    "read-only": { type: "boolean" },
+    takeover: { type: "boolean" },
+    "token-file": { type: "string" },
+  });
+  const { "read-only": readOnly, takeover, "token-file": tokenFile, new: fresh, session } = values;
+  const { address, prompt } = splitWords(positionals);
+  if (readOnly && (takeover || fresh || prompt !== undefined)) {
+    throw new UsageError("A --read-only client cannot take over, start a session or send.");
+  }
+  if (session !== undefined && (fresh || values.cwd !== undefined)) {
+    throw new UsageError("--session names the session, so it goes with neither --new nor --cwd.");
+  }
+  const given = tokenFile === undefined ? undefined : readTokenFile(tokenFile);
+  const isOwn = address === undefined;
+  const { url, token } = isOwn ? await ownServer() : await serverAt(address, given ?? tokenFromEnvironment());
+  const cwd = isOwn && session === undefined ? resolve(values.cwd ?? ".") : values.cwd;
+  const options = {
+    transport: nodeTransport(url),
+    token: given ?? token,
+    readOnly,
+    target: { session, cwd, fresh, takeover },
+    // `connect` has always been refused beside another writer, and a script must not wait for its turn unseen.
+    share: isOwn && prompt === undefined && !readOnly && process.stdin.isTTY === true,
+    clientName: `Terminal on ${hostname()}`,
+  };
+  return { options, prompt, again: isOwn ? "pi-client" : `pi-client connect ${address}` };
+}
