@@ -1,11 +1,10 @@
 // `npm run bench [-- PART...]`: prints Markdown tables.
 import { availableParallelism, cpus } from "node:os";
 import { VERSION } from "@earendil-works/pi-coding-agent";
-import { emptyTally, playTrial } from "../test/edit/identity-oracle.ts";
 import { SETS } from "../test/shell/cases.ts";
-import { openWorkspace } from "../test/support/workspace.ts";
 import { cold } from "./cold.ts";
 import { measureCommandOutput } from "./command-output.ts";
+import { measureDrift, printDrift } from "./drift-runs.ts";
 import { headline } from "./headline.ts";
 import { measureOutlineSpeed } from "./outline-speed.ts";
 import { scaling } from "./scaling.ts";
@@ -14,8 +13,6 @@ import { isolate, printTable, times } from "./support.ts";
 import { TASKS } from "./tasks/catalog.ts";
 import { printTasks } from "./tasks/report.ts";
 import { runTask } from "./tasks/run-task.ts";
-
-const TRIALS = 10_000;
 
 async function tasks() {
   const results = [];
@@ -27,17 +24,7 @@ async function tasks() {
   printTasks("Whole tasks, SCRIPTED model", results);
 }
 
-async function safety() {
-  const [tally, host] = [emptyTally(), openWorkspace()];
-  for (let seed = 1; seed <= TRIALS; seed++) await playTrial(seed, host, `trial-${seed}.txt`, tally);
-  const { safe, unsafe, wrong, refusedThoughSafe } = tally;
-  const refused = `${refusedThoughSafe.length} (${((100 * refusedThoughSafe.length) / safe).toFixed(1)}%)`;
-  printTable(
-    "Edits on drifting, repetitive code",
-    ["Trials", "Unsafe edits", "Safe edits", "Wrong landings", "Safe but refused"],
-    [[TRIALS, unsafe, safe, wrong.length, refused]],
-  );
-}
+const safety = async () => printDrift(await measureDrift({ edits: 20_000 }));
 
 async function output() {
   const rows = [];

@@ -1,0 +1,71 @@
+import { rmSync } from "node:fs";
+import { emptyTally } from "../test/drift/oracle.ts";
+import { playTrial, shrink } from "../test/drift/trial.ts";
+import { makeProject } from "../test/support/project.ts";
+import { openWorkspace } from "../test/support/workspace.ts";
+import { sumOf } from "./bill.ts";
+import { printTable } from "./support.ts";
+
+const HOSTS = ["mcp", "pi"];
+const TRIALS_PER_CACHE = 200;
+
+let cwd;
+function open(files, options) {
+  cwd ??= makeProject();
+  return openWorkspace(files, { ...options, cwd });
+}
+
+/** Gives a tally for each row format and host. */
+export async function measureDrift({
+  edits,
+  trials = Infinity,
+  seed: first = 1,
+  formats = ["hashed", "numbered"],
+  signal,
+}) {
+  const runs = [];
+  for (const rows of formats) {
+    const tallies = HOSTS.map(emptyTally);
+    for (let seed = first; seed < first + trials && sumOf(tallies, "edits") < edits && !signal?.aborted; seed++) {
+      await playTrial({ seed, rows, host: HOSTS[seed % 2], open, tally: tallies[seed % 2] });
+      // The versions that are kept for undo would fill the memory that holds the temp folder.
+      if (seed % TRIALS_PER_CACHE === 0) rmSync(process.env.XDG_CACHE_HOME, { recursive: true, force: true });
+    }
+    runs.push(...HOSTS.map((host, at) => ({ rows, host, tally: tallies[at] })).reverse());
+  }
+  return runs.filter(({ tally }) => tally.edits > 0);
+}
+
+export async function printDrift(runs, stories = 1) {
+  const wrong = runs.flatMap(({ tally }) => tally.wrong);
+  for (const trial of wrong.slice(0, stories)) {
+    console.log(`\n# Seed ${trial.seed}, ${trial.rows}, ${trial.host}\n\n${await shrink({ ...trial, open })}`);
+  }
+  const share = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;
+  printTable(
+    "Edits on drifting, repetitive code",
+    [
+      "Rows",
+      "Host",
+      "Edits",
+      "Applied",
+      "Undos",
+      "Wrong landings",
+      "Safe edits",
+      "Safe but refused",
+      "Of which for two meanings",
+      "Unseen sense",
+    ],
+    runs.map(({ rows, host, tally: { edits, applied, undone, wrong, safe, safeRefused, twoMeanings, blind } }) => [
+      ...[rows, host, edits, applied, undone, wrong.length, safe],
+      ...[share(safeRefused, safe), share(twoMeanings, safe), blind],
+    ]),
+  );
+  if (wrong.length > 0)
+    console.log(
+      `\nWrong: ${wrong
+        .slice(0, 100)
+        .map(({ rows, seed }) => `${rows} ${seed}`)
+        .join(", ")}`,
+    );
+}
