@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { initTheme, SessionManager, ToolExecutionComponent } from "@earendil-works/pi-coding-agent";
-import { beforeAll, expect, it } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { makeProject, repoRoot } from "../support/project.ts";
 import { setLine } from "../support/rows.ts";
 import { EVERY_TOOL, openCheckout, withEveryTool } from "./checkout.ts";
@@ -28,6 +28,9 @@ const DRAWN = [
   ["nu", /42/],
   ["context_hygiene_report", /results tracked/],
 ];
+
+// The stored session holds POSIX paths.
+const it = test.skipIf(process.platform === "win32");
 
 const resultsIn = (messages) => messages.filter((message) => message?.role === "toolResult");
 let pi;

@@ -6,7 +6,10 @@ import { repoRoot } from "../support/project.ts";
 import { openCheckout } from "./checkout.ts";
 import { AREAS, differences, normalise, readRecording } from "./recording.ts";
 
-describe.each(AREAS)("%s", (area) => {
+// The recordings hold POSIX paths, modes and pipes.
+const onWindows = process.platform === "win32";
+
+describe.skipIf(onWindows).each(AREAS)("%s", (area) => {
   let captured;
   beforeAll(async () => {
     const { capture } = await import(`./capture/${area}.ts`);
@@ -18,7 +21,7 @@ describe.each(AREAS)("%s", (area) => {
   });
 });
 
-it("still exports the protocol's types", () => {
+it.skipIf(onWindows)("still exports the protocol's types", () => {
   const flags = "--ignoreConfig --noEmit --strict --skipLibCheck --module nodenext --allowImportingTsExtensions";
   const args = [...flags.split(" "), join(import.meta.dirname, "protocol-types.ts")];
   const { status, stdout } = spawnSync(join(repoRoot, "node_modules/.bin/tsc"), args, { encoding: "utf8" });
