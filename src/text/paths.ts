@@ -1,8 +1,9 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { errnoOf, ToolError } from "../base/tool-error.ts";
+import { codePointName } from "./encoding.ts";
 import { escapeLine, unescapeLine } from "./escape.ts";
 
 export interface FilePath {
@@ -15,6 +16,7 @@ export interface FilePath {
 
 const UNICODE_SPACES = /[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g;
 const MAX_LINK_DEPTH = 40;
+const MAX_PATH_CHARS = 4096;
 
 export function exists(path: string): boolean {
   try {
@@ -31,26 +33,55 @@ function expand(path: string, cwd: string): string {
   return drive ? resolve(`${drive[1]}:/${drive[2]}`) : resolve(cwd, path);
 }
 
-/**
- * Resolves a path as Pi's tools do. Names that those rules would miss, and that we print, are found too.
- * `lenient` adds the spellings of macOS screenshots, which Pi tries only when it reads.
- */
-export function resolveInput(input: string, cwd: string, lenient: boolean): string {
-  if (input.includes("\0")) throw new ToolError("invalid-argument", "The path holds a NUL character. Remove it.");
-  const bare = input.replace(/^@/, "");
-  const usual = expand(bare.replace(UNICODE_SPACES, " "), cwd);
-  const candidates = new Set([expand(bare, cwd), usual, expand(input, cwd), expand(unescapeLine(bare), cwd)]);
-  if (lenient) {
-    const curly = usual.replaceAll("'", "\u2019");
-    const spellings = [
-      usual.replace(/ (AM|PM)\./gi, "\u202f$1."),
-      usual.normalize("NFD"),
-      curly,
-      curly.normalize("NFD"),
-    ];
-    for (const spelling of spellings) candidates.add(spelling);
+/** What a name looks like: people and models cannot tell these characters apart, or type only one of them. */
+function lookOf(name: string): string {
+  return name.normalize("NFC").replace(UNICODE_SPACES, " ").replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+}
+
+function lookAlikes(folder: string, name: string): string[] {
+  if (!/[ '"]|[^\x00-\x7f]/.test(name)) return [];
+  const look = lookOf(name);
+  try {
+    return readdirSync(folder).filter((entry) => lookOf(entry) === look);
+  } catch {
+    return [];
   }
-  return [...candidates].find(exists) ?? usual;
+}
+
+function ambiguity(candidates: string[], cwd: string): ToolError {
+  const described = candidates.sort().map((path) => {
+    const odd = new Set(basename(path).match(/[^\x00-\x7f]/gu));
+    return `${showPath(path, cwd)} (${odd.size > 0 ? `with ${[...odd].map(codePointName).join(" ")}` : "plain ASCII"})`;
+  });
+  return new ToolError("ambiguous-match", `The path fits names that look alike: ${described.join(", ")}.`, {
+    hint: "Give one of them exactly.",
+  });
+}
+
+/** `path` with each part spelled as on disk. A part that is not there gets plain spaces, as Pi's tools give it. */
+function respell(path: string, cwd: string): string {
+  if (exists(path) || dirname(path) === path) return path;
+  const [folder, name] = [respell(dirname(path), cwd), basename(path)];
+  if (exists(join(folder, name))) return join(folder, name);
+  const candidates = lookAlikes(folder, name).map((entry) => join(folder, entry));
+  if (candidates.length > 1) throw ambiguity(candidates, cwd);
+  return candidates[0] ?? join(folder, name.replace(UNICODE_SPACES, " "));
+}
+
+/**
+ * The one way from a typed path to a file, for reading and writing alike. It takes what Pi's tools take, and the names
+ * that we print. An exact name wins; else quotes, spaces and accents may be spelled otherwise in any part.
+ */
+export function resolveInput(input: string, cwd: string, _lenient?: boolean): string {
+  if (input.includes("\0")) throw new ToolError("invalid-argument", "The path holds a NUL character. Remove it.");
+  if (input.length > MAX_PATH_CHARS)
+    throw new ToolError("invalid-argument", `A path has at most ${MAX_PATH_CHARS} characters.`);
+  const bare = input.replace(/^@/, "");
+  const spellings = [...new Set([bare, input, unescapeLine(bare)])].map((spelling) => expand(spelling, cwd));
+  const exact = spellings.find(exists);
+  if (exact) return exact;
+  const respelled = spellings.map((path) => respell(path, cwd));
+  return respelled.find(exists) ?? (respelled[0] as string);
 }
 
 /** Where a write to `path` would land, also if the file, its folders or a link's target do not exist yet. */
