@@ -64,8 +64,11 @@ function locate({ name, file, wrapper, builds, folder }: Binary): string {
   });
 }
 
+let ripgrep: string | undefined;
+
 export function ripgrepPath(): string {
-  return locate(RIPGREP);
+  if (!ripgrep || !isProgram(ripgrep)) ripgrep = locate(RIPGREP);
+  return ripgrep;
 }
 
 export function astGrepPath(): string {

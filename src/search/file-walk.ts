@@ -3,7 +3,8 @@ import { sep } from "node:path";
 import { runInNewContext } from "node:vm";
 import { errnoOf, messageOf, ToolError } from "../base/tool-error.ts";
 import { compileGlob } from "./glob.ts";
-import { createPacer, type WalkEntry, type WalkOptions, walk } from "./walk.ts";
+import { createPacer } from "./pacer.ts";
+import { type WalkEntry, type WalkOptions, walk } from "./walk.ts";
 
 const REGEX_BATCH = 5000;
 const REGEX_TIMEOUT_MS = 1000;
@@ -12,7 +13,7 @@ export interface FindOptions extends WalkOptions {
   /** Without a slash it is matched against the base name, with one against the path from the root. */
   pattern: string;
   regex?: boolean;
-  /** Default: `file`. A symlink has the type of its target. */
+  /** Default: `file`; a glob that ends in a slash means `dir`. A symlink has the type of its target. */
   type?: "file" | "dir" | "any";
   /** Ascending. Default: `name`, which is the order of the paths. */
   sortBy?: "name" | "mtime" | "size";
@@ -92,7 +93,7 @@ export async function findEntries(
   options: FindOptions,
 ): Promise<{ entries: FoundEntry[]; total: number; warnings: string[] }> {
   const { pattern, sortBy = "name", modifiedSince, minSize, maxSize } = options;
-  const type = options.type ?? (!options.regex && pattern.endsWith("/") ? "dir" : "file");
+  const type = !options.regex && pattern.endsWith("/") ? "dir" : (options.type ?? "file");
   const filter = options.regex ? regexFilter(pattern) : globFilter(pattern, options.root);
   const bySize = minSize !== undefined || maxSize !== undefined;
   const needsStats = bySize || modifiedSince !== undefined || sortBy !== "name";
@@ -104,7 +105,7 @@ export async function findEntries(
       named.push({ path, type: dirent.isDirectory() ? "dir" : "file", isLink: dirent.isSymbolicLink() });
     }
   }
-  const { warnings } = await walk(options, (entry) => {
+  const { problems: warnings } = await walk(options, (entry) => {
     if (batch.push(entry) === REGEX_BATCH) flush();
   });
   flush();

@@ -1,7 +1,8 @@
+import { basename, relative, sep } from "node:path";
 import { ToolError } from "../base/tool-error.ts";
 
-// Globs come from models and from ignore files. Compiled to a RegExp, `*a*a*a*a*a*a*b` backtracks for minutes on one
-// long name, so they are matched here directly, in time bounded by the pattern's length times the name's.
+// Compiled to a RegExp, `*a*a*a*a*a*a*b` backtracks for minutes on one long name. So globs are matched here directly,
+// in time bounded by the pattern's length times the name's.
 
 const MAX_ALTERNATIVES = 1000;
 const MAX_LENGTH = 4096;
@@ -10,10 +11,16 @@ const PIECE = /\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|\*+|./gsu;
 const POSIX_CLASSES: Record<string, string> = {
   alnum: "a-zA-Z0-9",
   alpha: "a-zA-Z",
+  blank: " \t",
+  cntrl: "\x00-\x1f\x7f",
   digit: "0-9",
+  graph: "!-~",
   lower: "a-z",
-  space: " \t",
+  print: " -~",
+  punct: "!-/:-@[-`{-~",
+  space: " \t-\r",
   upper: "A-Z",
+  xdigit: "0-9a-fA-F",
 };
 
 type Test = (item: string) => boolean;
@@ -64,7 +71,7 @@ function compileName(glob: string): Test {
 }
 
 /** A test for a path given as its names. Without a slash the glob matches the last name; `**` spans folders. */
-export function compilePath(glob: string): (names: readonly string[]) => boolean {
+function compilePath(glob: string): (names: readonly string[]) => boolean {
   if (!glob.includes("/")) {
     const test = compileName(glob);
     return (names) => test(names.at(-1) ?? "");
@@ -94,8 +101,29 @@ function expandBraces(glob: string): string[] {
 export function compileGlob(glob: string): (names: readonly string[]) => boolean {
   if (glob.length > MAX_LENGTH) throw new ToolError("invalid-pattern", `A glob may be ${MAX_LENGTH} characters long.`);
   const negated = glob.startsWith("!");
-  const tests = expandBraces(negated ? glob.slice(1) : glob).map(compilePath);
-  return (names) => tests.some((test) => test(names)) !== negated;
+  const tests = expandBraces(glob.slice(negated ? 1 : 0).normalize()).map(compilePath);
+  const hasAccents = /[^\x00-\x7f]/.test(glob);
+  return (names) => {
+    const composed = hasAccents ? names.map((name) => name.normalize()) : names;
+    return tests.some((test) => test(composed)) !== negated;
+  };
+}
+
+/**
+ * A test for absolute paths. The glob is matched against the name or, if it has a slash, against the path from `root`,
+ * from `cwd` or from the top. With a leading `!` or a final `/` it also stands for all that a folder holds.
+ */
+export function compileFileGlob(glob: string, root: string, cwd = root): (file: string) => boolean {
+  const negated = glob.startsWith("!");
+  const bare = glob.slice(negated ? 1 : 0);
+  const test = compileGlob(bare.replace(/(?<=.)\/$/, ""));
+  const takesFolders = negated || bare.endsWith("/");
+  if (!takesFolders && !bare.includes("/")) return (file) => test([basename(file)]);
+  return (file) => {
+    const spellings = [relative(root, file), relative(cwd, file), file].map((path) => path.split(sep).filter(Boolean));
+    const folders = takesFolders ? (spellings[0] ?? []).map((_, depth, names) => names.slice(0, depth + 1)) : [];
+    return [...spellings, ...folders].some((names) => test(names)) !== negated;
+  };
 }
 
 /** Case-sensitive; `*` also matches a leading dot. */

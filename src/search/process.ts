@@ -6,6 +6,7 @@ const LF = 0x0a;
 const MAX_STDERR_BYTES = 64 * 1024;
 /** Leaves a record short enough to become a string. */
 const MAX_RECORD_BYTES = 256 * 1024 * 1024;
+const WINDOWS_COMMAND_LINE = 32_767;
 
 export interface StreamOptions {
   command: string;
@@ -14,9 +15,13 @@ export interface StreamOptions {
   input?: string | Uint8Array;
   signal?: AbortSignal;
   timeoutMs?: number;
+  /** At `timeoutMs`, give what there is and set `timedOut`, in place of an error. */
+  endsQuietly?: boolean;
   /** The byte that ends a record. Default: LF. */
   separator?: number;
   onStart?(child: ChildProcess): void;
+  /** How much of standard error to keep. Default: 64 KiB. */
+  maxStderrBytes?: number;
   /** Gets each record of standard output without its separator. Returning `false` stops the process. */
   // biome-ignore lint/suspicious/noConfusingVoidType: most callbacks return nothing
   onRecord(record: Buffer): boolean | void;
@@ -24,12 +29,25 @@ export interface StreamOptions {
 
 export interface StreamResult {
   exitCode: number | null;
-  /** The first 64 KiB. */
   stderr: string;
   stopped: boolean;
+  timedOut: boolean;
+}
+
+function tooLong(command: string): ToolError {
+  return new ToolError("invalid-argument", `The arguments for ${basename(command)} are too long for this system.`, {
+    hint: "Shorten the pattern, or give fewer paths.",
+  });
+}
+
+/** Whether Windows would take this command line. Quoting may double each quote and backslash. */
+export function fitsWindowsCommandLine(command: string, args: string[]): boolean {
+  const lengthOf = (word: string) => word.length + 3 + (word.match(/\\*(?:"|$)/g)?.join("").length ?? 0);
+  return [command, ...args].reduce((sum, word) => sum + lengthOf(word), 0) < WINDOWS_COMMAND_LINE;
 }
 
 function startFailure(command: string, error: unknown): ToolError {
+  if (errnoOf(error) === "E2BIG") return tooLong(command);
   const missing = ["ENOENT", "EACCES", "ENOEXEC"].includes(errnoOf(error) ?? "");
   return new ToolError(
     missing ? "binary-missing" : "io-error",
@@ -39,8 +57,9 @@ function startFailure(command: string, error: unknown): ToolError {
 
 /** Runs a program and hands over its output record by record, holding no more than one record in memory. */
 export async function streamProcess(options: StreamOptions): Promise<StreamResult> {
-  const { command, signal, timeoutMs, separator = LF } = options;
+  const { command, signal, timeoutMs, separator = LF, maxStderrBytes = MAX_STDERR_BYTES } = options;
   throwIfAborted(signal);
+  if (process.platform === "win32" && !fitsWindowsCommandLine(command, options.args)) throw tooLong(command);
   const name = basename(command);
   let child: ChildProcess;
   try {
@@ -53,7 +72,8 @@ export async function streamProcess(options: StreamOptions): Promise<StreamResul
 
   let pending: Buffer[] = [];
   let pendingBytes = 0;
-  let stderr = Buffer.alloc(0);
+  const stderr: Buffer[] = [];
+  let stderrBytes = 0;
   let stopped = false;
   let failure: unknown;
 
@@ -93,14 +113,19 @@ export async function streamProcess(options: StreamOptions): Promise<StreamResul
       stop(new ToolError("file-too-large", `One result of ${name} is over 256 MiB.`));
   });
   child.stderr?.on("data", (chunk: Buffer) => {
-    if (stderr.length < MAX_STDERR_BYTES) stderr = Buffer.concat([stderr, chunk]).subarray(0, MAX_STDERR_BYTES);
+    if (stderrBytes < maxStderrBytes) stderr.push(chunk);
+    stderrBytes += chunk.length;
   });
   // A program may exit without reading its input; its exit code tells the story.
   child.stdin?.on("error", () => {}).end(options.input);
 
   const abort = () => stop(new ToolError("aborted", "The call was aborted."));
   signal?.addEventListener("abort", abort);
-  const expire = (ms: number) => stop(new ToolError("timeout", `${name} did not finish in ${ms / 1000} s.`));
+  let timedOut = false;
+  function expire(ms: number): void {
+    timedOut = !stopped;
+    stop(options.endsQuietly ? undefined : new ToolError("timeout", `${name} did not finish in ${ms / 1000} s.`));
+  }
   const timer = timeoutMs === undefined ? undefined : setTimeout(expire, timeoutMs, timeoutMs);
   const exitCode = await new Promise<number | null>((resolve) => child.on("close", resolve));
   clearTimeout(timer);
@@ -108,7 +133,7 @@ export async function streamProcess(options: StreamOptions): Promise<StreamResul
 
   if (!stopped && pending.length > 0) deliver(Buffer.alloc(0));
   if (failure !== undefined) throw failure;
-  return { exitCode, stderr: stderr.toString(), stopped };
+  return { exitCode, stderr: Buffer.concat(stderr).toString("utf8", 0, maxStderrBytes), stopped, timedOut };
 }
 
 function start({ command, args, cwd, input }: StreamOptions): ChildProcess {

@@ -1,55 +1,64 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { ToolError } from "../base/tool-error.ts";
+import { accessSync, constants, existsSync, realpathSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
+import { fileError } from "../text/disk.ts";
 import { ripgrepPath } from "./binaries.ts";
-import { streamProcess } from "./process.ts";
+import { type StreamOptions, type StreamResult, streamProcess } from "./process.ts";
 
-const NAME_SEARCH_MS = 300;
+export const SEARCH_SECONDS = 30;
+
+export interface RipgrepOptions extends Omit<StreamOptions, "command" | "args"> {}
+
+export interface RipgrepRun extends StreamResult {
+  /** What it could not search, and why. */
+  problems: string[];
+}
+
+export async function runRipgrep(args: string[], options: RipgrepOptions): Promise<RipgrepRun> {
+  const { timeoutMs = SEARCH_SECONDS * 1000 } = options;
+  const command = ripgrepPath();
+  const run = await streamProcess({
+    ...options,
+    command,
+    args: ["--no-config", ...args],
+    timeoutMs,
+    endsQuietly: true,
+  });
+  const complaints = run.stderr.matchAll(/^rg: (?!No files were searched|DEBUG\|)(?:\.[\\/])?(.+)/gm);
+  const problems = [...complaints].map(([, complaint = ""]) => complaint);
+  if (run.timedOut) problems.push(`the search stopped after ${timeoutMs / 1000} s; narrow path or glob`);
+  else if (run.exitCode === null && !run.stopped) problems.push("ripgrep was ended by a signal");
+  return { ...run, problems };
+}
 
 function isInRepository(path: string): boolean {
   return existsSync(join(path, ".git")) || (dirname(path) !== path && isInRepository(dirname(path)));
 }
 
-/** Which files a search under `path` covers: dotfiles, but not .git, nor what ignore files name. */
-export function coverageArguments(path: string): string[] {
-  // Within a repository the flag would let an outer repository's rules reach into a nested one.
-  return ["--no-config", "--hidden", "--glob=!.git", ...(isInRepository(path) ? [] : ["--no-require-git"])];
-}
-
-/** Narrows a search by file name. Unlike --glob, a type does not override ignore files. */
-export function nameArguments(nameGlob: string): string[] {
-  const simple = /^[\w.*?-]*(?:\{[\w.*,-]+\})?[\w.*?-]*$/.test(nameGlob) && !/\*\*|[{,][,}]|^$/.test(nameGlob);
-  return simple ? [`--type-add=wanted:${nameGlob}`, "--type=wanted"] : [];
-}
-
-/** The paths that a run prints, as far as it gets in `timeoutMs`. */
-export async function listPaths(
-  args: string[],
-  options: { limit: number; timeoutMs: number; signal?: AbortSignal | undefined; keep?(path: string): boolean },
-) {
-  const { limit, timeoutMs, signal, keep = () => true } = options;
-  const paths: string[] = [];
-  const onRecord = (record: Buffer) => !keep(record.toString()) || paths.push(record.toString()) < limit;
+/**
+ * The one rule for which files exist under a folder: dotfiles, but not .git, nor what ripgrep's ignore rules name. The
+ * folder itself is never ignored. ripgrep prints paths that `pathUnder` makes absolute.
+ */
+export async function runInFolder(folder: string, args: string[], options: RipgrepOptions): Promise<RipgrepRun> {
   try {
-    await streamProcess({
-      command: ripgrepPath(),
-      args: ["--null", ...args],
-      separator: 0,
-      timeoutMs,
-      signal,
-      onRecord,
-    });
-    return { paths: paths.sort(), timedOut: false };
+    accessSync(folder, constants.R_OK | constants.X_OK);
   } catch (error) {
-    if (error instanceof ToolError && error.code === "timeout") return { paths: paths.sort(), timedOut: true };
-    throw error;
+    throw fileError(error, folder);
   }
+  // Within a repository the flag would let an outer repository's rules reach into a nested one.
+  const outsideGit = isInRepository(realpathSync.native(folder)) ? [] : ["--no-require-git"];
+  const coverage = ["--hidden", "--glob=!.git", ...outsideGit];
+  return runRipgrep([...coverage, "--null", ...args, "--", "."], { ...options, cwd: folder });
 }
 
-/** A quick look for files called `name` under `folder`. */
-export async function findByName(folder: string, name: string): Promise<string[]> {
-  const filter = /[*?{]/.test(name) ? [] : nameArguments(name);
-  if (filter.length === 0) return [];
-  const args = [...coverageArguments(folder), ...filter, "--files", "--", folder];
-  return (await listPaths(args, { limit: 20, timeoutMs: NAME_SEARCH_MS })).paths;
+export function pathUnder(folder: string, printed: string): string {
+  return folder + printed.slice(folder.endsWith(sep) ? 2 : 1);
+}
+
+/** Narrows a search to the names that a glob can fit, if ripgrep reads that part of it as we do. */
+export function nameArguments(glob: string | undefined): string[] {
+  if (!glob || glob.startsWith("!") || /\{[^}]*\//.test(glob)) return [];
+  const name = glob.slice(glob.lastIndexOf("/") + 1);
+  const simple = /^[\w.*-]*(?:\{[\w.*,-]+\})?[\w.*-]*$/.test(name) && !/\*\*|[{,][,}]|^\*?$/.test(name);
+  // Unlike --glob, a type does not override ignore files.
+  return simple ? [`--type-add=wanted:${name}`, "--type=wanted"] : [];
 }

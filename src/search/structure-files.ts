@@ -2,8 +2,8 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { extname } from "node:path";
 import { nearestNames } from "../base/nearest.ts";
 import { ToolError } from "../base/tool-error.ts";
+import { listFiles, statRoot } from "./files.ts";
 import { languageNamed, languageOfFile, SEARCHABLE_LANGUAGES } from "./languages.ts";
-import { statRoot, walk } from "./walk.ts";
 
 export interface SourceFile {
   path: string;
@@ -51,11 +51,12 @@ export async function listSources(root: string, wanted: string | undefined, sign
   const files: SourceFile[] = [];
   const stats = statRoot(root);
   if (stats.isDirectory()) {
-    const walked = await walk({ root, signal }, ({ path, dirent }) => {
-      const language = dirent.isFile() ? detect(path) : undefined;
+    const listed = await listFiles({ root, signal });
+    for (const path of listed.files) {
+      const language = detect(path);
       if (language && (!wanted || belongsTo(wanted, { path, language }))) files.push({ path, language });
-    });
-    return { files, ...walked };
+    }
+    return { files, warnings: listed.problems, complete: listed.problems.length === 0 };
   }
   if (!stats.isFile()) throw new ToolError("not-a-regular-file", `${root} is neither a file nor a folder.`);
   const own = detect(root);

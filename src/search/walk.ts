@@ -1,12 +1,14 @@
-import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
-import { errnoOf, messageOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
-import { type IgnoreRules, isIgnored, namesOf, rulesAround, rulesInside } from "./ignore-rules.ts";
+import { ToolError } from "../base/tool-error.ts";
+import { collectPaths, MAX_FILES, statRoot } from "./files.ts";
+import { createPacer } from "./pacer.ts";
+import { pathUnder } from "./ripgrep.ts";
 
-const MAX_ENTRIES = 1_000_000;
-const MAX_WALK_MS = 30_000;
-const SLICE_MS = 10;
+export { createPacer };
+
+const MAX_LOG_BYTES = 256 * 1024 * 1024;
+const IGNORED_IN_LOG = /^rg: DEBUG\|ignore::walk\|[^\n]*?: ignoring (\.[\\/].*?): Ignore\(IgnoreMatch\((\w+)/gms;
 
 export interface WalkEntry {
   path: string;
@@ -22,37 +24,7 @@ export interface WalkOptions {
   signal?: AbortSignal;
 }
 
-/**
- * Synchronous file calls are several times faster than promised ones. Awaiting the returned function between them
- * gives the event loop a turn every few milliseconds, and is where an abort takes effect.
- */
-export function createPacer(signal: AbortSignal | undefined): () => Promise<void> {
-  let sliceEnd = performance.now() + SLICE_MS;
-  return async () => {
-    if (performance.now() > sliceEnd) {
-      await nextTurn();
-      sliceEnd = performance.now() + SLICE_MS;
-    }
-    throwIfAborted(signal);
-  };
-}
-
-function accessError(path: string, error: unknown): ToolError {
-  const errno = errnoOf(error);
-  if (errno === "ENOENT" || errno === "ENOTDIR") return new ToolError("file-not-found", `${path} does not exist.`);
-  const code = errno === "EACCES" || errno === "EPERM" ? "permission-denied" : "io-error";
-  return new ToolError(code, `Cannot read ${path}: ${errno ?? messageOf(error)}.`);
-}
-
-export function statRoot(path: string): Stats {
-  try {
-    return statSync(path);
-  } catch (error) {
-    throw accessError(path, error);
-  }
-}
-
-/** One warning for many paths: `Could not read 7 folders: a, b, c, …`. */
+/** One warning for many paths: `Skipped large files: a, b, c and 4 more.` */
 export function warnAbout(what: string, paths: string[]): string[] {
   return paths.length === 0
     ? []
@@ -60,49 +32,43 @@ export function warnAbout(what: string, paths: string[]): string[] {
 }
 
 /**
- * Visits what the ignore files leave, in order of name, each folder before its content. Skips `.git` and follows no
- * symlink. ripgrep cannot do this job: it lists neither folders nor links.
+ * Visits the files of `listFiles`, and the folders and links among them, in order of name, each folder before its
+ * content. ripgrep lists neither folders nor links, but its log names every entry that it ignores.
  */
 export async function walk(
-  { root, maxDepth = Number.POSITIVE_INFINITY, signal }: WalkOptions,
+  { root, maxDepth, signal }: WalkOptions,
   visit: (entry: WalkEntry) => void,
-): Promise<{ warnings: string[]; complete: boolean }> {
+): Promise<{ problems: string[]; ignored: string[] }> {
   if (!statRoot(root).isDirectory()) throw new ToolError("not-a-directory", `${root} is not a folder.`);
-  // Ignore files apply by where a folder really is.
-  const realRoot = realpathSync(root);
-  const rootNames = namesOf(realRoot);
+  const depth = Math.min(maxDepth ?? MAX_FILES, MAX_FILES);
+  const args = ["--files", "--debug", `--max-depth=${depth}`];
+  const run = await collectPaths({ root, signal }, args, { maxStderrBytes: MAX_LOG_BYTES });
+  const files = new Set(run.paths);
+  const logged = [...run.stderr.matchAll(IGNORED_IN_LOG)].filter(([, , rule]) => rule === "Gitignore");
+  const ignored = new Set(logged.map(([, printed = ""]) => pathUnder(root, printed)));
   const pace = createPacer(signal);
-  const deadline = performance.now() + MAX_WALK_MS;
-  const unreadable: string[] = [];
-  let visited = 0;
-  let complete = true;
+  let room = MAX_FILES;
 
-  async function enter(folder: string, parents: string[], outer: IgnoreRules): Promise<void> {
+  async function enter(folder: string, parents: string[]): Promise<void> {
     let dirents: Dirent[];
     try {
       dirents = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-    } catch (error) {
-      if (folder === root) throw accessError(root, error);
-      unreadable.push(parents.join("/"));
+    } catch {
+      // ripgrep has named it among the problems.
       return;
     }
-    const rules = rulesInside(join(realRoot, ...parents), outer, (wanted) =>
-      dirents.some(({ name }) => name === wanted),
-    );
+    await pace();
     for (const dirent of dirents) {
-      await pace();
-      complete &&= ++visited <= MAX_ENTRIES && performance.now() < deadline;
-      if (!complete) return;
-      const names = [...parents, dirent.name];
-      if (dirent.name === ".git" || isIgnored(rules, [...rootNames, ...names], dirent.isDirectory())) continue;
       const path = join(folder, dirent.name);
+      if (dirent.isFile() ? !files.has(path) : dirent.name === ".git" || ignored.has(path)) continue;
+      if (room-- <= 0) return;
+      const names = [...parents, dirent.name];
       visit({ path, names, dirent });
-      if (dirent.isDirectory() && names.length < maxDepth) await enter(path, names, rules);
+      if (dirent.isDirectory() && names.length < depth) await enter(path, names);
     }
   }
 
-  throwIfAborted(signal);
-  if (maxDepth > 0) await enter(root, [], rulesAround(realRoot));
-  const stopped = complete ? [] : [`Stopped after ${visited} entries. Give a narrower path to see the rest.`];
-  return { warnings: [...warnAbout("Skipped unreadable folders", unreadable), ...stopped], complete };
+  if (depth > 0) await enter(root, []);
+  const stopped = room < 0 ? [`Stopped after ${MAX_FILES} entries. Give a narrower path to see the rest.`] : [];
+  return { problems: [...run.problems, ...stopped], ignored: [...ignored].sort() };
 }

@@ -10,7 +10,7 @@ import type { Workspace } from "./workspace.ts";
 const MAX_SUGGESTIONS = 4;
 const MAX_NAMES_COMPARED = 20_000;
 
-const loadSearch = lazy(() => import("../search/ripgrep.ts"));
+const loadSearch = lazy(() => import("../search/files.ts"));
 
 /** Paths that differ from `path` by a slip in its first missing part. */
 function misspellings(path: string): string[] {

@@ -2,7 +2,7 @@ import { lazy } from "../base/lazy.ts";
 import { NEVER_CLIPPED_CHARS } from "../edit/file-record.ts";
 import type { Snapshot } from "../edit/ledger.ts";
 import type { SymbolMatch } from "../outline/types.ts";
-import type { FileMatches } from "../search/match-counter.ts";
+import type { FileMatches } from "../search/text-search.ts";
 import { MAX_FILE_BYTES, statPath } from "../text/disk.ts";
 import type { FilePath } from "../text/paths.ts";
 import { type AnchoredLine, anchoredLine, type CharWindow, mergeSpans, PAGE } from "../text/rows.ts";

@@ -1,8 +1,13 @@
 import { createArgumentReader } from "../base/arguments.ts";
 import { plural } from "../base/plural.ts";
 import { ToolError } from "../base/tool-error.ts";
-import type { FileMatches } from "../search/match-counter.ts";
-import { findIgnoredMatch, globSelectsNothing, searchText, type TextQuery } from "../search/text-search.ts";
+import {
+  type FileMatches,
+  findIgnoredMatch,
+  globSelectsNothing,
+  searchText,
+  type TextQuery,
+} from "../search/text-search.ts";
 import { assertRegularFile } from "../text/disk.ts";
 import { statExisting } from "./existing-path.ts";
 import { type RowOptions, rowsOfMatches } from "./grep-rows.ts";

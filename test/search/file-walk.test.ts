@@ -25,7 +25,13 @@ it("ignores what git ignores", async () => {
 });
 
 it("lets a nested repository follow its own rules", async () => {
-  const root = makeProject({ ".gitignore": "*.log", "a.log": "", "inner/.git/HEAD": "", "inner/b.log": "" });
+  const root = makeProject({
+    ".git/HEAD": "",
+    ".gitignore": "*.log",
+    "a.log": "",
+    "inner/.git/HEAD": "",
+    "inner/b.log": "",
+  });
   expect(await find(root, "*.log")).toEqual(["inner/b.log"]);
 });
 

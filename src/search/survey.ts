@@ -1,0 +1,96 @@
+import { type ByteKind, byteKindOf } from "./byte-kind.ts";
+import { collectPaths, createScopeFilter, type FileScope } from "./files.ts";
+import { createPacer } from "./pacer.ts";
+import { nameArguments, pathUnder, runInFolder } from "./ripgrep.ts";
+import { assertValidPattern, type CompiledPattern } from "./text-pattern.ts";
+
+export interface Candidate {
+  path: string;
+  /** Absent where ripgrep's count cannot be trusted, and the file must be searched as we read it. */
+  count?: number;
+}
+
+export interface Survey {
+  /** The files that match or may match, in order of path. */
+  candidates: Candidate[];
+  /** The binary files that were passed over. All of them are known only if nothing matched. */
+  binaries: string[];
+  problems: string[];
+}
+
+/** Past this many files, a second run of ripgrep is faster than looking into each. */
+const MAX_EXAMINED = 5000;
+
+/** Byte sequences that valid UTF-8 never holds, and that text in a legacy encoding hardly avoids. */
+const NOT_UTF8 = String.raw`(?-u)(?:^|[\x00-\x7F])[\x80-\xBF]|[\xC2-\xDF][\x80-\xBF]{2}|(?:[\xC2-\xF4]|[\xE0-\xF4][\x80-\xBF])(?:[\x00-\x7F\xC0-\xFF]|$)|[\xC0\xC1\xF5-\xFF]`;
+
+/** The matching lines of every file that ripgrep read to its end. */
+async function countLines(scope: FileScope, args: string[], onFile?: (path: string, count: number) => void) {
+  const keep = createScopeFilter(scope);
+  const counts = new Map<string, number>();
+  let unfinished = "";
+  const run = await runInFolder(scope.root, [...nameArguments(scope.glob), "--count", "--include-zero", ...args], {
+    signal: scope.signal,
+    onRecord(record) {
+      const [name = "", count] = (unfinished + record.toString()).split("\0");
+      // With no NUL yet, the line feed was part of a name.
+      unfinished = count === undefined ? `${name}\n` : "";
+      const path = pathUnder(scope.root, name);
+      if (count === undefined || !keep(path)) return;
+      counts.set(path, Number(count));
+      onFile?.(path, Number(count));
+    },
+  });
+  assertValidPattern(run);
+  return { counts, problems: run.problems };
+}
+
+/**
+ * Counts the matches in a folder with ripgrep, and picks out the files that it reads otherwise than we do: those in a
+ * legacy encoding, where half a character can pass for a letter; those with a late NUL; and those for which
+ * `isReadByName` holds.
+ */
+export async function surveyFolder(
+  scope: FileScope,
+  pattern: CompiledPattern,
+  isReadByName: (path: string) => boolean,
+): Promise<Survey> {
+  const kinds = new Map<string, ByteKind | undefined>();
+  const isInDoubt = (count: number) => count > 0 || pattern.dependsOnEncoding;
+  // ripgrep drops a file at its first NUL without a word. Under --binary it reads on, which is cheap among files of one
+  // kind. A whole tree may hold gigabytes of media, so there a listing tells which files were dropped.
+  const readsOn = nameArguments(scope.glob).length > 0;
+  const [{ counts, problems }, listed] = await Promise.all([
+    countLines(scope, [...pattern.args, ...(readsOn ? ["--binary"] : [])], (path, count) => {
+      if (isInDoubt(count) && kinds.size < MAX_EXAMINED) kinds.set(path, byteKindOf(path));
+    }),
+    readsOn ? undefined : collectPaths(scope, ["--files"]),
+  ]);
+
+  const foundNothing = ![...counts.values()].some((count) => count > 0);
+  const paths = [...new Set([...counts.keys(), ...(listed?.paths ?? [])])].sort();
+  const isUnexamined = ([path, count]: [string, number]) => isInDoubt(count) && !kinds.has(path);
+  const strays = [...counts].some(isUnexamined)
+    ? (await countLines(scope, ["--max-count=1", `--regexp=${NOT_UTF8}`])).counts
+    : undefined;
+
+  const survey: Survey = { candidates: [], binaries: [], problems };
+  const pace = createPacer(scope.signal);
+  for (const path of paths) {
+    const count = counts.get(path);
+    const examines =
+      count === undefined ||
+      (isInDoubt(count) ? strays?.get(path) !== 0 : foundNothing && readsOn && paths.length <= MAX_EXAMINED);
+    if (examines && !kinds.has(path)) {
+      await pace();
+      kinds.set(path, byteKindOf(path));
+    }
+    const kind = kinds.has(path) ? kinds.get(path) : "plain";
+    if (kind === undefined) continue;
+    if (isReadByName(path) || kind === "other" || (kind === "huge" && count === undefined))
+      survey.candidates.push({ path });
+    else if (kind === "binary") survey.binaries.push(path);
+    else if (count) survey.candidates.push({ path, count });
+  }
+  return survey;
+}
