@@ -7,8 +7,8 @@ import { type Encoding, isUtf16, UTF8 } from "./encoding.ts";
 export const BINARY_PROBE_BYTES = 8000;
 const SAMPLE_BYTES = 32 * 1024;
 
-/** One é or £ in source code is too little to go by, and is nearly always Western: a rival needs this much more. */
-const WESTERN_LEAD = 2.5;
+/** A lone é or £ says little, and is nearly always Western. Another code page must lead by this. */
+const LEAD_OVER_WESTERN = 0.05;
 
 const BYTE_ORDER_MARKS: [hex: string, name: string][] = [
   ["efbbbf", "utf-8"],
@@ -82,9 +82,9 @@ function guess(sample: Buffer): string {
   const { chardet }: typeof Jschardet = createRequire(import.meta.url)("jschardet");
   const options = { includeEncodings: Object.keys(GUESSABLE), compatNames: false, ignoreThreshold: true };
   const ranked = chardet.detectAll(sample, options);
-  const western = ranked.find(({ encoding }) => encoding === "cp1252");
-  const best = western && western.confidence * WESTERN_LEAD >= (ranked[0]?.confidence ?? 0) ? western : ranked[0];
-  const name = GUESSABLE[best?.encoding ?? ""] ?? "windows-1252";
+  const name = GUESSABLE[ranked[0]?.encoding ?? ""] ?? "windows-1252";
+  const lead = (ranked[0]?.confidence ?? 0) - (ranked.find(({ encoding }) => encoding === "cp1252")?.confidence ?? 0);
+  if (/^(?:windows|iso|koi8)-/.test(name) && lead < LEAD_OVER_WESTERN) return "windows-1252";
   // A program that reads GBK would choke on the four-byte codes that new text could bring.
   return name === "gb18030" && !/[\x81-\xfe]\d[\x81-\xfe]\d/.test(sample.toString("latin1")) ? "gbk" : name;
 }
