@@ -22,6 +22,8 @@ const MAY_IMPORT = {
   pi: [...BASE, ...ENGINES, "tools"],
   mcp: [...BASE, "tools"],
   cli: [...BASE, ...ENGINES, "tools", "mcp"],
+  // It lists a folder's files for `@file`.
+  "remote/server": ["remote", "base", "search/binaries.ts", "search/process.ts"],
   remote: ["base", "text/escape.ts", "text/terminal.ts", "pi/renderers"],
   "index.ts": ["pi"],
 };

@@ -18,6 +18,8 @@ export interface RunningServer {
   token: string;
   /** Where a browser finds the page. */
   address: string;
+  /** Where another device finds it, if the server knows. */
+  publicUrl?: string;
 }
 
 /** Private to the user: it holds the record of the running server, its token, its links and its log. */
@@ -35,7 +37,8 @@ function readRecord(): RunningServer | undefined {
     if (!isRecord(record)) return undefined;
     const { pid, url, token, address } = record;
     if (typeof pid !== "number" || typeof token !== "string" || typeof address !== "string") return undefined;
-    return typeof url === "string" && /^ws:\/\/127\.0\.0\.1:\d+$/.test(url) ? { pid, url, token, address } : undefined;
+    if (typeof url !== "string" || !/^ws:\/\/127\.0\.0\.1:\d+$/.test(url)) return undefined;
+    return { pid, url, token, address, publicUrl: typeof record.publicUrl === "string" ? record.publicUrl : undefined };
   } catch (error) {
     if (error instanceof SyntaxError || errnoOf(error) === "ENOENT") return undefined;
     throw error;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { LIMITS } from "../../src/remote/protocol/limits.ts";
 import { createGate } from "../../src/remote/server/gate.ts";
-import { readOptions } from "../../src/remote/server/options.ts";
+import { readOptions } from "../../src/remote/server/cli/options.ts";
 import { ownerIn } from "../../src/remote/server/peer.ts";
 import { readTokenFile } from "../../src/remote/token.ts";
 import { makeProject, writeFiles } from "../support/project.ts";

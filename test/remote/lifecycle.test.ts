@@ -51,8 +51,8 @@ describe("when Pi is killed", () => {
   });
 
   it("the flags that chose the first session give way to the current one", () => {
-    const state = { sessionFile: "now.jsonl" };
-    expect(resumeArguments(["-c", "--fork", "a", "--offline", "--session-id", "b"], state, state)).toEqual([
+    const state = { id: "now", file: "now.jsonl" };
+    expect(resumeArguments(["-c", "--fork", "a", "--offline", "--session-id", "b"], state)).toEqual([
       "--offline",
       "--session",
       "now.jsonl",

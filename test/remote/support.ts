@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -86,6 +87,51 @@ export async function serveProcess(args = [], options = {}) {
   return Object.assign(run, { url, stop });
 }
 
+/**
+ * `pi-server start` as a user runs it, with a Pi folder of its own. `cli` runs another of its commands, and `env`
+ * lets `pi-client` find it. To start it again on the same sessions, pass the same `roots` and `env`.
+ */
+export async function startHub({ roots = [makeProject()], args = [], piArgs = SCRIPTED, env: given = {} } = {}) {
+  const env = { PI_CODING_AGENT_DIR: given.PI_CODING_AGENT_DIR ?? makeProject(), ...given };
+  const cli = (words, cwd = roots[0]) => runBin("pi-server", words, { env, cwd }).done;
+  const rootFlags = roots.flatMap((root) => ["--root", root]);
+  const started = await cli(["start", "--port", "0", ...rootFlags, ...args, "--", ...piArgs]);
+  if (started.code !== 0) throw new Error(`The server did not start: ${started.stderr}`);
+  const record = JSON.parse(readFileSync(join(env.PI_CODING_AGENT_DIR, "pi-server", "server.json"), "utf8"));
+  return {
+    ...record,
+    ...{ roots, env, cli, started, port: Number(new URL(record.address).port) },
+    /** Gives `{ id, link, token, session }`. */
+    pair: async (...words) => JSON.parse((await cli(["pair", "--json", ...words])).stdout),
+    greet: (hello = {}, options = {}) => greet(record.url, { ...withToken(record.token), ...hello }, options),
+    stop: () => cli(["stop"]),
+  };
+}
+
+export const withToken = (token) => ({ auth: { type: "token", token } });
+
+/** Writes a session as Pi would have stored it: `turns` questions and answers, the answers at a cent each. */
+export function storeSession(agentFolder, cwd, { id = randomUUID(), turns = 1, name, answer = "An answer." } = {}) {
+  const timestamp = new Date().toISOString();
+  const cost = { input: 0, output: 0.01, cacheRead: 0, cacheWrite: 0, total: 0.01 };
+  const usage = { input: 1, output: 1, cacheRead: 0, cacheWrite: 0, totalTokens: 2, cost };
+  const source = { api: "faux", provider: "scripted", model: "scripted", usage, stopReason: "stop" };
+  const said = (role, text, turn) => ({ role, content: [{ type: "text", text }], timestamp: 1.7e12 + turn });
+  const entries = [
+    ...(name ? [{ type: "session_info", name }] : []),
+    ...Array.from({ length: turns }, (_, turn) => [
+      { type: "message", message: said("user", `Question ${turn}`, turn) },
+      { type: "message", message: { ...said("assistant", answer, turn), ...source } },
+    ]).flat(),
+  ].map(({ type, ...rest }, at) => ({ type, id: `e${at}`, parentId: at ? `e${at - 1}` : null, timestamp, ...rest }));
+  const folder = join(agentFolder, "sessions", `--${cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`);
+  const file = join(folder, `${timestamp.replace(/[:.]/g, "-")}_${id}.jsonl`);
+  mkdirSync(folder, { recursive: true });
+  const lines = [{ type: "session", version: 3, id, timestamp, cwd }, ...entries];
+  writeFileSync(file, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  return { id, file };
+}
+
 /** A bare `ws` client that keeps every frame. */
 export async function openSocket(url, options = {}) {
   const socket = new WebSocket(url, options);
@@ -116,6 +162,13 @@ export async function openSocket(url, options = {}) {
         from,
       );
       return frame.payload ?? frame;
+    },
+    /** The `data` of the server's own reply, or its error. */
+    async ask(method, fields = {}) {
+      const id = `r${++lastId}`;
+      client.send({ type: "request", id, method, ...fields });
+      const frame = await client.frame((next) => next.id === id);
+      return frame.data ?? frame;
     },
     async run(message) {
       const from = frames.length;

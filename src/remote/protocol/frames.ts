@@ -212,6 +212,8 @@ export type ErrorCode =
   | "PI_PROCESS_ERROR"
   | "READ_ONLY"
   | "REPLACED"
+  | "SESSION_IN_USE"
+  | "SESSION_MOVED"
   | "SESSION_NOT_FOUND"
   | "SESSION_STOPPED"
   | "SLOW_CLIENT"

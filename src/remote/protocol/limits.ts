@@ -17,6 +17,13 @@ export const LIMITS = {
   failedAttemptsMs: 60_000,
   /** Commands of one client that Pi has yet to answer. */
   openCommands: 256,
+  /** Requests of one client that the server has yet to answer. */
+  openRequests: 32,
+  /** One line of Pi's output. A history is one line, and V8's longest string is twice this. */
+  recordBytes: 256 * MIB,
+  /** A page of history ends at this many messages, or once it holds this much. */
+  pageMessages: 1000,
+  pageBytes: MIB,
   heartbeatMs: 15_000,
   replayBytes: 16 * MIB,
   replayFrames: 50_000,

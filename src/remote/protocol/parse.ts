@@ -1,8 +1,17 @@
 import type { RpcCommand, RpcExtensionUIResponse } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../base/guards.ts";
-import { type ClientFrame, type ErrorCode, type HelloFrame, PROTOCOL_VERSION } from "./frames.ts";
+import {
+  type ClientFrame,
+  type ErrorCode,
+  type HelloFrame,
+  PROTOCOL_VERSION,
+  type RequestFrame,
+  type Requests,
+} from "./frames.ts";
 import { LIMITS } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
+
+const PATH_LENGTH = 4096;
 
 type Rule = [expected: string, accepts: (value: unknown) => boolean];
 type Shape = Record<string, Rule>;
@@ -12,6 +21,14 @@ const flag: Rule = ["true or false", (value) => typeof value === "boolean"];
 const name: Rule = [
   `a string of 1 to ${LIMITS.idLength} characters`,
   (value) => typeof value === "string" && value.length > 0 && value.length <= LIMITS.idLength,
+];
+const path: Rule = [
+  `a path of at most ${PATH_LENGTH} characters`,
+  (value) => typeof value === "string" && value.length <= PATH_LENGTH && !value.includes("\0"),
+];
+const count: Rule = [
+  `a whole number from 1 to ${LIMITS.pageMessages}`,
+  (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= LIMITS.pageMessages,
 ];
 const oneOf = (...values: unknown[]): Rule => [`one of ${values.join(", ")}`, (value) => values.includes(value)];
 const optional = ([expected, accepts]: Rule): Rule => [expected, (value) => value === undefined || accepts(value)];
@@ -30,6 +47,33 @@ const HELLO: Shape = {
   ]),
   takeover: optional(flag),
   updates: optional(flag),
+  session: optional(name),
+  cwd: optional(path),
+  fresh: optional(flag),
+  lobby: optional(flag),
+  tail: optional(count),
+  share: optional(flag),
+  clientName: optional(name),
+};
+
+/** What `pi-server`'s own commands ask of the running server. They are no part of the published protocol. */
+export interface OwnerRequest {
+  type: "request";
+  id: string;
+  method: "shut_down" | "drop_revoked";
+}
+
+const REQUESTS: Record<keyof Requests | OwnerRequest["method"], Shape> = {
+  list: {},
+  rename: { session: name, name: [`${name[0]}, not all blank`, (value) => name[1](value) && /\S/.test(String(value))] },
+  stop: { session: name },
+  folders: { path },
+  history: { before: name, limit: optional(count) },
+  files: { query: path },
+  take_over: {},
+  hand_back: {},
+  shut_down: {},
+  drop_revoked: {},
 };
 
 const MESSAGE: Shape = {
@@ -143,11 +187,23 @@ function parseAnswer(frame: Record<string, unknown>): RpcExtensionUIResponse {
   );
 }
 
+function parseRequest(frame: Record<string, unknown>): RequestFrame | OwnerRequest {
+  check(frame, { id: name }, "INVALID_FRAME", "a request");
+  check(frame, { method: oneOf(...Object.keys(REQUESTS)) }, "INVALID_FRAME", "a request", frame.id as string);
+  const request = frame as unknown as RequestFrame | OwnerRequest;
+  check(frame, REQUESTS[request.method], "INVALID_FRAME", request.method, request.id);
+  return request;
+}
+
 /** Any frame after `hello`. */
-export function parseFrame(data: string): Exclude<ClientFrame, HelloFrame | { type: "request" }> {
+export function parseFrame(data: string): Exclude<ClientFrame, HelloFrame> | OwnerRequest {
   const frame = parseObject(data, "INVALID_FRAME");
   if (frame.type === "ping") return { type: "ping" };
   if (frame.type === "command") return { type: "command", payload: parseCommand(frame.payload) };
   if (frame.type === "extension_ui_response") return parseAnswer(frame);
-  throw new Refusal("INVALID_FRAME", 'After hello, "type" must be one of command, extension_ui_response, ping.');
+  if (frame.type === "request") return parseRequest(frame);
+  throw new Refusal(
+    "INVALID_FRAME",
+    'After hello, "type" must be one of command, extension_ui_response, request, ping.',
+  );
 }

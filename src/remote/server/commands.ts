@@ -3,9 +3,10 @@ import type { ServerFrame, WelcomeFrame } from "../protocol/frames.ts";
 import type { Limits } from "../protocol/limits.ts";
 import { isQuery } from "../protocol/parse.ts";
 import { Refusal } from "../protocol/refusal.ts";
+import { type Client, encode } from "./client.ts";
 import type { Delivery, Journal } from "./journal.ts";
 import type { PiProcess } from "./pi-process.ts";
-import { type Client, encode, type Roster } from "./roster.ts";
+import type { Roster } from "./roster.ts";
 
 const REMEMBERED_CLIENTS = 1024;
 
@@ -53,9 +54,6 @@ export function createCommands({ journal, roster, limits, publish, onChange }: C
   return {
     send(pi: PiProcess | undefined, client: Client, command: RpcCommand): void {
       const { id } = command;
-      if (client.readOnly && !isQuery(command)) {
-        throw new Refusal("READ_ONLY", "This connection is read-only. Connect in rw mode to change anything.", id);
-      }
       if (!pi) throw new Refusal("PI_PROCESS_ERROR", "Pi is restarting. Send the command again in a moment.", id);
       if (openOf(client.key).length >= limits.openCommands) {
         throw new Refusal("TOO_MANY_COMMANDS", `Wait for a response: ${limits.openCommands} commands are open.`, id);
@@ -79,6 +77,8 @@ export function createCommands({ journal, roster, limits, publish, onChange }: C
         publish({ type: "shell_start", seq: journal.newest() + 1, ...shell }, { update: true });
       }
     },
+
+    isBusy: () => open.size > 0,
 
     /** The id that a client gave to the command that Pi knows as `piId`. */
     originalId: (piId: string) => (open.has(piId) ? open.get(piId)?.id : piId),

@@ -41,6 +41,11 @@ export function createMirror() {
       live = idleLive();
     },
 
+    /** Statuses and widgets belong to one conversation. */
+    clearDecorations(): void {
+      live = { ...live, decorations: [] };
+    },
+
     /** Calls back at the point of Pi's stream that the picture shows, so that no event is missed or doubled. */
     fetchPicture(pi: PiProcess, onPicture: (picture: Picture) => void, onFailure: (error: string) => void): void {
       let status: Status | undefined;

@@ -17,10 +17,15 @@ interface OutboxOptions {
   onOverrun(): void;
 }
 
-export type Outbox = ReturnType<typeof createOutbox>;
+export interface Outbox {
+  /** Passes on what is new in the journal. */
+  flush(): void;
+  /** Sends a frame that is not in the journal, in order with those that are. */
+  send(data: Buffer): void;
+}
 
 /** Feeds one socket from the journal, no faster than it drains. */
-export function createOutbox({ socket, stream, journal, limits, cursor, wants, onOverrun }: OutboxOptions) {
+export function createOutbox({ socket, stream, journal, limits, cursor, wants, onOverrun }: OutboxOptions): Outbox {
   const backlog: { after: number; data: Buffer }[] = [];
   let backlogBytes = 0;
   let lagging = false;
@@ -62,8 +67,7 @@ export function createOutbox({ socket, stream, journal, limits, cursor, wants, o
   return {
     flush,
 
-    /** Sends a frame that is not in the journal, in order with those that are. */
-    send(data: Buffer): void {
+    send(data) {
       if (backlogBytes > limits.backlogBytes) {
         onOverrun();
         return;

@@ -1,18 +1,44 @@
-import { realpathSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { RpcSessionState } from "@earendil-works/pi-coding-agent";
 import { ancestorsOf, manifestOf } from "../../base/find-pi.ts";
 
 export const OWN_EXTENSION = realpathSync(fileURLToPath(new URL("../../index.ts", import.meta.url)));
+export const HOOKS_EXTENSION = fileURLToPath(new URL("pi-hooks.ts", import.meta.url));
 
 /** Pi's flags that choose the session, with the number of values that each takes. */
 const SESSION_FLAGS = new Map(
   Object.entries({ "--continue": 0, "-c": 0, "--session": 1, "--session-id": 1, "--fork": 1, "--name": 1, "-n": 1 }),
 );
 
-/** The arguments that bring a new Pi to where the last one was. `first` is the state that `args` alone gave. */
-export function resumeArguments(args: string[], first: RpcSessionState, last: RpcSessionState): string[] {
+/** Pi's flags whose value may be a path. */
+const PATH_FLAGS = ["--extension", "-e", "--skill", "--prompt-template", "--theme", "--session-dir", "--agent-dir"];
+
+/** Which conversation a Pi has open, and what it takes to bring another Pi to the same point. */
+export interface Place {
+  id: string;
+  cwd: string;
+  file?: string;
+  name?: string;
+  model?: { provider: string; id: string };
+  thinkingLevel?: RpcSessionState["thinkingLevel"];
+}
+
+/** The first of Pi's flags that would make every Pi of a server open the same session, or store none. */
+export function sessionFlagIn(args: string[]): string | undefined {
+  return args.find((arg) => arg === "--no-session" || SESSION_FLAGS.get(arg) === 1);
+}
+
+/** Makes the arguments mean the same in every folder. */
+export function withFullPaths(args: string[], cwd: string): string[] {
+  return args.map((arg, index) =>
+    PATH_FLAGS.includes(args[index - 1] ?? "") && existsSync(resolve(cwd, arg)) ? resolve(cwd, arg) : arg,
+  );
+}
+
+/** The arguments that open `place`, whatever session `args` chose. */
+export function resumeArguments(args: string[], { id, file, name }: Place): string[] {
   const kept: string[] = [];
   for (let index = 0; index < args.length; index++) {
     const arg = args[index] ?? "";
@@ -20,14 +46,10 @@ export function resumeArguments(args: string[], first: RpcSessionState, last: Rp
     if (values === undefined) kept.push(arg);
     else index += values;
   }
-  if (last.sessionFile) kept.push("--session", last.sessionFile);
-  if (last.sessionName) kept.push("--name", last.sessionName);
-  // The user's own --model would undo a later choice. Of two such flags, Pi takes the last.
-  if (last.model && (last.model.id !== first.model?.id || last.model.provider !== first.model.provider)) {
-    kept.push("--provider", last.model.provider, "--model", last.model.id);
-  }
-  if (last.thinkingLevel !== first.thinkingLevel) kept.push("--thinking", last.thinkingLevel);
-  return kept;
+  if (file && existsSync(file)) return [...kept, "--session", file];
+  // Pi writes the file at the first prompt. Until then it can keep the id or the path, and a user's own path wins.
+  const session = file && !file.endsWith(`_${id}.jsonl`) ? ["--session", file] : ["--session-id", id];
+  return [...kept, ...session, ...(name ? ["--name", name] : [])];
 }
 
 function packageNameOf(file: string): unknown {

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import type { RpcCommand, RpcExtensionUIRequest, RpcResponse } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../base/guards.ts";
+import { messageOf } from "../../base/tool-error.ts";
 import { readLines } from "../lines.ts";
 import type { PiEvent } from "../protocol/frames.ts";
 import { TOKEN_VARIABLE } from "../token.ts";
@@ -10,6 +11,7 @@ import { killDescendants, RUN_VARIABLE } from "./descendants.ts";
 const STOP_GRACE_MS = 3000;
 const DRAIN_MS = 500;
 const STDERR_LINES = 40;
+const STDERR_COLUMNS = 2000;
 
 export type PiRecord = PiEvent | RpcExtensionUIRequest;
 
@@ -22,12 +24,25 @@ export interface PiExit {
 export interface PiProcessOptions {
   argv: [program: string, ...args: string[]];
   cwd: string;
+  recordBytes: number;
   /** `line` is the record as Pi wrote it. */
   onRecord(record: PiRecord, line: string): void;
   onStderr(line: string): void;
 }
 
-export type PiProcess = ReturnType<typeof spawnPi>;
+export interface PiProcess {
+  pid: number | undefined;
+  exited: Promise<PiExit>;
+  write(record: object): void;
+  /**
+   * Sends a command under a new id, and returns that id. The answer comes by callback, not by promise, so that it is
+   * handled exactly between the events that Pi wrote before and after it.
+   */
+  request(command: RpcCommand, onResponse: (response: RpcResponse) => void): string;
+  /** Answers every open command with a failure. */
+  failOpenCommands(error: string): void;
+  stop(): Promise<void>;
+}
 
 function parseRecord(line: string): PiRecord | RpcResponse | undefined {
   try {
@@ -39,25 +54,34 @@ function parseRecord(line: string): PiRecord | RpcResponse | undefined {
 }
 
 /** One Pi in RPC mode, from its start to its exit. */
-export function spawnPi({ argv: [program, ...args], cwd, onRecord, onStderr }: PiProcessOptions) {
+export function spawnPi({
+  argv: [program, ...args],
+  cwd,
+  recordBytes,
+  onRecord,
+  onStderr,
+}: PiProcessOptions): PiProcess {
   const run = randomUUID();
   const child = spawn(program, args, {
     cwd,
     env: { ...process.env, [TOKEN_VARIABLE]: undefined, [RUN_VARIABLE]: run },
     // Ctrl+C must reach the server alone, or Pi's exit would look like a crash.
     detached: process.platform !== "win32",
+    windowsHide: true,
   });
   const waiting = new Map<string, { type: string; onResponse(response: RpcResponse): void }>();
   const stderr: string[] = [];
   let lastId = 0;
 
-  function note(line: string): void {
+  let fault: string | undefined;
+
+  function note(whole: string): void {
+    const line = whole.length > STDERR_COLUMNS ? `${whole.slice(0, STDERR_COLUMNS)}...` : whole;
     if (stderr.push(line) > STDERR_LINES) stderr.shift();
     onStderr(line);
   }
 
-  readLines(child.stderr, note);
-  readLines(child.stdout, (line) => {
+  function dispatch(line: string): void {
     const record = parseRecord(line);
     if (!record) note(line);
     else if (record.type !== "response") onRecord(record, line);
@@ -66,7 +90,25 @@ export function spawnPi({ argv: [program, ...args], cwd, onRecord, onStderr }: P
       waiting.delete(record.id);
       request?.onResponse(record);
     }
-  });
+  }
+
+  // Neither an endless line nor a malformed record may take down the server, and the other sessions with it.
+  const limit = {
+    length: recordBytes,
+    onExceeded() {
+      fault = `wrote a line of more than ${recordBytes / 2 ** 20} MiB and was stopped`;
+      child.kill("SIGKILL");
+    },
+  };
+  const onLine = (line: string) => {
+    try {
+      dispatch(line);
+    } catch (error) {
+      note(`A record of Pi's could not be handled: ${messageOf(error)}`);
+    }
+  };
+  readLines(child.stderr, note, limit);
+  readLines(child.stdout, onLine, limit);
   // A write to a dead Pi fails; its exit is what gets reported.
   child.stdin.on("error", () => {});
 
@@ -81,7 +123,7 @@ export function spawnPi({ argv: [program, ...args], cwd, onRecord, onStderr }: P
       }, DRAIN_MS).unref();
     });
     child.on("close", (code, signal) => {
-      resolve({ how: signal ? `was killed by ${signal}` : `exited with code ${code}`, stderr });
+      resolve({ how: fault ?? (signal ? `was killed by ${signal}` : `exited with code ${code}`), stderr });
     });
   });
 
@@ -94,19 +136,14 @@ export function spawnPi({ argv: [program, ...args], cwd, onRecord, onStderr }: P
     exited,
     write,
 
-    /**
-     * Sends a command under a new id, and returns that id. The answer comes by callback, not by promise, so that it
-     * is handled exactly between the events that Pi wrote before and after it.
-     */
-    request(command: RpcCommand, onResponse: (response: RpcResponse) => void): string {
+    request(command, onResponse) {
       const id = `pi-server-${++lastId}`;
       write({ ...command, id });
       waiting.set(id, { type: command.type, onResponse });
       return id;
     },
 
-    /** Answers every open command with a failure. */
-    failOpenCommands(error: string): void {
+    failOpenCommands(error) {
       const open = [...waiting];
       waiting.clear();
       for (const [id, { type, onResponse }] of open) {
@@ -116,10 +153,19 @@ export function spawnPi({ argv: [program, ...args], cwd, onRecord, onStderr }: P
 
     async stop(): Promise<void> {
       child.stdin.end();
-      child.kill("SIGTERM");
+      // On Windows any signal kills at once, and the closed input is all that lets Pi shut down in order.
+      if (process.platform !== "win32") child.kill("SIGTERM");
       const timer = setTimeout(() => child.kill("SIGKILL"), STOP_GRACE_MS);
       await exited;
       clearTimeout(timer);
     },
   };
+}
+
+/** Pi's response to a command, or undefined if it exits first. */
+export function ask(pi: PiProcess, command: RpcCommand): Promise<RpcResponse | undefined> {
+  return new Promise((resolve) => {
+    void pi.exited.then(() => resolve(undefined));
+    pi.request(command, resolve);
+  });
 }

@@ -2,8 +2,9 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { piAgentFolder } from "../../base/system.ts";
-import { messageOf } from "../../base/tool-error.ts";
+import { errnoOf, messageOf } from "../../base/tool-error.ts";
 import { isLoopback } from "../loopback.ts";
+import { serverFolder } from "../running-server.ts";
 import { readTokenFile, tokenFromEnvironment } from "../token.ts";
 
 const SAFE_LENGTH = 16;
@@ -15,6 +16,8 @@ function fromFile(path: string, log: (line: string) => void): string {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       writeFileSync(path, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flag: "wx" });
     } catch (error) {
+      // Two starts at once: the other has made it.
+      if (errnoOf(error) === "EEXIST") return readTokenFile(path);
       throw new Error(`Cannot create the token file (${messageOf(error)}). Choose another with --token-file.`);
     }
     log(`Generated the token that clients need in ${path}`);
@@ -35,3 +38,6 @@ export function serverToken(file: string | undefined, host: string, log: (line: 
   }
   return token;
 }
+
+/** The secret by which the user's own programs get into the server that `start` runs. */
+export const ownerToken = () => fromFile(join(serverFolder(), "token"), () => {});

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type RequestListener, STATUS_CODES } from "node:http";
+import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
@@ -7,23 +7,53 @@ import { type ServerOptions as SocketOptions, WebSocketServer } from "ws";
 import { errnoOf, messageOf } from "../../base/tool-error.ts";
 import { LIMITS, type Limits } from "../protocol/limits.ts";
 import { Refusal } from "../protocol/refusal.ts";
+import type { Client } from "./client.ts";
 import { ExplainingSocket, serveConnection } from "./connection.ts";
 import { createGate, type GateOptions } from "./gate.ts";
+import { createHub, type HubOptions } from "./hub.ts";
+import { readLinks } from "./links.ts";
+import { createLobby } from "./lobby.ts";
+import { rationed } from "./log.ts";
+import { createNotifier, type NotifyOptions } from "./notify.ts";
 import { describePeer } from "./peer.ts";
-import { createSession } from "./session.ts";
-import { createSupervisor, RESTARTS, type SupervisorOptions } from "./supervisor.ts";
+import { createRoutes } from "./routes.ts";
+import { createSingleHost } from "./single-host.ts";
+import { RESTARTS, type SupervisorOptions } from "./supervisor.ts";
 
 const GOING_AWAY = 1001;
 const CLOSE_MS = 1000;
 const LOG_LINES_A_MINUTE = 60;
+const LOOPBACK = "127.0.0.1";
 
-export interface ServerOptions extends Omit<SupervisorOptions, "restarts">, Omit<GateOptions, "limits"> {
+export interface ServerOptions
+  extends Omit<SupervisorOptions, "restarts" | "limits">,
+    Pick<GateOptions, "token" | "allowedOrigins"> {
   host: string;
   port: number;
   tls: { cert: Buffer; key: Buffer } | undefined;
   uiTimeoutMs: number;
+  notify?: NotifyOptions;
+  /** Set for many sessions, and the page. */
+  hub?: HubOptions & { roots: string[]; ownerToken: string; publicUrl?: string };
+  /** Answers the challenge of `findRunningServer`. */
+  prove?(challenge: string): string | undefined;
   limits?: Limits;
   restarts?: typeof RESTARTS;
+}
+
+export interface Listening {
+  port: number;
+  /** Plain and on loopback, for the user's own programs. It is `port` where that will do. */
+  localPort: number;
+  /** Resolves when the owner asks the server to shut down, and rejects if it cannot go on. */
+  ended: Promise<void>;
+}
+
+export interface PiServer {
+  /** Resolves once the server can be used. */
+  start(): Promise<Listening>;
+  stop(): Promise<void>;
+  piPid(session?: string): number | undefined;
 }
 
 function listenFailure(error: unknown, { host, port }: ServerOptions): Error {
@@ -44,43 +74,26 @@ function refuseUpgrade(stream: Duplex, refusal: Refusal): void {
   stream.end([...head, `Content-Length: ${Buffer.byteLength(body)}`, "", body].join("\r\n"), () => stream.destroy());
 }
 
-/** Strangers cause these lines, and must not be able to fill a disk with them. */
-function rationed(log: (line: string) => void): (line: string) => void {
-  let minute = 0;
-  let lines = 0;
-  return (line) => {
-    const now = Math.floor(Date.now() / 60_000);
-    if (now !== minute) [minute, lines] = [now, 0];
-    if (++lines <= LOG_LINES_A_MINUTE) log(line);
-  };
-}
-
-export function createPiServer(options: ServerOptions) {
-  const { limits = LIMITS, restarts = RESTARTS, tls } = options;
-  const log = rationed(options.log);
-  const gate = createGate({ ...options, limits });
-  const session = createSession({ ...options, limits });
-  const supervisor = createSupervisor({ ...options, restarts }, session.listener);
+export function createPiServer(options: ServerOptions): PiServer {
+  const { limits = LIMITS, restarts = RESTARTS, tls, hub, prove = () => undefined } = options;
+  const log = rationed(options.log, LOG_LINES_A_MINUTE);
+  const pairing = hub && { ownerToken: hub.ownerToken, isPublic: hub.publicUrl !== undefined, links: readLinks };
+  const gate = createGate({ ...options, limits, pairing });
+  const notify = options.notify && createNotifier(options.notify, rationed(options.log, LOG_LINES_A_MINUTE));
+  const settings = { ...options, limits, restarts, notify, roots: hub?.roots ?? [] };
+  const lobby = createLobby(() => host, limits, log);
+  const host = hub ? createHub(settings, hub, lobby.onChange) : createSingleHost(settings, lobby.onChange);
+  const routes = createRoutes({ gate, hasPage: hub !== undefined, isReady: host.isReady, prove, log });
   /** Connections that have yet to be admitted, with their addresses. */
   const waiting = new Map<Duplex, string | undefined>();
+  const admitted = new Map<Duplex, Client>();
+  const listeners: Server[] = [];
+  let shutDown = () => {};
+  const askedToStop = new Promise<void>((resolve) => {
+    // The reply goes out first.
+    shutDown = () => setImmediate(resolve);
+  });
 
-  const onRequest: RequestListener = (request, response) => {
-    const ready = session.isReady();
-    const [status, body] =
-      request.url?.split("?")[0] === "/healthz"
-        ? [ready ? 200 : 503, { status: ready ? "ready" : "starting" }]
-        : [426, { error: "This is a WebSocket server. Attach with pi-client." }];
-    response.writeHead(status, { "content-type": "application/json", connection: "close" }).end(JSON.stringify(body));
-  };
-  const timeouts = {
-    headersTimeout: limits.helloMs,
-    requestTimeout: limits.helloMs,
-    connectionsCheckingInterval: 1000,
-  };
-  const http = tls
-    ? createTlsServer({ ...tls, ...timeouts, handshakeTimeout: limits.helloMs }, onRequest)
-    : createServer(timeouts, onRequest);
-  http.maxConnections = limits.sockets;
   const socketOptions: SocketOptions & { closeTimeout: number } = {
     noServer: true,
     maxPayload: limits.frameBytes,
@@ -90,50 +103,69 @@ export function createPiServer(options: ServerOptions) {
   };
   const sockets = new WebSocketServer(socketOptions);
 
+  function dropRevoked(): void {
+    const valid = new Set(readLinks()?.map(({ id }) => id));
+    for (const { grant, dismiss } of admitted.values()) {
+      if (grant.link === undefined || valid.has(grant.link)) continue;
+      dismiss(new Refusal("UNAUTHORIZED", 'This link was revoked. "pi-server pair" on the server makes a new one.'));
+    }
+  }
+
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
     gate.checkOrigin(request.headers);
     const address = request.socket.remoteAddress;
     if ([...waiting.values()].filter((other) => other === address).length >= limits.waitingPerAddress) {
       throw new Refusal("TOO_MANY_CONNECTIONS", "Too many connections from this address have yet to say hello.");
     }
-    const stopWaiting = () => waiting.delete(stream);
     waiting.set(stream, address);
-    stream.once("close", stopWaiting);
+    stream.once("close", () => waiting.delete(stream) || admitted.delete(stream));
+    const onAdmitted = (client: Client) => waiting.delete(stream) && admitted.set(stream, client);
     const peer = await describePeer(request);
     sockets.handleUpgrade(request, stream, head, (socket) =>
-      serveConnection({ socket, stream, peer, gate, session, limits, log, onAdmitted: stopWaiting }),
+      serveConnection({ socket, stream, peer, gate, host, lobby, limits, log, shutDown, dropRevoked, onAdmitted }),
     );
   }
 
-  http.on("upgrade", (request, stream, head) => {
-    stream.on("error", () => stream.destroy());
-    upgrade(request, stream, head).catch((error) => {
-      const refusal = error instanceof Refusal ? error : new Refusal("INTERNAL_ERROR", messageOf(error));
-      log(`Refused a connection from ${request.socket.remoteAddress}: ${refusal.code}`);
-      refuseUpgrade(stream, refusal);
+  async function listen(address: string, port: number, credentials: ServerOptions["tls"]): Promise<number> {
+    const { helloMs } = limits;
+    const timeouts = { headersTimeout: helloMs, requestTimeout: helloMs, connectionsCheckingInterval: 1000 };
+    const http = credentials
+      ? createTlsServer({ ...credentials, ...timeouts, handshakeTimeout: helloMs }, routes)
+      : createServer(timeouts, routes);
+    listeners.push(http);
+    http.maxConnections = limits.sockets;
+    http.on("upgrade", (request, stream, head) => {
+      stream.on("error", () => stream.destroy());
+      upgrade(request, stream, head).catch((error) => {
+        const known = error instanceof Refusal;
+        log(`Refused a connection from ${request.socket.remoteAddress}: ${known ? error.code : messageOf(error)}`);
+        refuseUpgrade(stream, known ? error : new Refusal("INTERNAL_ERROR", "See the server's log."));
+      });
     });
-  });
+    await once(http.listen(port, address), "listening").catch((error) => {
+      throw listenFailure(error, options);
+    });
+    http.on("error", (error) => log(`Cannot accept a connection: ${error.message}`));
+    return (http.address() as AddressInfo).port;
+  }
 
   return {
-    /** Resolves once Pi answers. `ended` rejects if Pi later cannot be kept running. */
-    async start(): Promise<{ port: number; ended: Promise<void> }> {
+    async start() {
       // The port first: a clash should not cost a start of Pi.
-      await once(http.listen(options.port, options.host), "listening").catch((error) => {
-        throw listenFailure(error, options);
-      });
-      http.on("error", (error) => log(`Cannot accept a connection: ${error.message}`));
-      const { port } = http.address() as AddressInfo;
-      return { port, ...(await supervisor.start()) };
+      const port = await listen(options.host, options.port, tls);
+      const suitsOwner = !tls && [LOOPBACK, "0.0.0.0"].includes(options.host);
+      const localPort = hub && !suitsOwner ? await listen(LOOPBACK, 0, undefined) : port;
+      const { ended } = await host.start();
+      return { port, localPort, ended: Promise.race([ended, askedToStop]) };
     },
 
-    async stop(): Promise<void> {
-      http.close();
-      http.closeAllConnections();
+    async stop() {
+      for (const http of listeners) http.close().closeAllConnections();
       const closed = new Promise((resolve) => sockets.close(resolve));
       for (const socket of sockets.clients) socket.close(GOING_AWAY, "The server is stopping.");
-      await Promise.all([supervisor.stop(), closed]);
+      await Promise.all([host.stop(), closed]);
     },
 
-    piPid: supervisor.pid,
+    piPid: host.piPid,
   };
 }

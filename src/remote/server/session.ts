@@ -1,18 +1,25 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import type { RpcCommand, RpcExtensionUIResponse } from "@earendil-works/pi-coding-agent";
-import { PROTOCOL_VERSION, type ServerFrame } from "../protocol/frames.ts";
+import type { RpcCommand, RpcExtensionUIResponse, RpcResponse } from "@earendil-works/pi-coding-agent";
+import type { ServerFrame, SessionSummary } from "../protocol/frames.ts";
 import type { Limits } from "../protocol/limits.ts";
 import { isDialog } from "../protocol/live.ts";
+import { isQuery } from "../protocol/parse.ts";
 import { Refusal } from "../protocol/refusal.ts";
+import { createAttention } from "./attention.ts";
+import { type Client, encode } from "./client.ts";
 import { createCommands } from "./commands.ts";
 import { createDialogs } from "./dialogs.ts";
 import { createJournal, type Delivery } from "./journal.ts";
+import { rationed } from "./log.ts";
 import { createMirror, fetchStatus, type Picture, type Status } from "./mirror.ts";
-import { createOutbox } from "./outbox.ts";
+import type { Notify } from "./notify.ts";
+import type { Place } from "./pi-arguments.ts";
 import type { PiProcess, PiRecord } from "./pi-process.ts";
-import { type Client, createRoster } from "./roster.ts";
-import type { PiListener } from "./supervisor.ts";
+import { createRoster, type Roster } from "./roster.ts";
+import { createSupervisor, type Supervisor, type SupervisorOptions } from "./supervisor.ts";
+import { pictureFor, welcome } from "./welcome.ts";
+import { createWhereabouts } from "./whereabouts.ts";
 
 /** Events after which Pi's state or figures may differ. */
 const CHANGES_STATUS = [
@@ -24,16 +31,57 @@ const CHANGES_STATUS = [
 ];
 /** Commands that wait for the run to stop, which it cannot while a dialog is open. */
 const STOPS_RUN = ["new_session", "switch_session", "fork", "clone", "compact"];
+const LOG_LINES_A_MINUTE = 300;
 
-export type Session = ReturnType<typeof createSession>;
+/** What all of a server's sessions have in common. */
+export interface SessionSettings extends SupervisorOptions {
+  uiTimeoutMs: number;
+  limits: Limits;
+  roots: string[];
+  notify: Notify | undefined;
+}
 
-/** Joins one Pi session to its clients. */
-export function createSession({ cwd, uiTimeoutMs, limits }: { cwd: string; uiTimeoutMs: number; limits: Limits }) {
+export interface SessionOptions extends SessionSettings {
+  /** The conversation to open. With none, Pi's arguments decide. */
+  place?: Place;
+  /** Throws a `Refusal` if this Pi may not open that session file. */
+  checkSwitch?(file: string): void;
+  /** Its place, its figures, its clients or its activity may have changed. */
+  onChange(): void;
+}
+
+/** One Pi, and the clients that are attached to it. */
+export interface Session extends Supervisor, Pick<Roster, "takeOver" | "handBack"> {
+  place(): Place | undefined;
+  overview(): Pick<SessionSummary, "state" | "clients"> & Partial<Pick<SessionSummary, "cost">>;
+  isReady(): boolean;
+  /** Stopping it now would interrupt nothing and nobody. */
+  isUnused(): boolean;
+  attach(client: Client): void;
+  detach(client: Client): void;
+  dismissAll(refusalFor: (client: Client) => Refusal): void;
+  command(client: Client, command: RpcCommand): void;
+  answer(client: Client, answer: RpcExtensionUIResponse): void;
+  /** A command of the server's own. */
+  ask(command: RpcCommand): Promise<RpcResponse>;
+}
+
+export function createSession(options: SessionOptions): Session {
+  const { uiTimeoutMs, limits, roots, onChange } = options;
   const serverId = randomUUID();
   const journal = createJournal(limits);
   const roster = createRoster(limits);
   const mirror = createMirror();
   const commands = createCommands({ journal, roster, limits, publish, onChange: refreshStatus });
+  const whereabouts = createWhereabouts({ ...options, onMove });
+  const attention = createAttention({
+    live: mirror.live,
+    clients: roster.all,
+    notify(occasion) {
+      const place = whereabouts.place();
+      if (place && !stopping) options.notify?.(place, occasion);
+    },
+  });
   const dialogs = createDialogs({
     timeoutMs: uiTimeoutMs,
     onClose({ id, seq }, answer, expired) {
@@ -41,6 +89,7 @@ export function createSession({ cwd, uiTimeoutMs, limits }: { cwd: string; uiTim
       journal.withdraw(seq);
       mirror.advance({ type: "dialog_closed", id });
       roster.broadcast({ type: "dialog_closed", id });
+      onChange();
       if (!expired) return;
       roster.broadcast(
         new Refusal("EXTENSION_UI_TIMEOUT", "A dialog got no answer in time and was cancelled.", id).frame,
@@ -52,16 +101,27 @@ export function createSession({ cwd, uiTimeoutMs, limits }: { cwd: string; uiTim
   /** The history was replaced, and attached clients have yet to hear of it. */
   let replaced = false;
   let fetchingPicture = false;
+  let stopping = false;
+
+  function activity(): SessionSummary["state"] {
+    const { dialogs, running, shells, compaction } = mirror.live();
+    if (dialogs.length > 0) return "waiting";
+    return running || compaction || shells.length > 0 ? "working" : "idle";
+  }
 
   function publish(frame: ServerFrame, delivery: Delivery = {}, text = JSON.stringify(frame)): void {
+    const before = activity();
     journal.append(text, delivery);
     mirror.advance(frame);
     roster.flush();
+    attention.onFrame(frame);
+    if (activity() !== before) onChange();
   }
 
   function onRecord(record: PiRecord, line: string): void {
     const seq = journal.newest() + 1;
     if (record.type === "extension_ui_request") {
+      if (whereabouts.intercept(record, pi)) return;
       const frame = { ...record, seq };
       publish(frame);
       if (isDialog(frame)) dialogs.add(frame);
@@ -78,10 +138,28 @@ export function createSession({ cwd, uiTimeoutMs, limits }: { cwd: string; uiTim
     }
   }
 
+  /** A read-only link is for one conversation, and must not follow this Pi to the next. */
+  function dismissOutsiders(): void {
+    for (const client of roster.all()) {
+      const { onlySession } = client.grant;
+      if (onlySession === undefined || whereabouts.isAt(onlySession)) continue;
+      client.dismiss(new Refusal("SESSION_MOVED", "This Pi has gone on to another session. Attach again."));
+    }
+  }
+
+  function onMove(arrived: boolean): void {
+    dismissOutsiders();
+    if (arrived) refreshStatus();
+    else mirror.clearDecorations();
+  }
+
   function noteStatus(next: Status): void {
     if (status && next.sessionState.sessionId !== status.sessionState.sessionId) replaced = true;
+    whereabouts.noteState(next.sessionState);
+    dismissOutsiders();
     if (!isDeepStrictEqual(next, status)) roster.broadcast({ type: "state", ...next });
     status = next;
+    onChange();
   }
 
   function refreshStatus(): void {
@@ -90,46 +168,6 @@ export function createSession({ cwd, uiTimeoutMs, limits }: { cwd: string; uiTim
       noteStatus(next);
       if (replaced) sendPictures();
     });
-  }
-
-  function welcome(client: Client, picture: Picture): void {
-    const { hello, socket, stream, key } = client;
-    const sameServer = hello.serverId === undefined || hello.serverId === serverId;
-    const from =
-      sameServer && hello.lastSeq !== undefined && journal.canResume(hello.lastSeq) ? hello.lastSeq : undefined;
-    const resumed = from !== undefined;
-    const cursor = from ?? journal.newest();
-    const frame: ServerFrame = {
-      type: "welcome",
-      protocolVersion: PROTOCOL_VERSION,
-      serverId,
-      cwd,
-      ...picture,
-      messages: resumed && hello.updates ? [] : picture.messages,
-      currentSeq: journal.newest(),
-      resumed,
-      commands: commands.receiptFor(client),
-    };
-    socket.send(JSON.stringify(frame), () => client.outbox?.flush());
-    if (!hello.updates) {
-      // Such a client may not know `live`, so it gets what still stands as frames.
-      const standing = [...picture.live.dialogs, ...(resumed ? [] : picture.live.decorations)];
-      for (const request of standing.sort((a, b) => a.seq - b.seq)) {
-        if (request.seq <= cursor) socket.send(JSON.stringify(request));
-      }
-    }
-    client.outbox = createOutbox({
-      socket,
-      stream,
-      journal,
-      limits,
-      cursor,
-      wants: ({ to, update }) => (to === undefined || to === key) && (!update || hello.updates === true),
-      onOverrun: () =>
-        client.dismiss(new Refusal("SLOW_CLIENT", "This client fell too far behind. Reconnect to catch up.")),
-    });
-    client.outbox.flush();
-    client.onWelcome();
   }
 
   /** One fetch serves all who wait, so that a crowd of viewers costs Pi no more than one. */
@@ -143,9 +181,17 @@ export function createSession({ cwd, uiTimeoutMs, limits }: { cwd: string; uiTim
       if (replaced) {
         replaced = false;
         journal.cut();
-        roster.broadcast({ type: "snapshot", ...picture, currentSeq: journal.newest() });
+        for (const client of roster.all().filter(({ hello }) => hello.updates)) {
+          client.outbox?.send(
+            encode({ type: "snapshot", ...pictureFor(client, picture), currentSeq: journal.newest() }),
+          );
+        }
       }
-      for (const client of newcomers()) welcome(client, picture);
+      const cwd = whereabouts.place()?.cwd ?? options.cwd;
+      for (const client of newcomers()) {
+        const own = { control: roster.controlFor(client), commands: commands.receiptFor(client) };
+        welcome(client, picture, journal, { serverId, cwd, roots, ...own });
+      }
     };
     mirror.fetchPicture(pi, onPicture, (error) => {
       fetchingPicture = false;
@@ -154,43 +200,83 @@ export function createSession({ cwd, uiTimeoutMs, limits }: { cwd: string; uiTim
     });
   }
 
-  const listener: PiListener = {
-    onRecord,
-    lastState: () => status?.sessionState,
-    onReady(started, sessionState) {
-      pi = started;
-      status ??= { sessionState };
-      if (replaced || roster.all().length > 0) sendPictures();
+  const supervisor = createSupervisor(
+    { ...options, log: rationed(options.log, LOG_LINES_A_MINUTE) },
+    {
+      onRecord,
+      place: whereabouts.place,
+      onReady(started, sessionState) {
+        pi = started;
+        status ??= { sessionState };
+        whereabouts.noteState(sessionState);
+        if (replaced || roster.all().length > 0) sendPictures();
+        onChange();
+      },
+      onExit(ended, reason) {
+        pi = undefined;
+        replaced = true;
+        attention.onCrash(reason);
+        dialogs.cancelAll();
+        ended.failOpenCommands(reason);
+        mirror.reset();
+        roster.broadcast(new Refusal("PI_PROCESS_ERROR", reason).frame);
+        onChange();
+      },
     },
-    onExit(ended, reason) {
-      pi = undefined;
-      replaced = true;
-      dialogs.cancelAll();
-      ended.failOpenCommands(reason);
-      mirror.reset();
-      roster.broadcast(new Refusal("PI_PROCESS_ERROR", reason).frame);
-    },
-  };
+  );
 
   return {
-    listener,
+    start: supervisor.start,
+    pid: supervisor.pid,
+    place: whereabouts.place,
+    takeOver: roster.takeOver,
+    handBack: roster.handBack,
+    overview: () => ({ state: activity(), clients: roster.all().length, cost: status?.stats?.cost }),
     isReady: () => pi !== undefined,
-    detach: roster.remove,
+    isUnused: () => pi !== undefined && roster.all().length === 0 && activity() === "idle" && !commands.isBusy(),
 
-    attach(client: Client): void {
-      roster.add(client);
-      sendPictures();
+    async stop() {
+      stopping = true;
+      dialogs.cancelAll();
+      await supervisor.stop();
+      pi?.failOpenCommands("The session was stopped.");
+      pi = undefined;
     },
 
-    command(client: Client, command: RpcCommand): void {
+    attach(client) {
+      roster.add(client);
+      sendPictures();
+      onChange();
+    },
+
+    detach(client) {
+      if (!roster.remove(client)) return;
+      attention.onLeave(client);
+      onChange();
+    },
+
+    dismissAll(refusalFor) {
+      for (const client of roster.all()) client.dismiss(refusalFor(client));
+    },
+
+    command(client, command) {
+      if (!isQuery(command)) roster.checkWriter(client, command.id);
+      // The hooks ask as well, but can only cancel the switch, which tells a program nothing.
+      if (command.type === "switch_session") whereabouts.checkSwitch(command.sessionPath, command.id);
       commands.send(pi, client, command);
       // After the command, so that the run is marked as stopped by the time that the dialog lets it go on.
       if (command.type === "abort" || (mirror.live().running && STOPS_RUN.includes(command.type))) dialogs.cancelAll();
     },
 
-    answer(client: Client, answer: RpcExtensionUIResponse): void {
-      if (client.readOnly) throw new Refusal("READ_ONLY", "A read-only connection cannot answer dialogs.", answer.id);
+    answer(client, answer) {
+      roster.checkWriter(client, answer.id);
       dialogs.answer(answer);
     },
+
+    ask: (command) =>
+      new Promise((resolve, reject) => {
+        if (pi) pi.request(command, resolve);
+        else reject(new Refusal("PI_PROCESS_ERROR", "Pi is starting. Try again in a moment."));
+      }),
   };
 }

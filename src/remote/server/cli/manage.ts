@@ -1,0 +1,110 @@
+// `status`, `list`, `logs` and `stop`.
+import { existsSync, readFileSync, watchFile } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { UsageError } from "../../../base/command-line.ts";
+import { plural } from "../../../base/plural.ts";
+import { plainText } from "../../plain-text.ts";
+import { parseCommandLine } from "../../program.ts";
+import type { SessionSummary } from "../../protocol/frames.ts";
+import { findRunningServer, NO_SERVER, processExists, type RunningServer, recordPath } from "../../running-server.ts";
+import { logPath } from "../log.ts";
+import { exclusively } from "../private-file.ts";
+import { requireServer, visit } from "./owner.ts";
+import { shortId, shortPath, table } from "./table.ts";
+
+const STOP_MS = 15_000;
+const NAME_LENGTH = 48;
+
+export const JSON_FLAG = { json: { type: "boolean" } } as const;
+
+/** The flags of a command that takes nothing else. */
+export function flagsOf<const Options extends Parameters<typeof parseCommandLine>[1]>(
+  args: string[],
+  options: Options,
+) {
+  const { values, positionals } = parseCommandLine(args, options);
+  if (positionals.length > 1) throw new UsageError(`${positionals[0]} takes no "${positionals[1]}".`);
+  return values;
+}
+
+export const printJson = (value: unknown) => console.log(JSON.stringify(value, null, 2));
+
+async function statusOf(server: RunningServer) {
+  const { sessions, roots } = await visit(server);
+  const count = (state: SessionSummary["state"]) => sessions.filter((session) => session.state === state).length;
+  const counts = { working: count("working"), waiting: count("waiting"), idle: count("idle"), stored: count("stored") };
+  const { address, publicUrl, pid } = server;
+  return { running: true, address, publicUrl, pid, roots, sessions: counts, log: logPath() };
+}
+
+export async function describeServer(server: RunningServer): Promise<string> {
+  const { address, publicUrl, pid, roots, sessions, log } = await statusOf(server);
+  const counts = Object.entries(sessions).map(([state, count]) => `${count} ${state}`);
+  return table([
+    ["Running at", `${address} (process ${pid})`],
+    ...(publicUrl ? [["From afar", publicUrl]] : []),
+    ...roots.map((root) => ["Root", root]),
+    ["Sessions", counts.join(", ")],
+    ["Log", log],
+  ]);
+}
+
+export async function status(args: string[]): Promise<number> {
+  const { json } = flagsOf(args, JSON_FLAG);
+  const server = await findRunningServer();
+  if (json) printJson(server ? await statusOf(server) : { running: false });
+  else console.log(server ? await describeServer(server) : NO_SERVER);
+  return server ? 0 : 1;
+}
+
+export function titleOf({ name, preview }: SessionSummary): string {
+  const letters = [...(name ?? preview ?? "(new)")];
+  return letters.length > NAME_LENGTH ? `${letters.slice(0, NAME_LENGTH - 3).join("")}...` : letters.join("");
+}
+
+export async function list(args: string[]): Promise<number> {
+  const { json } = flagsOf(args, JSON_FLAG);
+  const { sessions } = await visit(await requireServer());
+  const rows = sessions.map((session) => {
+    const { id, cwd, model = "-", state, cost } = session;
+    return [shortId(id), shortPath(cwd), titleOf(session), model, state, `$${cost.toFixed(2)}`];
+  });
+  if (json) printJson(sessions);
+  else if (rows.length === 0) console.log('No sessions yet. Run "pi-client" in a folder under a root to start one.');
+  else console.log(table([["ID", "FOLDER", "NAME", "MODEL", "STATE", "COST"], ...rows]));
+  return 0;
+}
+
+export async function logs(args: string[]): Promise<number> {
+  const { follow } = flagsOf(args, { follow: { type: "boolean", short: "f" } });
+  const path = logPath();
+  if (!existsSync(path)) throw new Error('There is no log yet. "pi-server start" begins one.');
+  let shown = 0;
+  const showRest = () => {
+    const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
+    process.stdout.write(plainText(bytes.toString("utf8", bytes.length < shown ? 0 : shown)));
+    shown = bytes.length;
+  };
+  showRest();
+  if (follow) await new Promise(() => watchFile(path, { interval: 250 }, showRest));
+  return 0;
+}
+
+/** The server is asked, never signalled: a process id from a record may be anyone's, and Windows has no SIGTERM. */
+export async function stop(args: string[]): Promise<number> {
+  flagsOf(args, {});
+  const server = await findRunningServer();
+  if (!server) {
+    console.log("No server is running.");
+    return 0;
+  }
+  const { sessions } = await visit(server, "shut_down");
+  for (const deadline = Date.now() + STOP_MS; processExists(server.pid) && existsSync(recordPath()); await sleep(25)) {
+    if (Date.now() > deadline) throw new Error(`Process ${server.pid} is still stopping. See "pi-server logs".`);
+  }
+  await exclusively("start", () => {});
+  const cut = sessions.filter(({ state }) => state === "working" || state === "waiting").length;
+  const interrupted = cut > 0 ? `, and interrupted ${plural(cut, "session")}` : "";
+  console.log(`Stopped the server at ${server.address}${interrupted}. Its sessions come back after "pi-server start".`);
+  return 0;
+}

@@ -1,0 +1,105 @@
+// `pair`, `links` and `revoke`.
+import { renderUnicodeCompact } from "uqr";
+import { UsageError } from "../../../base/command-line.ts";
+import { plural } from "../../../base/plural.ts";
+import { isLoopback } from "../../loopback.ts";
+import { plainText } from "../../plain-text.ts";
+import { parseCommandLine } from "../../program.ts";
+import type { SessionSummary } from "../../protocol/frames.ts";
+import { findRunningServer } from "../../running-server.ts";
+import { addLink, readLinks, removeLinks } from "../links.ts";
+import { realFolder } from "../roots.ts";
+import { flagsOf, JSON_FLAG, printJson, titleOf } from "./manage.ts";
+import { pageUrl } from "./options.ts";
+import { requireServer, visit } from "./owner.ts";
+import { shortId, shortPath, table } from "./table.ts";
+
+function chooseSession(sessions: SessionSummary[], wanted: string | undefined): SessionSummary {
+  const here = realFolder(".");
+  const exact = sessions.filter(({ id, name }) => wanted !== undefined && (id === wanted || name === wanted));
+  const partial = sessions.filter(({ id }) => wanted && (id.startsWith(wanted) || id.endsWith(wanted)));
+  const latest = sessions.filter(({ cwd }) => cwd === here).slice(0, 1);
+  const [session, ...others] = wanted === undefined ? latest : exact.length > 0 ? exact : partial;
+  if (session && others.length === 0) return session;
+  const problem =
+    wanted === undefined
+      ? "This folder has no session"
+      : `${session ? "Several sessions match" : "No session matches"} "${wanted}"`;
+  throw new Error(`${problem}. Give --session an ID from "pi-server list".`);
+}
+
+/** A scanner wants dark on light, whatever the terminal's own colours are. */
+function qrCode(text: string): string {
+  const code = renderUnicodeCompact(text, { border: 2 });
+  return process.stdout.isTTY && process.stdout.hasColors() ? code.replace(/^.+$/gm, "\x1b[97;40m$&\x1b[0m") : code;
+}
+
+function cautionsFor(url: string): string[] {
+  const { hostname, protocol } = new URL(url);
+  if (isLoopback(hostname)) {
+    return ['This address works only on this machine. For a phone, give that of a tunnel: "pi-server pair --url URL".'];
+  }
+  return protocol === "http:" ? ["Warning: plain http:// shows the secret and the sessions to the network."] : [];
+}
+
+export async function pair(args: string[]): Promise<number> {
+  const { values, positionals } = parseCommandLine(args, {
+    ...JSON_FLAG,
+    "read-only": { type: "boolean" },
+    session: { type: "string" },
+    url: { type: "string" },
+    name: { type: "string" },
+  });
+  const [wanted, ...extra] = [...positionals.slice(1), ...(values.session === undefined ? [] : [values.session])];
+  if (extra.length > 0) throw new UsageError("A read-only link is for one session.");
+  if (wanted !== undefined && !values["read-only"]) {
+    throw new UsageError("Only a --read-only link is limited to one session. Any other opens them all.");
+  }
+  const given = values.url === undefined ? undefined : pageUrl("--url", values.url);
+  const server = await requireServer();
+  const url = given ?? server.publicUrl ?? `${server.address}/`;
+  const session = values["read-only"] ? chooseSession((await visit(server)).sessions, wanted) : undefined;
+  const { link, secret } = await addLink({ url, name: values.name, session: session?.id });
+  // A browser sends the fragment to no server, so it is in no proxy's log.
+  const address = `${url}#${new URLSearchParams({ token: secret, ...(session && { session: session.id }) })}`;
+  if (values.json) printJson({ id: link.id, link: address, token: secret, session: session?.id });
+  else {
+    const power = session
+      ? `can watch "${plainText(titleOf(session))}" in ${plainText(shortPath(session.cwd))}, and nothing else`
+      : "can run commands as you";
+    console.log(`${qrCode(address)}\n\n${address}\n\nWhoever has this link ${power}.`);
+    console.log(`It is shown only now, and works until "pi-server revoke ${link.id}".`);
+  }
+  for (const caution of cautionsFor(url)) console.error(caution);
+  return 0;
+}
+
+export async function links(args: string[]): Promise<number> {
+  const { json } = flagsOf(args, JSON_FLAG);
+  const all = (readLinks() ?? []).map(({ hash: _, ...link }) => link);
+  const rows = all.map(({ id, name = "-", session, createdAt, url }) => {
+    return [id, name, session === undefined ? "full" : `read-only ${shortId(session)}`, createdAt.slice(0, 10), url];
+  });
+  if (json) printJson(all);
+  else if (rows.length === 0) console.log('No links. "pi-server pair" makes one.');
+  else console.log(table([["ID", "NAME", "ACCESS", "MADE", "ADDRESS"], ...rows]));
+  return 0;
+}
+
+export async function revoke(args: string[]): Promise<number> {
+  const { values, positionals } = parseCommandLine(args, { all: { type: "boolean" } });
+  const wanted = positionals.slice(1);
+  if ((wanted.length === 0) !== (values.all === true)) {
+    throw new UsageError('revoke takes IDs or names from "pi-server links", or --all.');
+  }
+  const all = readLinks() ?? [];
+  const unknown = wanted.find((word) => !all.some(({ id, name }) => id === word || name === word));
+  if (unknown !== undefined)
+    throw new Error(`There is no link "${unknown}", so none was revoked. See "pi-server links".`);
+  const chosen = all.filter(({ id, name }) => values.all || wanted.some((word) => word === id || word === name));
+  await removeLinks(chosen.map(({ id }) => id));
+  const server = await findRunningServer();
+  if (server) await visit(server, "drop_revoked");
+  console.log(`Revoked ${plural(chosen.length, "link")}.`);
+  return 0;
+}
