@@ -22,7 +22,7 @@ interface CommandsOptions {
 /** Carries commands to Pi, and each response back to the client that asked, also across its reconnects. */
 export function createCommands({ journal, roster, limits, publish, onChange }: CommandsOptions) {
   /** By the id that Pi knows them by: clients choose their ids, so two may choose the same. */
-  const open = new Map<string, { key: string; id: string | undefined }>();
+  const open = new Map<string, { key: string; id: string | undefined; changes: boolean }>();
   const lastReceived = new Map<string, string | null>();
 
   const openOf = (key: string) => [...open.values()].filter((command) => command.key === key);
@@ -70,7 +70,7 @@ export function createCommands({ journal, roster, limits, publish, onChange }: C
         if (!(error instanceof RangeError)) throw error;
         throw new Refusal("INVALID_COMMAND", "The command is nested too deeply.", id);
       }
-      open.set(piId, { key: client.key, id });
+      open.set(piId, { key: client.key, id, changes: !isQuery(command) });
       if (id !== undefined && !isQuery(command)) remember(client.key, id);
       if (command.type === "bash") {
         const shell = { id, command: command.command, excludeFromContext: command.excludeFromContext };
@@ -78,7 +78,7 @@ export function createCommands({ journal, roster, limits, publish, onChange }: C
       }
     },
 
-    isBusy: () => open.size > 0,
+    isBusy: () => [...open.values()].some(({ changes }) => changes),
 
     /** The id that a client gave to the command that Pi knows as `piId`. */
     originalId: (piId: string) => (open.has(piId) ? open.get(piId)?.id : piId),

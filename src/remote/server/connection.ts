@@ -38,12 +38,13 @@ export interface ConnectionOptions extends Services {
   lobby: Lobby;
   limits: Limits;
   log: Log;
-  onAdmitted(client: Client): void;
+  /** It has been let in as `client`, or turned away. */
+  onJudged(client?: Client): void;
 }
 
 /** Serves one socket, from its `hello` to its end. */
 export function serveConnection(options: ConnectionOptions): void {
-  const { socket, stream, peer, gate, host, lobby, limits, log, onAdmitted } = options;
+  const { socket, stream, peer, gate, host, lobby, limits, log, onJudged } = options;
   let client: Client | undefined;
   let session: Session | undefined;
   /** Frames that followed `hello` before its answer went out. */
@@ -79,6 +80,7 @@ export function serveConnection(options: ConnectionOptions): void {
 
   function dismiss(refusal: Refusal): void {
     leave();
+    onJudged();
     if (!isConnected()) return;
     log(`Closed a connection from ${peer.address}: ${refusal.code}`);
     socket.send(JSON.stringify(refusal.frame));
@@ -120,7 +122,7 @@ export function serveConnection(options: ConnectionOptions): void {
       },
     };
     client = admitted;
-    onAdmitted(admitted);
+    onJudged(admitted);
     const attach = (found: Session) => {
       session = found;
       found.attach(admitted);

@@ -119,10 +119,10 @@ export function createPiServer(options: ServerOptions): PiServer {
     }
     waiting.set(stream, address);
     stream.once("close", () => waiting.delete(stream) || admitted.delete(stream));
-    const onAdmitted = (client: Client) => waiting.delete(stream) && admitted.set(stream, client);
+    const onJudged = (client?: Client) => waiting.delete(stream) && client && admitted.set(stream, client);
     const peer = await describePeer(request);
     sockets.handleUpgrade(request, stream, head, (socket) =>
-      serveConnection({ socket, stream, peer, gate, host, lobby, limits, log, shutDown, dropRevoked, onAdmitted }),
+      serveConnection({ socket, stream, peer, gate, host, lobby, limits, log, shutDown, dropRevoked, onJudged }),
     );
   }
 

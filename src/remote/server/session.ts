@@ -149,8 +149,14 @@ export function createSession(options: SessionOptions): Session {
 
   function onMove(arrived: boolean): void {
     dismissOutsiders();
-    if (arrived) refreshStatus();
-    else mirror.clearDecorations();
+    if (!arrived) {
+      mirror.clearDecorations();
+      return;
+    }
+    // Noted at once: Pi may have gone on again by the time that it reports its state.
+    if (status && !whereabouts.isAt(status.sessionState.sessionId)) replaced = true;
+    onChange();
+    refreshStatus();
   }
 
   function noteStatus(next: Status): void {

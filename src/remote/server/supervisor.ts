@@ -2,7 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RpcSessionState } from "@earendil-works/pi-coding-agent";
 import { plainText } from "../plain-text.ts";
 import type { Limits } from "../protocol/limits.ts";
-import { conflictingCopy, HOOKS_EXTENSION, OWN_EXTENSION, type Place, resumeArguments } from "./pi-arguments.ts";
+import {
+  conflictingCopy,
+  HOOKS_EXTENSION,
+  OWN_EXTENSION,
+  type Place,
+  restoresChoices,
+  resumeArguments,
+} from "./pi-arguments.ts";
 import { ask, type PiExit, type PiProcess, type PiRecord, spawnPi } from "./pi-process.ts";
 
 export const RESTARTS = {
@@ -69,10 +76,9 @@ export function createSupervisor(options: SupervisorOptions, listener: PiListene
   const stopping = new AbortController();
   let current: PiProcess | undefined;
 
-  /** The user's own --model and --thinking would undo what was chosen in the session. */
   async function restoreChoices(pi: PiProcess, place: Place | undefined): Promise<RpcSessionState | undefined> {
     let state = await stateOf(pi);
-    const { model, thinkingLevel } = place ?? {};
+    const { model, thinkingLevel } = place && !restoresChoices(piArgs, place) ? place : {};
     if (state && model && (model.id !== state.model?.id || model.provider !== state.model.provider)) {
       const response = await ask(pi, { type: "set_model", provider: model.provider, modelId: model.id });
       if (response?.success === false) log(`The session goes on with another model: ${response.error}`);
