@@ -9,21 +9,51 @@ export interface Invocation {
   redirected: boolean;
 }
 
+/** What the command around a program means for its output. */
+interface Circumstances {
+  /** No other part's failure can keep it from running. */
+  certain: boolean;
+  /** No pipe cuts or reorders its lines. */
+  intact: boolean;
+  /** A pipe may cut its end, but no more. */
+  startIntact: boolean;
+}
+
+export interface Part extends Invocation, Circumstances {
+  /** For `echo` and `printf`: how the lines that it prints begin. */
+  echoed?: string[];
+  /** The first of those lines, if the whole of it is known. */
+  marker?: string;
+}
+
 export interface CommandLine {
-  invocations: Invocation[];
-  /** How the lines that `echo` prints begin. */
-  echoed: string[];
+  /** The programs that may print, in the order written. */
+  parts: Part[];
+  /** They print in that order too: there is no loop, and none runs in the background. */
+  inOrder: boolean;
   bypassed: boolean;
 }
+
+interface Walk extends CommandLine {
+  /** An `exit` or a `set -e` has been passed, so the shell may be gone. */
+  mayHaveEnded: boolean;
+}
+
+type Context = Circumstances & { depth: number };
 
 const MAX_COMMAND_LENGTH = 256 * 1024;
 const MAX_SHELL_DEPTH = 3;
 const BYPASS = "PI_RTK_BYPASS=1";
-const UNKNOWN: Invocation = { program: "", args: [], redirected: false };
+const UNKNOWN: Part = { program: "", args: [], redirected: false, certain: false, intact: false, startIntact: false };
 
 /** These print nothing, or nothing that a filter could take for noise. */
 const QUIET =
   /^(?:cd|pushd|popd|pwd|export|unset|set|source|\.|true|false|:|exit|sleep|wait|mkdir|rmdir|rm|cp|mv|ln|touch|chmod|test|\[|which|date|wc|nproc)$/;
+
+/** These are as quiet once their standard output goes to a file. Any other program may say anything on its error stream. */
+const TEXT_TOOL = /^(?:cat|echo|printf|tee|sed|awk|grep|rg|head|tail|sort|cut|tr|jq|diff|git|find|ls|seq)$/;
+/** What follows one of these and `&&` runs, or else the failure shows in the output. */
+const PREPARES = /^(?:cd|pushd|export|source|\.|mkdir)$/;
 
 /** Programs that run their operand, each with those of its options that take a value. */
 const WRAPPERS: [words: string, valued?: RegExp][] = [
@@ -69,71 +99,114 @@ function passesLines(node: SyntaxNode): boolean {
   return program === "tee" || (/^(?:head|tail|sort|cat)$/.test(program) && !readsFile);
 }
 
-function visitCommand(node: Command, line: CommandLine, depth: number): void {
+/** The lines that an `echo` or a `printf` prints, each up to its first variable. Undefined if they cannot be known. */
+function echoedBy(program: string, args: string[]): Pick<Part, "echoed" | "marker"> | undefined {
+  if (program !== "echo" && program !== "printf") return undefined;
+  const escapes = program === "printf" || args[0] === "-e";
+  const words = program === "printf" && args[0] === "%s\\n" ? args.slice(1).map((arg) => `${arg}\n`) : args;
+  const typed = program === "echo" ? words.slice(escapes ? 1 : 0).join(" ") : words.join("");
+  const text = escapes ? typed.replaceAll("\\n", "\n") : typed;
+  const isOption = program === "echo" && /^-[neE]+(?: |$)/.test(typed);
+  if (isOption || /^\$|\$\(|`/m.test(text) || (escapes && /\\/.test(text))) return undefined;
+  if (program === "printf" && (text.includes("%") || !text.endsWith("\n"))) return undefined;
+  const lines = text.split("\n").filter((line) => line.trim() !== "");
+  return {
+    echoed: lines.map((line) => line.split("$")[0] ?? ""),
+    marker: lines[0]?.includes("$") ? undefined : lines[0],
+  };
+}
+
+function visitCommand(node: Command, walk: Walk, { depth, ...around }: Context): void {
   const words = node.name ? [node.name.value, ...node.args.map(textOf)] : [];
   const [first, ...args] = unwrap(words);
   const assigned = node.prefix.flatMap((item) => (item.type === "Assignment" ? [item.text] : []));
   const exported = first === "export" ? args : words.slice(0, words.length - args.length);
-  if ([...assigned, ...exported].some((word) => word.replace(/["']/g, "") === BYPASS)) line.bypassed = true;
+  if ([...assigned, ...exported].some((word) => word.replace(/["']/g, "") === BYPASS)) walk.bypassed = true;
   if (words.length === 0) return;
 
   const program = programOf(first ?? "").replace(/(?<=.)@.*/, "");
   const redirected = writesToFile(node.redirects);
-  if (QUIET.test(program) || (program === "sed" && args.some((arg) => /^-[Er]?i/.test(arg)))) return;
+  const certain = around.certain && !walk.mayHaveEnded;
+  if (program === "exit" || words[0] === "exec" || (program === "set" && /(?:^| )-\w*e|errexit/.test(args.join(" "))))
+    walk.mayHaveEnded = true;
+  if (QUIET.test(program) || (redirected && TEXT_TOOL.test(program)) || args.join(" ") === "--version") return;
+  if (program === "sed" && args.some((arg) => /^-[Er]?i/.test(arg))) return;
   if (/^(?:ba|z|da)?sh$/.test(program) && /^-[a-z]*c$/.test(args[0] ?? "") && depth < MAX_SHELL_DEPTH) {
-    visitScript(args[1] ?? "", line, depth + 1);
-  } else if (program === "echo" && !redirected && !/^[-$`]|\$\(|`/.test(args.join(" "))) {
-    const starts = args.join(" ").split("\n");
-    line.echoed.push(...starts.map((text) => text.split("$")[0] ?? "").filter(Boolean));
-  } else line.invocations.push({ program, args, redirected });
+    visitScript(args[1] ?? "", walk, {
+      ...around,
+      certain: certain && args[0] === "-c" && !redirected,
+      depth: depth + 1,
+    });
+  } else walk.parts.push({ program, args, redirected, ...around, certain, ...echoedBy(program, args) });
 }
 
-function visit(node: SyntaxNode, line: CommandLine, depth: number): void {
+const programIn = (node: SyntaxNode) => (node.type === "Command" ? (node.name?.value ?? "") : "");
+
+function visit(node: SyntaxNode, walk: Walk, context: Context): void {
+  const unsure = { ...context, certain: false };
   switch (node.type) {
     case "Command":
-      visitCommand(node, line, depth);
+      visitCommand(node, walk, context);
       break;
     case "Script":
     case "CompoundList":
-    case "AndOr":
-      for (const child of node.commands) visit(child, line, depth);
+      for (const child of node.commands) visit(child, walk, context);
       break;
+    case "AndOr": {
+      const gate = node.commands.findIndex(
+        (child, at) => !PREPARES.test(programIn(child)) || node.operators[at] !== "&&",
+      );
+      for (const [at, child] of node.commands.entries()) visit(child, walk, at <= gate ? context : unsure);
+      break;
+    }
     case "Statement":
+      if (node.background) walk.inOrder = false;
+      visit(node.command, walk, context);
+      break;
     case "Redirected":
-      visit(node.command, line, depth);
+      visit(node.command, walk, writesToFile(node.redirects) ? { ...unsure, intact: false } : context);
       break;
     case "Subshell":
     case "BraceGroup":
+      visit(node.body, walk, context);
+      break;
     case "For":
-      visit(node.body, line, depth);
+      walk.inOrder = false;
+      visit(node.body, walk, unsure);
       break;
     case "If":
       for (const branch of [node, ...node.elif]) {
-        for (const child of [branch.clause, branch.then]) visit(child, line, depth);
+        for (const child of [branch.clause, branch.then]) visit(child, walk, unsure);
       }
-      if (node.else) visit(node.else, line, depth);
+      if (node.else) visit(node.else, walk, unsure);
       break;
     case "Pipeline": {
-      const speaker = node.commands.findLast((stage, index) => index === 0 || !passesLines(stage));
-      if (speaker) visit(speaker, line, depth);
+      const at = node.commands.findLastIndex((stage, index) => index === 0 || !passesLines(stage));
+      const [speaker, ...stages] = node.commands.slice(at);
+      const only = (programs: RegExp) => stages.every((stage) => programs.test(programIn(stage)));
+      const intact = context.intact && only(/^(?:tee|cat)$/);
+      const startIntact = context.startIntact && only(/^(?:tee|cat|head)$/);
+      if (speaker) visit(speaker, walk, { ...context, certain: context.certain && intact, intact, startIntact });
       break;
     }
     case "TestCommand":
       break;
     default:
-      line.invocations.push(UNKNOWN);
+      walk.parts.push(UNKNOWN);
   }
 }
 
-function visitScript(source: string, line: CommandLine, depth: number): void {
+function visitScript(source: string, walk: Walk, context: Context): void {
   const script = source.length <= MAX_COMMAND_LENGTH ? parse(source) : undefined;
-  if (script) visit(script, line, depth);
-  if (!script || script.errors?.length) line.invocations.push(UNKNOWN);
+  if (script) visit(script, walk, context);
+  if (script && !script.errors?.length) return;
+  walk.parts.push(UNKNOWN);
+  walk.inOrder = false;
 }
 
 /** Finds out which programs wrote a command's output. What cannot be understood is a program with no name. */
 export function parseCommandLine(source: string): CommandLine {
-  const line: CommandLine = { invocations: [], echoed: [], bypassed: false };
-  visitScript(source, line, 0);
-  return line;
+  const walk: Walk = { parts: [], inOrder: true, bypassed: false, mayHaveEnded: false };
+  visitScript(source, walk, { certain: true, intact: true, startIntact: true, depth: 0 });
+  return walk;
 }

@@ -68,8 +68,8 @@ function escapeDiffedControls(text: string): string {
 }
 
 /** Filtering is undone unless it saves more than the notice that it needs. */
-function worthShowing(stripped: string, filtered: FilteredOutput): FilteredOutput & { removed: boolean } {
-  if (paysForNotice(stripped, filtered.text)) return { ...filtered, removed: true };
+function worthShowing(filtered: FilteredOutput): FilteredOutput & { removed: boolean } {
+  if (paysForNotice(filtered.plain, filtered.text)) return { ...filtered, removed: true };
   return { ...filtered, text: filtered.plain, filters: [], removed: false };
 }
 
@@ -80,7 +80,10 @@ export async function compactOutput(
 ): Promise<{ text: string; compaction: Compaction; guard: GuardReport }> {
   const { command, output, originalPath, footer } = input;
   const stripped = stripTerminalCodes(escapeDiffedControls(output.text));
-  const { text, filters, bypassed, removed } = worthShowing(stripped, filterOutput(command, stripped, input));
+  const incomplete = input.partial || output.skippedBytes > 0 || /^Command (?:timed|aborted|terminated)/m.test(footer);
+  const { plain, text, filters, bypassed, removed } = worthShowing(
+    filterOutput(command, stripped, { bypassed: input.bypassed, incomplete }),
+  );
   const trimmed = guard.enabled && exceeds(text, guard);
 
   let original: SavedOutput | undefined;
@@ -90,7 +93,7 @@ export async function compactOutput(
 
   const isWhole = originalPath || (!input.partial && output.skippedBytes === 0);
   const notes = [
-    removed && `${formatAmount(countLines(stripped) - countLines(text), bytesOf(stripped) - bytesOf(text))} filtered.`,
+    removed && `${formatAmount(countLines(plain) - countLines(text), bytesOf(plain) - bytesOf(text))} filtered.`,
     trimmed && `Cut from ${formatAmount(countLines(text), bytesOf(text))}.`,
     output.skippedBytes > 0 && `${formatSize(output.skippedBytes)} in the middle were not examined.`,
     filtered && `${pointTo("Filtered output", filtered)} |`,

@@ -1,11 +1,13 @@
-import { type CommandLine, type Invocation, parseCommandLine } from "./command.ts";
+import { type Invocation, type Part, parseCommandLine } from "./command.ts";
 import type { Filter } from "./filter.ts";
 import { FILTERS } from "./filters/index.ts";
-import { isScriptRunner } from "./filters/scripts.ts";
-import { resolveRedraws } from "./redraw.ts";
+import { isScriptRunner, scriptFrames } from "./filters/scripts.ts";
+import { breakAtReturns, printsFiles, resolveRedraws } from "./redraw.ts";
+import { divide, type Section, type Speaker } from "./sections.ts";
+import { markLines, shapeOf } from "./shapes.ts";
 
 export interface FilteredOutput {
-  /** The output with its redrawn lines resolved, and nothing else done. */
+  /** The output with a line break for each lone carriage return, and nothing removed. */
   plain: string;
   text: string;
   /** The filters that changed something. */
@@ -13,8 +15,17 @@ export interface FilteredOutput {
   bypassed: boolean;
 }
 
+export interface FilterOptions {
+  bypassed?: boolean;
+  /** The output lacks a piece, or the command was stopped. */
+  incomplete?: boolean;
+  filters?: readonly Filter[];
+}
+
 /** No pattern sees a longer line, which bounds the time of them all. */
 const MAX_MATCHED_LINE = 1000;
+/** A command with more parts that print is not filtered. */
+const MAX_PARTS = 64;
 
 /** Whoever passes one of these wants the output as it is. */
 const EXACT_FLAG =
@@ -25,62 +36,93 @@ const MACHINE_REPORTER =
 const wantsExactOutput = ({ args }: Invocation) =>
   args.some((arg) => EXACT_FLAG.test(arg)) || MACHINE_REPORTER.test(args.join(" "));
 
-/**
- * Lines cannot be traced to the program that wrote them. So one unknown program in a command (`cat test.log`)
- * turns all filters off, and one that quotes content (`git diff`) turns the others off.
- */
-function chooseFilters({ invocations }: CommandLine, text: string, filters: readonly Filter[]): Filter[] {
-  const chosen = new Set<Filter>();
-  for (const invocation of invocations) {
-    const claiming = wantsExactOutput(invocation) ? [] : filters.filter((filter) => filter.claims(invocation));
-    if (invocation.redirected && invocations.length > 1) continue;
-    if (claiming.length === 0) return [];
-    for (const filter of claiming) chosen.add(filter);
-  }
-  const quoting = [...chosen].filter((filter) => filter.quotesContent);
-  if (quoting.length > 0) return quoting.length === 1 ? quoting : [];
-  const lines = invocations.some(isScriptRunner) ? text.split(/[\r\n]/) : [];
-  const appears = (signature: RegExp) => lines.some((line) => line.length <= MAX_MATCHED_LINE && signature.test(line));
-  return filters.filter((filter) => chosen.has(filter) || (filter.signature && appears(filter.signature)));
+function speakerFor(part: Part, all: readonly Filter[]): Speaker {
+  const filters = part.echoed || wantsExactOutput(part) ? [] : all.filter((filter) => filter.claims(part));
+  const relays = filters.length > 0 && isScriptRunner(part);
+  const frames = relays ? scriptFrames(part, all) : filters.flatMap((filter) => filter.frames ?? []);
+  return { part, filters, shape: shapeOf(part), frames, relays };
 }
 
-function applyFilters(chosen: Filter[], output: string, plain: string, commandLine: CommandLine) {
-  const { invocations, echoed } = commandLine;
-  const claimedBy = (filter: Filter) => invocations.filter((invocation) => filter.claims(invocation));
-  const prepared = chosen.reduce((text, filter) => filter.prepare?.(text, claimedBy(filter)) ?? text, output);
+/** Whether none of a speaker's lines can fall to another tool's filter. */
+const isSafeBeside = ({ part, shape, filters }: Speaker) =>
+  part.echoed || shape || (filters.length > 0 && filters.every((filter) => filter.ownWordsOnly));
 
-  // Filters see a stand-in for each line that must stay. It holds a NUL, which no filtered output does.
-  const hidden: string[] = [];
-  let lines = (prepared === output ? plain : resolveRedraws(prepared))
-    .split(chosen.some((filter) => filter.quotesContent) ? "\n" : /\r?\n/)
-    .map((line) => {
-      const mustStay = line.length > MAX_MATCHED_LINE || echoed.some((start) => line.startsWith(start));
-      return mustStay ? `\0 ${hidden.push(line) - 1}\0` : line;
-    });
+/** The filters that every speaker of a section either calls for or is safe from. */
+function chooseFilters({ speakers, lines }: Section, all: readonly Filter[]): Filter[] {
+  const named = new Set(speakers.flatMap(({ filters }) => filters));
+  const taken = speakers.some(({ relays }) => relays) ? markLines(lines, speakers) : undefined;
+  const relayed = taken ? lines.flatMap((line, index) => (taken[index] ? [] : line.split("\r"))) : [];
+  const appears = ({ signature }: Filter) =>
+    signature && relayed.some((line) => line.length <= MAX_MATCHED_LINE && signature.test(line));
+  const chosen = all.filter((filter) => {
+    // A signature says that a script runner started the tool, unless another part explains it.
+    const isRelayed = !named.has(filter) && appears(filter);
+    const callsFor = (speaker: Speaker) => (isRelayed ? speaker.relays : speaker.filters.includes(filter));
+    return speakers.some(callsFor) && speakers.every((speaker) => callsFor(speaker) || isSafeBeside(speaker));
+  });
+  // These go last, since they rewrite the lines by which the others know what to leave alone.
+  return chosen.sort((a, b) => Number(a.quotesContent ?? false) - Number(b.quotesContent ?? false));
+}
 
-  const filters: string[] = [];
+const claimedBy = (filter: Filter, speakers: Speaker[]) =>
+  speakers.flatMap(({ part, filters }) => (filters.includes(filter) ? [part] : []));
+
+function applyFilter(filter: Filter, lines: string[], speakers: Speaker[]): string[] | undefined {
+  const others = speakers.filter(({ filters }) => !filters.includes(filter));
+  const taken = markLines(lines, others);
+  // The filter sees a stand-in for each line that must stay. It holds a NUL, which no filtered output does.
+  const before = lines.map((line, index) => {
+    if (taken[index] || line.length > MAX_MATCHED_LINE) return `\0 ${index}\0`;
+    return !filter.quotesContent && line.endsWith("\r") ? line.slice(0, -1) : line;
+  });
+  const after = filter.apply(before, claimedBy(filter, speakers));
+  if (after.length === before.length && after.every((line, index) => line === before[index])) return undefined;
+  return after.map((line) => line.replace(/\0 (\d+)\0/g, (_, index) => lines[Number(index)] ?? ""));
+}
+
+function filterSection(section: Section, all: readonly Filter[], used: Set<Filter>): string[] {
+  const { speakers } = section;
+  const chosen = chooseFilters(section, all);
+  let { lines } = section;
   for (const filter of chosen) {
-    const before = lines;
-    lines = filter.apply(before, claimedBy(filter));
-    const changed = lines.length !== before.length || lines.some((line, index) => line !== before[index]);
-    if (changed || (filter.prepare && prepared !== output)) filters.push(filter.name);
+    // It sees the text as a whole, so it could not leave another part's lines alone.
+    if (!filter.prepare || speakers.some(({ shape }) => shape)) continue;
+    const text = lines.join("\n");
+    const prepared = filter.prepare(text, claimedBy(filter, speakers));
+    if (prepared !== text) used.add(filter);
+    lines = prepared.split("\n");
   }
-  return { filters, text: lines.join("\n").replace(/\0 (\d+)\0/g, (_, index) => hidden[Number(index)] ?? "") };
+  if (!speakers.some(({ part, shape }) => !shape && printsFiles(part))) {
+    const taken = markLines(lines, speakers);
+    lines = lines.flatMap((line, index) => (taken[index] ? line : resolveRedraws(line)));
+  }
+  for (const filter of chosen) {
+    const changed = applyFilter(filter, lines, speakers);
+    if (changed) used.add(filter);
+    lines = changed ?? lines;
+  }
+  return lines;
 }
 
 /** Filters `output`, which is already free of terminal codes. */
 export function filterOutput(
   command: string,
   output: string,
-  { bypassed = false, filters = FILTERS }: { bypassed?: boolean; filters?: readonly Filter[] } = {},
+  { bypassed = false, incomplete = false, filters = FILTERS }: FilterOptions = {},
 ): FilteredOutput {
-  const plain = resolveRedraws(output);
+  const plain = breakAtReturns(output);
   const unfiltered = { plain, text: plain, filters: [], bypassed };
   try {
     const commandLine = parseCommandLine(command);
     if (bypassed || commandLine.bypassed) return { ...unfiltered, bypassed: true };
-    const chosen = output.includes("\0") ? [] : chooseFilters(commandLine, output, filters);
-    return chosen.length > 0 ? { ...unfiltered, ...applyFilters(chosen, output, plain, commandLine) } : unfiltered;
+    if (output.includes("\0") || commandLine.parts.length > MAX_PARTS) return unfiltered;
+    const parts = commandLine.parts.map((part) =>
+      incomplete ? { ...part, certain: false, startIntact: false } : part,
+    );
+    const whole = { speakers: parts.map((part) => speakerFor(part, filters)), lines: output.split("\n") };
+    const used = new Set<Filter>();
+    const lines = divide(whole, commandLine, MAX_MATCHED_LINE).flatMap((one) => filterSection(one, filters, used));
+    return { ...unfiltered, text: breakAtReturns(lines.join("\n")), filters: [...used].map(({ name }) => name) };
   } catch {
     // A fault in a filter may cost tokens, but never the output.
     return unfiltered;

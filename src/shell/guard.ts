@@ -1,16 +1,13 @@
 import type { Settings } from "../settings/load.ts";
-import { looksLikeError, reportsError } from "./error-lines.ts";
+import { rankLines } from "./rank-lines.ts";
 
 export type GuardLimits = Omit<Settings["bashContextGuard"], "enabled">;
 
-const MAX_ERROR_LINES = 200;
-/** What follows an error line usually explains it. */
-const LINES_AFTER_ERROR = 3;
-const PYTHON_FRAME = /^ {2}File ".*", line \d+/;
-const MAX_ERROR_LINE_BYTES = 500;
+const MAX_MIDDLE_LINES = 200;
+const MAX_MIDDLE_LINE_BYTES = 500;
 const MIN_CLIPPED_BYTES = 80;
 /** Room for the two lines that frame the middle. */
-const FRAME = { lines: 2, bytes: 140 };
+const FRAME = { lines: 2, bytes: 170 };
 
 const bytesOf = (text: string) => Buffer.byteLength(text);
 
@@ -56,33 +53,7 @@ function takeWithin(lines: string[], bytes: number): string[] {
   return firstOver === -1 ? lines : lines.slice(0, firstOver);
 }
 
-/** Indexes worth showing, the most useful first: one error of each kind, their next lines, then repeats. */
-function rankErrors(lines: string[], from: number, to: number): { ranked: number[]; errors: Set<number> } {
-  const reports: number[] = [];
-  const mentions: number[] = [];
-  for (let index = from; index < to; index++) {
-    const line = lines[index] ?? "";
-    if (looksLikeError(line)) (reportsError(line) ? reports : mentions).push(index);
-  }
-  const errors = new Set([...reports, ...mentions]);
-  const kinds = new Map<string, number>();
-  for (const index of errors) {
-    const kind = (lines[index] ?? "").slice(0, MAX_ERROR_LINE_BYTES).replace(/\d+/g, "0");
-    if (kinds.size < MAX_ERROR_LINES && !kinds.has(kind)) kinds.set(kind, index);
-  }
-  const firsts = [...kinds.values()];
-  const following = firsts
-    .flatMap((index) => Array.from({ length: LINES_AFTER_ERROR }, (_, step) => index + step + 1))
-    .filter((index) => index < to && lines[index]?.trim());
-  // Python names the error last, right below the frame that raised it.
-  const raisedAt = firsts.flatMap((index) => {
-    const frame = [2, 3, 1].map((step) => index - step).find((at) => at >= from && PYTHON_FRAME.test(lines[at] ?? ""));
-    return frame === undefined ? [] : [frame, frame + 1];
-  });
-  return { ranked: [...new Set([...firsts, ...raisedAt, ...following, ...errors])], errors };
-}
-
-/** The start, the end, and numbered error lines from between them, within `limits`. */
+/** The start, the end, and the numbered lines that matter most from between them, within `limits`. */
 export function preview(text: string, limits: GuardLimits): string {
   const lines = text.replace(/\n$/, "").split("\n");
   const maxLines = Math.max(0, limits.maxLines - FRAME.lines);
@@ -102,14 +73,28 @@ export function preview(text: string, limits: GuardLimits): string {
 
   const [from, to] = [head.length, lines.length - tail.length];
   if (from === to) return [...head, ...tail].join("\n");
-  const { ranked, errors } = rankErrors(lines, from, to);
-  const row = (index: number) => `${index + 1}: ${clip(lines[index] ?? "", MAX_ERROR_LINE_BYTES)}`;
-  const candidates = ranked.slice(0, Math.min(MAX_ERROR_LINES, maxLines - head.length - tail.length));
-  const fitting = takeWithin(candidates.map(row), maxBytes - sizeOf(head) - sizeOf(tail)).length;
-  const shown = candidates.slice(0, fitting).sort((a, b) => a - b);
+  const { groups, errors, odd } = rankLines(lines, from, to);
+  const row = (index: number) => `${index + 1}: ${clip(lines[index] ?? "", MAX_MIDDLE_LINE_BYTES)}`;
+  const maxChosen = Math.min(MAX_MIDDLE_LINES, maxLines - head.length - tail.length);
+  let bytesLeft = maxBytes - sizeOf(head) - sizeOf(tail);
+  const chosen = new Set<number>();
+  for (const group of groups) {
+    const added = group.filter((index) => !chosen.has(index));
+    bytesLeft -= sizeOf(added.map(row));
+    if (bytesLeft < 0 || chosen.size + added.length > maxChosen) break;
+    for (const index of added) chosen.add(index);
+  }
+  const shown = [...chosen].sort((a, b) => a - b);
 
   const omitted = `Lines ${from + 1}-${to} of ${lines.length} omitted`;
   if (shown.length === 0) return [...head, `[${omitted}]`, ...tail].join("\n");
-  const counts = `${shown.filter((index) => errors.has(index)).length} of ${errors.size} that look like errors`;
+  const countIn = (some: Set<number>) => shown.filter((index) => some.has(index)).length;
+  const counts =
+    [
+      errors.size > 0 && `${countIn(errors)} of ${errors.size} that look like errors`,
+      countIn(odd) > 0 && `${countIn(odd)} unlike the rest`,
+    ]
+      .filter(Boolean)
+      .join(" and ") || "the labels of what follows";
   return [...head, `[${omitted}, but for ${counts}:]`, ...shown.map(row), `[From line ${to + 1}:]`, ...tail].join("\n");
 }

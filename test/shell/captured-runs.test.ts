@@ -50,6 +50,6 @@ describe("filters", () => {
       const { text } = filterOutput(command, lines.toSpliced(at, 0, line).join("\n"));
       expect(text).toContain(line);
     };
-    fc.assert(fc.property(fc.nat(lines.length), unknownLine, survives), { seed: 4, numRuns: 40 });
+    return fc.assert(fc.property(fc.nat(lines.length), unknownLine, survives), { seed: 4, numRuns: 40 });
   });
 });

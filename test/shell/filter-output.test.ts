@@ -19,6 +19,7 @@ describe("recognising commands", () => {
     "npm --prefix app run check",
     "bash -lc 'make test'",
     "cat > a.ts <<'EOF'\ncat b\nEOF\nnpm test",
+    "git diff && npm test",
     "sed -i s/a/b/ a.ts && npm t",
     "for n in 1 2; do npm test; done",
     "if [ -f a ]; then npm test; fi",
@@ -35,7 +36,6 @@ describe("recognising commands", () => {
     "npm test | cat - old.log",
     'echo "$(cat old.log)"; npm test',
     `echo "${PASS}"; npm test`,
-    "git diff && npm test",
     "curl -s localhost/log; npm test",
     "./run-vitest.sh",
     "vitest --reporter=json",
@@ -62,6 +62,10 @@ describe("lines that only look like noise", () => {
     ["a failing test whose output ends in ok", "cargo test", ["test reads ... connecting ... ok", "FAILED"]],
     ["a skipped TAP test", "tape", ["ok 1 adds # SKIP no network", "1..1"]],
     ["a library's stack frame", "jest", ["    at query (/app/node_modules/pg/lib/client.js:5:1)", "done"]],
+    ["a go test's own verdicts", "go test -v", ["=== RUN   TestA", "PASS", "--- PASS: probe (0.1s)", "FAIL"]],
+    ["more dots than passes", "pytest -s", ["..... [100%]", "1 passed in 0.1s"]],
+    ["more ticks than passes under Node", "node --test", ["✔ warmed up (2ms)", "✔ adds (1ms)", "ℹ pass 1"]],
+    ["an executable's mode", "git diff", ["diff --git a/x b/x", "index 1a..2b 100755", "@@ -1 +1 @@"]],
     ["the last step before a hang", "go test -v", ["=== RUN   TestHangs"]],
     ["a diff of a diff, with CRLF", "git diff", ["@@ -1 +1 @@", "--- a/x\r", "+++ b/x\r", " index 1a..2b", ""]],
     ["a file shown by git", "git show main:fix.patch", ["diff --git a/x b/x", "index 1a..2b", "--- a/x", "+++ b/x"]],
@@ -98,6 +102,19 @@ describe("regrouping", () => {
     ]);
   });
 
+  it("keeps every label that encloses a warning, though routine lines came between", () => {
+    const [plugin, test] = ["[INFO] --- surefire:3:test @ app ---", "[INFO] Running app.CartTest"];
+    const lines = [
+      "[INFO] --- a:1:b @ app ---",
+      plugin,
+      "[INFO] Copying 1 resource",
+      test,
+      "slow",
+      "[INFO] BUILD SUCCESS",
+    ];
+    expect(shown("mvn test", ...lines)).toEqual([plugin, test, "slow", "[INFO] BUILD SUCCESS"]);
+  });
+
   it("keeps the shape of a tree", () => {
     const tree = [".", "├── a", "│   ├── b, c", "│   └── d", "├── e", "└── f"];
     expect(shown("tree", ...tree)).toEqual([".", " a:", '  "b, c", d', " e, f"]);
@@ -128,6 +145,9 @@ describe("cleaning", () => {
     ["10%\r100%\r\n", "100%\n"],
     ["10%\r100%\r    \r", "100%"],
     ["a\r\nb\r\n", "a\r\nb\r\n"],
+    ["get a 10%\rget a 90%\rput b 5%\rput b 99%", "get a 90%\nput b 99%"],
+    ["ann 10%\rbob 20%\rrow1 5%\rrow2 6%", "ann 10%\nbob 20%\nrow1 5%\nrow2 6%"],
+    ["1;10%\r2;20%\r3\t30%\r4,40%\r5", "1;10%\n2;20%\n3\t30%\n4,40%\n5"],
     ["10%\rerror: disk full\r20%", "error: disk full\n20%"],
   ])("resolves the redraws in %j", (text, resolved) => {
     expect(filterOutput("./tool", text).text).toBe(resolved);
@@ -141,6 +161,8 @@ describe("cleaning", () => {
   });
 
   it.each(["\r", "\r  0 ", "\r  0     0    0"])("resolves 1 MB of %j", (unit) => {
-    expect(filterOutput("curl localhost", `${unit.repeat(2 ** 20 / unit.length)}\rend`).text).toBe("end");
+    expect(filterOutput("curl localhost", `${unit.repeat(2 ** 20 / unit.length)}\rend`).text).toMatch(
+      /^(?:[ 0]+\n)?end$/,
+    );
   });
 });

@@ -215,7 +215,7 @@ describe("a preview", () => {
       expect(countLines(shown)).toBeLessThanOrEqual(given.maxLines);
       expect(shown).not.toContain("\ufffd");
     };
-    fc.assert(fc.property(fc.array(line, { maxLength: 400, size: "max" }), someLimits, fits), {
+    return fc.assert(fc.property(fc.array(line, { maxLength: 400, size: "max" }), someLimits, fits), {
       seed: 4,
       numRuns: 150,
     });

@@ -6,6 +6,11 @@ const COMPILER = String.raw`(?:\S*[/-])?(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?
 const COMPILE_COMMAND = new RegExp(`^(?:ccache )?${COMPILER} (?:.* )?-c `);
 const runsMake = runs("g?make|ninja|cmake(?! -[ELP])", /^(?:-n|--just-print|--print-data-base|--trace|VERBOSE=1|V=1)$/);
 
+export const MAKE_DIRECTORY = {
+  opens: /^\S*make(?:\.exe)?(?:\[\d+\])?: Entering directory ['`‘](.*)['’]$/,
+  closes: /^\S*make(?:\.exe)?(?:\[\d+\])?: Leaving directory ['`‘](.*)['’]$/,
+};
+
 export const make: Filter = {
   name: "make",
   claims: runsMake,
@@ -23,16 +28,17 @@ export const make: Filter = {
       ],
       labels: [
         /^\[ *\d+(?:%|\/\d+)\] (?:Building \w+ object|Linking \w+ (?:static|shared) library) \S+$/,
-        /^g?make(?:\[\d+\])?: (?:Entering|Leaving) directory ['`].*'$/,
         /^ {2}(?:CC|CXX|AS) +\S+\.l?o$/,
         { test: (line) => line !== sample && COMPILE_COMMAND.test(line) },
       ],
+      scopes: MAKE_DIRECTORY,
     });
   },
 };
 
 export const cCompiler: Filter = {
   name: "gcc",
+  ownWordsOnly: true,
   claims: runs(COMPILER, /^-(?:E|M|MM|v|###)$/),
   signature: /^\S+\.(?:c|cc|cpp|cxx|h|hpp):\d+:\d+: (?:fatal error|error|warning): /,
   apply: (lines) =>
@@ -57,6 +63,7 @@ export const javac: Filter = {
 
 export const tsc: Filter = {
   name: "tsc",
+  ownWordsOnly: true,
   claims: runs("tsc|tsgo|vue-tsc"),
   signature: /^\S.*(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+: /,
   apply: (lines) =>

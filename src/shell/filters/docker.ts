@@ -9,7 +9,7 @@ const STEP_PREFIX = /^#\d+ \d+\.\d+ /;
 
 const NOISE = [
   new RegExp(`^ ?[0-9a-f]{12}:? (?:${LAYER_STATES})(?: +\\[[=> ]*\\])?[ \\d.kMGB/s]*$`),
-  /^#\d+ (?:DONE [\d.]+s|\.\.\.|building with ".*" instance using \S+ driver)$/,
+  /^#\d+ (?:\.\.\.|building with ".*" instance using \S+ driver)$/,
   /^#\d+ (?:extracting )?sha256:[0-9a-f]{64}(?: [\d.]+\w+ \/ [\d.]+\w+)?(?: [\d.]+s)?(?: done)?$/,
   /^#\d+ (?:transferring \w+: \S+|resolve \S+|exporting (?:layers|(?:attestation )?(?:manifest|config)(?: list)? \S+))(?: [\d.]+s)?(?: done)?$/,
   /^ ---> (?:Running in |Removed intermediate container )?[0-9a-f]{12}$|^Removing intermediate container [0-9a-f]{12}$/,
@@ -38,6 +38,10 @@ export const docker: Filter = {
   signature: /^#\d+ \[internal\] load build definition /,
   apply: (lines) =>
     keepLastStates(
-      dropNoise(lines, { noise: NOISE, labels: [/^#\d+ (?:\[(?:\S+ )?(?:internal|auth)\] |exporting to image$)/] }),
+      dropNoise(lines, {
+        noise: NOISE,
+        passes: [/^#\d+ DONE [\d.]+s$/],
+        labels: [/^#\d+ (?:\[(?:\S+ )?(?:internal|auth)\] |exporting to image$)/],
+      }),
     ),
 };

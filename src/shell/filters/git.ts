@@ -1,7 +1,7 @@
 import { dropNoise, type Filter, regroup, runs } from "../filter.ts";
 import { groupByFolder, listed } from "./paths.ts";
 
-const GIT = "git (?:-[Cc] \\S+ |--no-pager )*";
+export const GIT = "git (?:-[Cc] \\S+ |--no-pager )*";
 
 const NOISE = [
   /^(?:remote: )?(?:Enumerating|Counting|Compressing|Writing|Receiving|Unpacking) objects: .*, done\. *$/,
@@ -13,6 +13,7 @@ const NOISE = [
 
 export const git: Filter = {
   name: "git",
+  ownWordsOnly: true,
   claims: runs(
     `${GIT}(?:status|add|commit|push|pull|fetch|clone|merge|rebase|checkout|switch|restore|reset|cherry-pick|init|branch|gc|rev-parse|stash(?! show)|submodule update)`,
     /^(?:-vv?|-p|-z|--patch)$/,
@@ -55,7 +56,7 @@ function joinCommitHeaders(lines: string[]): string[] {
   return result;
 }
 
-/** Drops the lines before a file's first hunk that only repeat its `diff --git` line, and its blob hashes. */
+/** Drops the lines before a file's first hunk that only repeat its `diff --git` line, and its blob hashes unless they come with an unusual mode. */
 function dropRepeatedHeaders(lines: string[]): string[] {
   let header: string | undefined;
   const namesFile = (index: number) =>
@@ -64,7 +65,7 @@ function dropRepeatedHeaders(lines: string[]): string[] {
     if (line.startsWith("diff --git ")) header = line;
     else if (line.startsWith("@@")) header = undefined;
     if (header === undefined) return true;
-    return !/^index [0-9a-f]+\.\.[0-9a-f]+(?: \d{6})?$/.test(line) && !namesFile(index) && !namesFile(index - 1);
+    return !/^index [0-9a-f]+\.\.[0-9a-f]+(?: 100644)?$/.test(line) && !namesFile(index) && !namesFile(index - 1);
   });
 }
 

@@ -1,10 +1,11 @@
-import { dropNoise, dropPasses, type Filter, runs } from "../filter.ts";
+import { dropNoise, dropPasses, type Filter, indentOf, runs } from "../filter.ts";
 import { dropNodeFrames } from "./stack-frames.ts";
 
 export const vitest: Filter = {
   name: "vitest",
   claims: runs("vitest(?! list| bench)"),
   signature: /^ RUN {2}v\d|^ Test Files {2}\d/,
+  frames: [{ opens: /^ RUN {2}v\d/, closes: /^ {3}Duration {2}[\d.]+m?s/ }],
   apply: (lines) =>
     dropNoise(dropNodeFrames(lines), {
       noise: [
@@ -26,6 +27,7 @@ export const jest: Filter = {
   name: "jest",
   claims: runs("jest|react-scripts test"),
   signature: /^Test Suites: .*\d total$|^(?:PASS|FAIL) \S+\.[cm]?[jt]sx?\b/,
+  frames: [{ opens: /^ ?(?:PASS|FAIL) +\S/, closes: /^Ran all test suites/ }],
   apply: (lines) =>
     dropNodeFrames(
       dropPasses(lines, {
@@ -47,6 +49,7 @@ export const mocha: Filter = {
   name: "mocha",
   claims: runs("_?mocha"),
   signature: MOCHA_TOTAL,
+  frames: [{ closes: MOCHA_TOTAL }],
   apply: (lines) =>
     dropPasses(dropNodeFrames(lines), {
       pass: /^(?: {2})+[✔✓√] /,
@@ -61,10 +64,13 @@ export const nodeTest: Filter = {
   name: "node-test",
   claims: runsNodeTest,
   signature: /^ℹ tests \d+$/,
+  frames: [{ closes: /^ℹ duration_ms [\d.]+$/ }],
   apply: (lines) =>
-    dropNoise(dropNodeFrames(lines), {
-      noise: [/^ *✔ .* \([\d.]+ms\)$/],
+    dropPasses(dropNodeFrames(lines), {
+      pass: /^ *✔ .* \([\d.]+ms\)$/,
+      total: /^ℹ (?:pass|suites|todo) (\d+)$/,
       labels: [/^ *▶ \S/],
+      depthOf: indentOf,
       quoted: [{ from: /^✖ failing tests:$/, until: /^> / }],
     }),
 };
@@ -97,8 +103,10 @@ export const tap: Filter = {
     const ownsBlock = (index: number) => /^ +---$/.test(rest[index + 1] ?? "");
     const owners = new Set(rest.filter((line, index) => TAP_PASS.test(line) && ownsBlock(index)));
     return dropNoise(rest, {
-      noise: [{ test: (line) => TAP_PASS.test(line) && !owners.has(line) }, /^ +1\.\.\d+$/],
+      noise: [/^ +1\.\.\d+$/],
       labels: [/^ *# Subtest: /],
+      passes: [{ test: (line) => TAP_PASS.test(line) && !owners.has(line) }],
+      depthOf: indentOf,
       quoted: [{ from: /^ +---$/, until: /^ +\.\.\.$/ }],
     });
   },

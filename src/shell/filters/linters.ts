@@ -5,6 +5,7 @@ const ESLINT_ROW = /^ +\d+:\d+ +(?:error|warning) {2}/;
 
 export const eslint: Filter = {
   name: "eslint",
+  ownWordsOnly: true,
   claims: runs("eslint", /^(?:-f|--print-config)$/),
   signature: /^✖ \d+ problems? \(\d+ errors?, /,
   apply: (lines) => lines.map((line) => (ESLINT_ROW.test(line) ? line.trim().replace(/ {2,}/g, " ") : line)),
@@ -16,6 +17,7 @@ const BIOME_CONTEXT = /^ {4,}\d+ +\d+ │(?: |$)|^ {4,}│[ ^]*$|^ {2}$|^ {4,}·
 
 export const biome: Filter = {
   name: "biome",
+  ownWordsOnly: true,
   claims: runs("biome (?:check|lint|format|ci)"),
   signature: /^Checked \d+ files? in \d+\S+ /,
   apply(lines) {
@@ -49,6 +51,7 @@ const RUFF_EXCERPT = /^ *\d* [|+-](?: |$)/;
 
 export const ruff: Filter = {
   name: "ruff",
+  ownWordsOnly: true,
   claims: runs("ruff(?! rule| config| linter)|flake8", /^--show-/),
   signature: /^ +--> \S+\.pyi?:\d+:\d+$|^\S+\.pyi?:\d+:\d+: [A-Z]+\d+ /,
   apply(lines) {
@@ -71,6 +74,7 @@ export const ruff: Filter = {
 
 export const mypy: Filter = {
   name: "mypy",
+  ownWordsOnly: true,
   claims: runs("d?mypy"),
   signature: /^Found \d+ errors? in \d+ files? \(/,
   apply: (lines) => groupByFile(lines, /^(\S+\.pyi?):(\d+(?::\d+)?): ((?:error|warning|note): .*)$/),

@@ -47,6 +47,7 @@ export const INSTALLER_NOISE = [
 
 export const nodePackages: Filter = {
   name: "npm",
+  ownWordsOnly: true,
   claims: runs("(?:npm|pnpm|yarn) (?:\\S+ ){0,3}?(?:install|i|ci|add|update|upgrade|uninstall|remove|dedupe)|yarn$"),
   signature: /^added \d+ packages?|^Progress: resolved \d+/,
   apply: (lines) =>
@@ -59,6 +60,7 @@ const runsList = runs("npm (?:ls|list)", /^-[pl]$|^--long$/);
 
 export const npmTree: Filter = {
   name: "npm-ls",
+  ownWordsOnly: true,
   claims: runsList,
   apply(lines, invocations) {
     // Whoever names a package is asking who depends on it, and each repeat is part of the answer.
@@ -71,6 +73,7 @@ export const npmTree: Filter = {
 
 export const pip: Filter = {
   name: "pip",
+  ownWordsOnly: true,
   claims: runs("pip[\\d.]* (?:install|download|wheel)"),
   signature: /^Successfully installed \S+-\d|^Requirement already satisfied: /,
   apply: (lines) => dropNoise(lines, PIP_RULES),
@@ -78,6 +81,7 @@ export const pip: Filter = {
 
 export const apt: Filter = {
   name: "apt",
+  ownWordsOnly: true,
   claims: runs("apt(?:-get)? (?:-\\S+ )*(?:install|reinstall|update|(?:dist-|full-)?upgrade|(?:auto)?remove|purge)"),
   apply: (lines) =>
     regroup(dropNoise(lines, APT_RULES), /^(Setting up) (\S+ \(\S+\)) \.\.\.$/, (step, run) => [
