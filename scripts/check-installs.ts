@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { makeProject, piCliPath, repoRoot, writeFiles } from "../test/support/project.ts";
 import { anchor, moveLines, setLine } from "../test/support/rows.ts";
+import { npmCommand } from "./npm-command.mjs";
 
 const OLDEST_PI = "0.99.1";
 
@@ -25,6 +26,11 @@ function run(command, args, cwd, env = {}) {
   });
 }
 
+function npm(args, cwd) {
+  const [command, ...prefix] = npmCommand();
+  return run(command, [...prefix, ...args], cwd);
+}
+
 function folder(name, files = { "package.json": "{}" }) {
   writeFiles(join(scratch, name), files);
   return join(scratch, name);
@@ -32,7 +38,7 @@ function folder(name, files = { "package.json": "{}" }) {
 
 function npmInstall(name, source) {
   const cwd = folder(name);
-  run("npm", ["install", "--no-audit", "--no-fund", "--loglevel=error", source], cwd);
+  npm(["install", "--no-audit", "--no-fund", "--loglevel=error", source], cwd);
   return cwd;
 }
 
@@ -103,13 +109,13 @@ function piInstall(name, source, env = {}) {
 }
 
 try {
-  const tarball = run("npm", ["pack", "--silent", "--pack-destination", scratch], repoRoot).trim();
+  const tarball = npm(["pack", "--silent", "--pack-destination", scratch], repoRoot).trim();
   const packed = npmInstall("packed", join(scratch, tarball));
   const installed = join(packed, "node_modules", "pi-hashline");
   assert.equal(existsSync(join(packed, "node_modules", "@earendil-works")), false, "Pi must stay an optional peer");
   exercise("packed", ["-e", installed]);
   for (const bin of ["hashline", "pi-server", "pi-client"])
-    assert.match(run(join(packed, "node_modules", ".bin", bin), ["--help"], packed), new RegExp(bin));
+    assert.match(npm(["exec", "--no", "--", bin, "--help"], packed), new RegExp(bin));
   run(process.execPath, [join(repoRoot, "scripts", "check-installed-mcp.ts"), packed], repoRoot);
   console.log("ok: commands and MCP with no Pi");
 

@@ -6,6 +6,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { npmCommand } from "./npm-command.mjs";
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const modules = join(root, "node_modules");
@@ -17,8 +18,7 @@ function fail(message) {
 }
 
 function npm(...args) {
-  const cli = process.env.npm_execpath;
-  const [command, prefix] = cli?.endsWith("npm-cli.js") ? [process.execPath, [cli]] : ["npm", []];
+  const [command, ...prefix] = npmCommand();
   // stdout belongs to the command that follows, which may speak a protocol.
   const { status } = spawnSync(command, [...prefix, ...args, "--loglevel=error"], {
     cwd: root,
@@ -54,5 +54,7 @@ const child = spawn(node, [join(root, script), ...args], {
 });
 // The terminal sends Ctrl+C to the child itself.
 process.on("SIGINT", () => {});
-for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+// Windows cannot send these: there the child hears of a closed console itself, and ends when this process is killed.
+if (process.platform !== "win32")
+  for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
 child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isRecord } from "./guards.ts";
 import { isProgram, piAgentFolder, programsOnPath } from "./system.ts";
@@ -11,6 +11,7 @@ export const INSTALL_PI = `npm install -g --ignore-scripts ${PI_PACKAGE}`;
 /** The oldest Pi that this package is tested on. */
 export const OLDEST_PI = "0.99.1";
 const USUAL_NODE = "22.19.0";
+const OWN_MODULES = join(dirname(fileURLToPath(import.meta.url)), "..", "..", "node_modules");
 const WINDOWS = process.platform === "win32";
 
 export interface PiInstall {
@@ -78,11 +79,19 @@ function packagesNear(folder: string): string[] {
   ];
 }
 
+const isShim = (path: string) => /\.(?:cmd|bat)$/i.test(path);
+
+/** The script that a Windows shim of npm, pnpm or Yarn starts. Node cannot spawn the shim itself without a shell. */
+function scriptBehind(shim: string): string | undefined {
+  const relative = /"%(?:~dp0|dp0%)\\([^"%]+\.[cm]?js)"/i.exec(readFileSync(shim, "utf8"))?.[1];
+  const script = relative && join(dirname(shim), ...relative.split("\\"));
+  return script && existsSync(script) ? script : undefined;
+}
+
 function fromFile(path: string): PiInstall {
-  const cli = realpathSync(path);
+  const cli = realpathSync((isShim(path) && scriptBehind(path)) || path);
   const install = firstPackage([...ancestorsOf(dirname(cli)), ...packagesNear(dirname(cli))]);
-  // Node cannot spawn a .cmd wrapper without a shell.
-  if (install) return cli.endsWith(".cmd") ? install : { ...install, cli };
+  if (install) return isShim(cli) ? install : { ...install, cli };
   return { cli, root: undefined, version: isScript(cli) ? undefined : versionOf(cli), minimumNode: USUAL_NODE };
 }
 
@@ -122,14 +131,17 @@ export function findNodeFor(pi: PiInstall): string | undefined {
     ...ownModuleFolders().map((modules) => join(modules, "node", "bin")),
     ...(existsSync(nvm) ? readdirSync(nvm).map((version) => join(nvm, version, "bin")) : []),
   ].map((folder) => join(folder, node));
-  return [...programsOnPath(node), ...candidates.filter(isOwnExecutable)].find((path) =>
-    isAtLeast(versionOf(path) ?? "0", pi.minimumNode),
-  );
+  const trusted = candidates.filter((path) => isProgram(path) && isTrusted(path, pi));
+  return [...programsOnPath(node), ...trusted].find((path) => isAtLeast(versionOf(path) ?? "0", pi.minimumNode));
 }
 
-/** Folders above an install can be open to all, as /tmp is, so a program found there must be ours or root's. */
-function isOwnExecutable(path: string): boolean {
-  return isProgram(path) && [0, process.getuid?.()].includes(statSync(path).uid);
+/** Folders above an install can be open to all, as /tmp and C:\ are, so another user may have put a program there. */
+function isTrusted(path: string, pi: PiInstall): boolean {
+  if (process.getuid) return [0, process.getuid()].includes(statSync(path).uid);
+  // Windows gives every file the owner 0. Whoever can write where Pi or this package lies could change those too.
+  const installs = [pi.cli, fileURLToPath(import.meta.url)].flatMap((file) => [...ancestorsOf(file)]);
+  const folders = [homedir(), ...installs.filter((folder) => basename(folder) === "node_modules"), OWN_MODULES];
+  return [...ancestorsOf(path)].some((folder) => folders.includes(folder));
 }
 
 export function describeOldNode(pi: PiInstall): string {
@@ -138,6 +150,8 @@ export function describeOldNode(pi: PiInstall): string {
 
 /** The argv that starts `pi`. Throws when it needs a Node that this machine lacks. */
 export function piCommand(pi: PiInstall): [program: string, ...args: string[]] {
+  if (isShim(pi.cli))
+    throw new Error(`${pi.cli} is a batch file, which needs a shell. Name the script or the program that it starts.`);
   if (!isScript(pi.cli)) return [pi.cli];
   const node = findNodeFor(pi);
   if (!node) throw new Error(describeOldNode(pi));

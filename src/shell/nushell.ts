@@ -1,6 +1,6 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { isRecord } from "../base/guards.ts";
 import { expandHome } from "../base/system.ts";
 import { errnoOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
@@ -69,10 +69,14 @@ function createCollector() {
   };
 }
 
-function killTree(child: ChildProcess): void {
+export function killTree(child: ChildProcess, platform = process.platform): void {
   if (child.pid === undefined) return;
-  if (process.platform === "win32") {
-    spawn("taskkill", ["/F", "/T", "/PID", String(child.pid)], { stdio: "ignore" }).on("error", () => child.kill());
+  if (platform === "win32") {
+    // Windows has no groups and no signal that a child could pass on. A bare name would be sought in the project first.
+    const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+    // This waits, since Pi may be quitting and would take taskkill with it.
+    const { status } = spawnSync(taskkill, ["/F", "/T", "/PID", String(child.pid)], { windowsHide: true });
+    if (status !== 0) child.kill();
     return;
   }
   try {
