@@ -1,13 +1,16 @@
 import { lstatSync, type Stats, statSync } from "node:fs";
-import { sep } from "node:path";
+import { relative, sep } from "node:path";
 import { runInNewContext } from "node:vm";
 import { errnoOf, messageOf, ToolError } from "../base/tool-error.ts";
+import { collectPaths, IGNORED_LOOK_MS } from "./files.ts";
 import { compileGlob } from "./glob.ts";
 import { createPacer } from "./pacer.ts";
+import { nameArguments } from "./ripgrep.ts";
 import { type WalkEntry, type WalkOptions, walk } from "./walk.ts";
 
 const REGEX_BATCH = 5000;
 const REGEX_TIMEOUT_MS = 1000;
+const MAX_IGNORED_LOOKED_AT = 50_000;
 
 export interface FindOptions extends WalkOptions {
   /** Without a slash it is matched against the base name, with one against the path from the root. */
@@ -34,7 +37,7 @@ export interface FoundEntry {
   mtimeMs?: number;
 }
 
-type Filter = (batch: WalkEntry[]) => WalkEntry[];
+type Filter = <Entry extends { names: string[] }>(batch: Entry[]) => Entry[];
 
 function regexFilter(pattern: string): Filter {
   let regex: RegExp;
@@ -48,7 +51,8 @@ function regexFilter(pattern: string): Filter {
       hint: "For a glob such as *.ts, leave out regex.",
     });
   }
-  const subjectOf = ({ names }: WalkEntry) => (pattern.includes("/") ? names.join("/") : (names.at(-1) ?? ""));
+  const subjectOf = ({ names }: { names: string[] }) =>
+    pattern.includes("/") ? names.join("/") : (names.at(-1) ?? "");
   return (batch) => {
     const run = () => batch.filter((entry) => regex.test(subjectOf(entry)));
     try {
@@ -88,39 +92,87 @@ function describe({ path, type }: FoundEntry): FoundEntry {
     : { path, type, size: stats.size, mtimeMs: stats.mtimeMs };
 }
 
-/** Lists the entries under a folder that pass every filter. `total` counts them all, before `limit`. */
-export async function findEntries(
-  options: FindOptions,
-): Promise<{ entries: FoundEntry[]; total: number; warnings: string[] }> {
+/** What an empty result may have been meant to find: entries that a looser pattern or filter lets through. */
+export interface NearEntry {
+  cause: "type" | "filters" | "regex" | "case" | "part" | "depth" | "ignored";
+  path: string;
+}
+
+export interface FoundEntries {
+  entries: FoundEntry[];
+  /** All that pass, before `limit`. */
+  total: number;
+  warnings: string[];
+  /** Only if there are none. */
+  near?: NearEntry | undefined;
+}
+
+const filterOf = (pattern: string, { regex, root }: Pick<FindOptions, "regex" | "root">) =>
+  regex ? regexFilter(pattern) : globFilter(pattern, root);
+
+function nearByName(all: WalkEntry[], { pattern, regex, root }: FindOptions): NearEntry | undefined {
+  const lowered = () => all.map((entry) => ({ ...entry, names: entry.names.map((name) => name.toLowerCase()) }));
+  const attempts: [NearEntry["cause"], () => WalkEntry[]][] = [
+    ["case", () => (regex ? regexFilter(`(?i)${pattern}`)(all) : globFilter(pattern.toLowerCase(), root)(lowered()))],
+    ["depth", () => (!regex && pattern.includes("/") ? globFilter(`**/${pattern}`, root)(all) : [])],
+    ["regex", () => (!regex && /[\\^$|+]|\.\*/.test(pattern) ? regexFilter(pattern)(all) : [])],
+    ["part", () => (!regex && !pattern.includes("/") ? globFilter(`*${pattern}*`, root)(all) : [])],
+  ];
+  for (const [cause, attempt] of attempts) {
+    try {
+      const [entry] = attempt();
+      if (entry) return { cause, path: entry.path };
+    } catch {
+      // No valid pattern, so not what was meant.
+    }
+  }
+  return undefined;
+}
+
+async function nearAmongIgnored(ignored: string[], options: FindOptions): Promise<NearEntry | undefined> {
+  if (ignored.length === 0) return undefined;
+  const { root, signal, pattern, regex, maxDepth = Number.POSITIVE_INFINITY } = options;
+  const narrowing = regex ? [] : nameArguments(pattern);
+  const look = await collectPaths({ root, signal }, ["--files", "--no-ignore", ...narrowing], {
+    limit: MAX_IGNORED_LOOKED_AT,
+    timeoutMs: IGNORED_LOOK_MS,
+  });
+  const entries = [...ignored, ...look.paths.sort()].map((path) => ({ path, names: relative(root, path).split(sep) }));
+  const [entry] = filterOf(pattern, options)(entries.filter(({ names }) => names.length <= maxDepth));
+  return entry && { cause: "ignored", path: entry.path };
+}
+
+/** Lists the entries under a folder that pass every filter. */
+export async function findEntries(options: FindOptions): Promise<FoundEntries> {
   const { pattern, sortBy = "name", modifiedSince, minSize, maxSize } = options;
   const type = !options.regex && pattern.endsWith("/") ? "dir" : (options.type ?? "file");
-  const filter = options.regex ? regexFilter(pattern) : globFilter(pattern, options.root);
+  const filter = filterOf(pattern, options);
   const bySize = minSize !== undefined || maxSize !== undefined;
   const needsStats = bySize || modifiedSince !== undefined || sortBy !== "name";
 
-  const named: (FoundEntry & { isLink: boolean })[] = [];
-  const batch: WalkEntry[] = [];
-  function flush(): void {
-    for (const { path, dirent } of filter(batch.splice(0))) {
-      named.push({ path, type: dirent.isDirectory() ? "dir" : "file", isLink: dirent.isSymbolicLink() });
-    }
-  }
-  const { problems: warnings } = await walk(options, (entry) => {
-    if (batch.push(entry) === REGEX_BATCH) flush();
-  });
-  flush();
-
+  const { entries: all, problems: warnings, ignored } = await walk(options);
   const pace = createPacer(options.signal);
   const found: FoundEntry[] = [];
-  for (const candidate of named) {
+  let near: NearEntry | undefined;
+  for (let from = 0; from < all.length; from += REGEX_BATCH) {
+    for (const { path, dirent } of filter(all.slice(from, from + REGEX_BATCH))) {
+      await pace();
+      const isLink = dirent.isSymbolicLink();
+      if (isLink && options.allowsLink?.(path) === false) continue;
+      const bare: FoundEntry = { path, type: dirent.isDirectory() ? "dir" : "file" };
+      const entry = needsStats || isLink ? describe(bare) : bare;
+      const { size = Number.NaN, mtimeMs = 0 } = entry;
+      const isRecent = !modifiedSince || mtimeMs >= modifiedSince.getTime();
+      const fitsSize = !bySize || (size >= (minSize ?? 0) && size <= (maxSize ?? size));
+      if (type !== "any" && entry.type !== type) near ??= { cause: "type", path };
+      else if (isRecent && fitsSize) found.push(entry);
+      else near = { cause: "filters", path };
+    }
     await pace();
-    if (candidate.isLink && options.allowsLink?.(candidate.path) === false) continue;
-    const entry = needsStats || candidate.isLink ? describe(candidate) : candidate;
-    if (type !== "any" && entry.type !== type) continue;
-    if (modifiedSince && (entry.mtimeMs ?? 0) < modifiedSince.getTime()) continue;
-    if (bySize && (entry.size === undefined || entry.size < (minSize ?? 0) || entry.size > (maxSize ?? entry.size)))
-      continue;
-    found.push(entry);
+  }
+  if (found.length === 0) {
+    near ??= (await nearAmongIgnored(ignored, options)) ?? nearByName(all, options);
+    return { entries: [], total: 0, warnings, near };
   }
 
   const key = sortBy === "size" ? "size" : "mtimeMs";

@@ -5,6 +5,8 @@ import { compileFileGlob } from "./glob.ts";
 import { nameArguments, pathUnder, type RipgrepOptions, type RipgrepRun, runInFolder } from "./ripgrep.ts";
 
 export const MAX_FILES = 1_000_000;
+/** Ignored folders can be vast, and a look into them only explains an empty result. */
+export const IGNORED_LOOK_MS = 400;
 const NAME_SEARCH_MS = 300;
 
 export interface FileScope {

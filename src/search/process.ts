@@ -42,7 +42,9 @@ function tooLong(command: string): ToolError {
 
 /** Whether Windows would take this command line. Quoting may double each quote and backslash. */
 export function fitsWindowsCommandLine(command: string, args: string[]): boolean {
-  const lengthOf = (word: string) => word.length + 3 + (word.match(/\\*(?:"|$)/g)?.join("").length ?? 0);
+  const escapes = (word: string) =>
+    (word.match(/\\+"?|"/g) ?? []).filter((run) => run.endsWith('"') || word.endsWith(run));
+  const lengthOf = (word: string) => word.length + 3 + escapes(word).join("").length;
   return [command, ...args].reduce((sum, word) => sum + lengthOf(word), 0) < WINDOWS_COMMAND_LINE;
 }
 

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { type ByteKind, byteKindOf } from "./byte-kind.ts";
 import { collectPaths, createScopeFilter, type FileScope } from "./files.ts";
 import { createPacer } from "./pacer.ts";
@@ -13,7 +14,7 @@ export interface Candidate {
 export interface Survey {
   /** The files that match or may match, in order of path. */
   candidates: Candidate[];
-  /** The binary files that were passed over. All of them are known only if nothing matched. */
+  /** The binary files that were passed over. Only an empty search of a small folder knows them all. */
   binaries: string[];
   problems: string[];
 }
@@ -24,13 +25,23 @@ const MAX_EXAMINED = 5000;
 /** Byte sequences that valid UTF-8 never holds, and that text in a legacy encoding hardly avoids. */
 const NOT_UTF8 = String.raw`(?-u)(?:^|[\x00-\x7F])[\x80-\xBF]|[\xC2-\xDF][\x80-\xBF]{2}|(?:[\xC2-\xF4]|[\xE0-\xF4][\x80-\xBF])(?:[\x00-\x7F\xC0-\xFF]|$)|[\xC0\xC1\xF5-\xFF]`;
 
+const PATIENCE_MS = 1000;
+/** Folders that could not be read whole in that time. */
+const heavyFolders = new LRUCache<string, true>({ max: 100 });
+
+interface Counting {
+  timeoutMs?: number;
+  onFile?(path: string, count: number): void;
+}
+
 /** The matching lines of every file that ripgrep read to its end. */
-async function countLines(scope: FileScope, args: string[], onFile?: (path: string, count: number) => void) {
+async function countLines(scope: FileScope, args: string[], { timeoutMs, onFile }: Counting = {}) {
   const keep = createScopeFilter(scope);
   const counts = new Map<string, number>();
   let unfinished = "";
   const run = await runInFolder(scope.root, [...nameArguments(scope.glob), "--count", "--include-zero", ...args], {
     signal: scope.signal,
+    timeoutMs,
     onRecord(record) {
       const [name = "", count] = (unfinished + record.toString()).split("\0");
       // With no NUL yet, the line feed was part of a name.
@@ -42,7 +53,21 @@ async function countLines(scope: FileScope, args: string[], onFile?: (path: stri
     },
   });
   assertValidPattern(run);
-  return { counts, problems: run.problems };
+  return { ...run, counts };
+}
+
+/**
+ * ripgrep drops a file at its first NUL without a word. Under --binary it reads on, which costs little unless the folder
+ * holds gigabytes of media. There a listing tells which files it dropped: they have no count.
+ */
+async function countAll(scope: FileScope, args: string[], patienceMs: number, onFile: Counting["onFile"]) {
+  if (!heavyFolders.has(scope.root)) {
+    const whole = await countLines(scope, [...args, "--binary"], { timeoutMs: patienceMs, onFile });
+    if (!whole.timedOut) return { ...whole, paths: [...whole.counts.keys()] };
+    heavyFolders.set(scope.root, true);
+  }
+  const [counted, listed] = await Promise.all([countLines(scope, args, { onFile }), collectPaths(scope, ["--files"])]);
+  return { ...counted, paths: [...new Set([...counted.counts.keys(), ...(counted.timedOut ? [] : listed.paths)])] };
 }
 
 /**
@@ -54,21 +79,15 @@ export async function surveyFolder(
   scope: FileScope,
   pattern: CompiledPattern,
   isReadByName: (path: string) => boolean,
+  patienceMs = PATIENCE_MS,
 ): Promise<Survey> {
   const kinds = new Map<string, ByteKind | undefined>();
   const isInDoubt = (count: number) => count > 0 || pattern.dependsOnEncoding;
-  // ripgrep drops a file at its first NUL without a word. Under --binary it reads on, which is cheap among files of one
-  // kind. A whole tree may hold gigabytes of media, so there a listing tells which files were dropped.
-  const readsOn = nameArguments(scope.glob).length > 0;
-  const [{ counts, problems }, listed] = await Promise.all([
-    countLines(scope, [...pattern.args, ...(readsOn ? ["--binary"] : [])], (path, count) => {
-      if (isInDoubt(count) && kinds.size < MAX_EXAMINED) kinds.set(path, byteKindOf(path));
-    }),
-    readsOn ? undefined : collectPaths(scope, ["--files"]),
-  ]);
+  const { counts, paths, problems } = await countAll(scope, pattern.args, patienceMs, (path, count) => {
+    if (isInDoubt(count) && kinds.size < MAX_EXAMINED) kinds.set(path, byteKindOf(path));
+  });
 
   const foundNothing = ![...counts.values()].some((count) => count > 0);
-  const paths = [...new Set([...counts.keys(), ...(listed?.paths ?? [])])].sort();
   const isUnexamined = ([path, count]: [string, number]) => isInDoubt(count) && !kinds.has(path);
   const strays = [...counts].some(isUnexamined)
     ? (await countLines(scope, ["--max-count=1", `--regexp=${NOT_UTF8}`])).counts
@@ -76,11 +95,11 @@ export async function surveyFolder(
 
   const survey: Survey = { candidates: [], binaries: [], problems };
   const pace = createPacer(scope.signal);
-  for (const path of paths) {
+  for (const path of paths.sort()) {
     const count = counts.get(path);
     const examines =
       count === undefined ||
-      (isInDoubt(count) ? strays?.get(path) !== 0 : foundNothing && readsOn && paths.length <= MAX_EXAMINED);
+      (isInDoubt(count) ? strays?.get(path) !== 0 : foundNothing && paths.length <= MAX_EXAMINED);
     if (examines && !kinds.has(path)) {
       await pace();
       kinds.set(path, byteKindOf(path));

@@ -24,6 +24,13 @@ export interface WalkOptions {
   signal?: AbortSignal;
 }
 
+export interface Walked {
+  entries: WalkEntry[];
+  /** The outermost entries that ignore files left out. */
+  ignored: string[];
+  problems: string[];
+}
+
 /** One warning for many paths: `Skipped large files: a, b, c and 4 more.` */
 export function warnAbout(what: string, paths: string[]): string[] {
   return paths.length === 0
@@ -32,13 +39,10 @@ export function warnAbout(what: string, paths: string[]): string[] {
 }
 
 /**
- * Visits the files of `listFiles`, and the folders and links among them, in order of name, each folder before its
+ * Gives the files of `listFiles`, and the folders and links among them, in order of name, each folder before its
  * content. ripgrep lists neither folders nor links, but its log names every entry that it ignores.
  */
-export async function walk(
-  { root, maxDepth, signal }: WalkOptions,
-  visit: (entry: WalkEntry) => void,
-): Promise<{ problems: string[]; ignored: string[] }> {
+export async function walk({ root, maxDepth, signal }: WalkOptions): Promise<Walked> {
   if (!statRoot(root).isDirectory()) throw new ToolError("not-a-directory", `${root} is not a folder.`);
   const depth = Math.min(maxDepth ?? MAX_FILES, MAX_FILES);
   const args = ["--files", "--debug", `--max-depth=${depth}`];
@@ -47,6 +51,7 @@ export async function walk(
   const logged = [...run.stderr.matchAll(IGNORED_IN_LOG)].filter(([, , rule]) => rule === "Gitignore");
   const ignored = new Set(logged.map(([, printed = ""]) => pathUnder(root, printed)));
   const pace = createPacer(signal);
+  const entries: WalkEntry[] = [];
   let room = MAX_FILES;
 
   async function enter(folder: string, parents: string[]): Promise<void> {
@@ -63,12 +68,12 @@ export async function walk(
       if (dirent.isFile() ? !files.has(path) : dirent.name === ".git" || ignored.has(path)) continue;
       if (room-- <= 0) return;
       const names = [...parents, dirent.name];
-      visit({ path, names, dirent });
+      entries.push({ path, names, dirent });
       if (dirent.isDirectory() && names.length < depth) await enter(path, names);
     }
   }
 
   if (depth > 0) await enter(root, []);
   const stopped = room < 0 ? [`Stopped after ${MAX_FILES} entries. Give a narrower path to see the rest.`] : [];
-  return { problems: [...run.problems, ...stopped], ignored: [...ignored].sort() };
+  return { entries, problems: [...run.problems, ...stopped], ignored: [...ignored].sort() };
 }

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { describeBinaries } from "../../src/search/binaries.ts";
-import { streamProcess } from "../../src/search/process.ts";
+import { fitsWindowsCommandLine, streamProcess } from "../../src/search/process.ts";
 
 const FOREVER = "console.log('up'); setInterval(() => {}, 1000)";
 const run = (script, options) =>
@@ -29,4 +29,18 @@ it("ends the process on request, abort and timeout", async () => {
 it("runs both bundled programs, and names one that is missing", async () => {
   expect((await describeBinaries()).map(({ version }) => typeof version)).toEqual(["string", "string"]);
   await expect(run("", { command: "/no/such/program" })).rejects.toMatchObject({ code: "binary-missing" });
+});
+
+it("knows what fits a Windows command line, and names one that the system refuses", async () => {
+  const fits = (argument) => fitsWindowsCommandLine("C:\\rg.exe", [argument]);
+  expect(["a".repeat(32_000), "a".repeat(32_767), '"'.repeat(17_000), "\\".repeat(17_000)].map(fits)).toEqual([
+    true,
+    false,
+    false,
+    false,
+  ]);
+  await expect(run("", { args: ["a".repeat(3_000_000)] })).rejects.toMatchObject({
+    code: "invalid-argument",
+    message: expect.stringContaining("too long"),
+  });
 });

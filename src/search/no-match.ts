@@ -1,0 +1,70 @@
+// Why a search found nothing. Each cause is tried before it is named.
+import { escapeLine } from "../text/escape.ts";
+import { collectPaths, IGNORED_LOOK_MS } from "./files.ts";
+import { runRipgrep } from "./ripgrep.ts";
+import { compilePattern, type TextPattern } from "./text-pattern.ts";
+import { scopeOf, type TextQuery } from "./text-search.ts";
+
+/** For a second look at what has just been searched. */
+const LOOK_MS = 3000;
+
+/** In POSIX grep these are special with a backslash, and plain without. */
+const BASIC_REGEX = /\\[\\|(){}+?]|[|(){}+?]/g;
+
+async function look(query: TextQuery, flags: string[] = [], timeoutMs = LOOK_MS) {
+  const args = ["--files-with-matches", ...flags, ...compilePattern(query).args];
+  if (query.isFolder) {
+    const { paths, timedOut } = await collectPaths(scopeOf(query), args, { limit: 1, timeoutMs });
+    return { path: paths[0], timedOut };
+  }
+  const run = await runRipgrep([...args, "--", query.path], { signal: query.signal, timeoutMs, onRecord() {} });
+  return { path: run.exitCode === 0 ? query.path : undefined, timedOut: run.timedOut };
+}
+
+/** What the caller may have meant, the likeliest first, and how to ask for it. */
+function rereadings({ pattern, literal, ignoreCase, word }: TextPattern): [Partial<TextPattern>, string][] {
+  const given = [pattern].flat();
+  const whole = given.join("");
+  const rewritten = (change: (regex: string) => string): [Partial<TextPattern>, string] => {
+    const pattern = given.map(change);
+    const shown = escapeLine(pattern.join("|").slice(0, 200));
+    return [{ pattern }, `A backslash makes | ( ) { } + ? plain characters here. The pattern ${shown}`];
+  };
+  const swap = (token: string) => (token === "\\\\" ? token : token.length === 2 ? token.slice(1) : `\\${token}`);
+  const looksLikeRegex = /[\\.+*?()|[\]{}^$]/.test(whole);
+  const offers: [boolean, [Partial<TextPattern>, string]][] = [
+    [
+      !literal && whole.includes("\\|"),
+      rewritten((regex) => regex.replace(/\\./g, (one) => (one === "\\|" ? "|" : one))),
+    ],
+    [!literal && /\\[|({+?]/.test(whole), rewritten((regex) => regex.replace(BASIC_REGEX, swap))],
+    [!literal && looksLikeRegex, [{ literal: true }, "The pattern was read as a regex. With literal:true it"]],
+    [literal && looksLikeRegex, [{ literal: false }, "The pattern was read as plain text. Without literal it"]],
+    [!ignoreCase && /\p{L}/u.test(whole), [{ ignoreCase: true }, "With ignoreCase:true the pattern"]],
+    [word === true, [{ word: false }, "Within a longer word the pattern"]],
+  ];
+  return offers.filter(([applies]) => applies).map(([, offer]) => offer);
+}
+
+/** The text for a search with no match. */
+export async function explainNoMatch(query: TextQuery, show: (path: string) => string): Promise<string> {
+  const { isFolder, glob } = query;
+  const readings = rereadings(query);
+  const [ignored, listed, ...others] = await Promise.all([
+    isFolder ? look(query, ["--no-ignore"], IGNORED_LOOK_MS) : undefined,
+    isFolder ? collectPaths(scopeOf(query), ["--files"], { limit: 1, timeoutMs: LOOK_MS }) : undefined,
+    // A reading that is no valid pattern is not what was meant.
+    ...readings.map(([change]) => look({ ...query, ...change }).catch(() => undefined)),
+  ]);
+  const likeliest = others.findIndex((other) => other?.path);
+  const hint = likeliest < 0 ? "" : ` ${readings[likeliest]?.[1]} matches in ${show(others[likeliest]?.path ?? "")}.`;
+  if (ignored?.path)
+    return `No matches, except in ignored files such as ${show(ignored.path)}. Give such a file or its folder as path.${hint}`;
+  if (listed?.paths.length === 0 && !listed.timedOut) {
+    return glob
+      ? "No matches: no file fits the glob. For several kinds, write *.{a,b}."
+      : "No matches: the folder has no files but ignored ones and links.";
+  }
+  const unsearched = ignored?.timedOut ? " Ignored files were not searched: give one, or its folder, as path." : "";
+  return `No matches.${hint || unsearched}`;
+}

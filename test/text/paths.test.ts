@@ -1,0 +1,36 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { resolveInput } from "../../src/text/paths.ts";
+import { startPi } from "../support/pi-session.ts";
+import { makeProject } from "../support/project.ts";
+import { replace } from "../support/rows.ts";
+
+test("the name that read opened is the file that every tool means", async () => {
+  const pairs = [
+    ["cook’s list.md", "cook's list.md"],
+    ["it's \u201cso\u201d.md", "it’s \u201cso\u201d.md"],
+    ["mu\u0308de.md", "müde.md"],
+    ["grün.md", "gru\u0308n.md"],
+    ["scan at\u00a010.txt", "scan at 10.txt"],
+    ["shot 9.41\u202fAM.txt", "shot 9.41 AM.txt"],
+    ["Zoe\u0308’s\u00a0things/café/a b.txt", "Zoë's things/cafe\u0301/a\u00a0b.txt"],
+  ];
+  const pi = await startPi({ files: Object.fromEntries(pairs.map(([onDisk]) => [onDisk, "one\n"])) });
+  for (const [onDisk, path] of pairs) {
+    expect((await pi.call("read", { path })).text).toContain("one");
+    await pi.call("edit", { path, edits: [replace("one", "two")] });
+    expect((await pi.call("grep", { path, pattern: "two" })).value.totalMatches).toBe(1);
+    await pi.call("write", { path, content: "three\n" });
+    expect(pi.content(onDisk)).toBe("three\n");
+  }
+  await pi.call("write", { path: "Zoë's things/new/x.txt", content: "new" });
+  expect(pi.content("Zoe\u0308’s\u00a0things/new/x.txt")).toBe("new");
+  expect(readdirSync(pi.cwd)).toHaveLength(pairs.length);
+});
+
+test("an exact name wins, and two that look alike are named", () => {
+  const cwd = makeProject({ "a\u00a0b/x": "", "a\u202fb/x": "" });
+  expect(resolveInput("a\u202fb/x", cwd)).toBe(join(cwd, "a\u202fb/x"));
+  expect(() => resolveInput("a b/x", cwd)).toThrow("a\u00a0b (with U+00A0), a\u202fb (with U+202F)");
+});
