@@ -3,7 +3,7 @@
 languageGlobs:
   cpp: ["*.h", "*.hxx", "*.h++", "*.cuh", "*.ipp", "*.tcc", "*.inl"]
   csharp: ["*.csx"]
-  hcl: ["*.tf", "*.tfvars"]
+  hcl: ["*.tf", "*.tfvars", "*.tofu", "*.nomad"]
   json: ["*.jsonc", "*.webmanifest", "*.geojson", "*.ipynb"]
   lua: ["*.rockspec"]
   markdown: ["*.mdx"]

@@ -1,7 +1,8 @@
 import { basename, extname } from "node:path";
 
-/** File endings by language. Each name is also ast-grep's name for its grammar. */
+/** File endings by language. Each name is also ast-grep's name for its grammar, but for Astro, Svelte and Vue. */
 const EXTENSIONS: Record<string, string> = {
+  astro: "astro",
   bash: "sh bash bats ksh zsh",
   c: "c",
   // The C++ grammar reads nearly every C header; the reverse is far from true.
@@ -12,7 +13,7 @@ const EXTENSIONS: Record<string, string> = {
   elixir: "ex exs",
   go: "go",
   haskell: "hs",
-  hcl: "hcl tf tfvars",
+  hcl: "hcl tf tfvars tofu nomad",
   html: "html htm xhtml",
   java: "java",
   javascript: "js mjs cjs jsx",
@@ -27,9 +28,11 @@ const EXTENSIONS: Record<string, string> = {
   rust: "rs",
   scala: "scala sc sbt",
   solidity: "sol",
+  svelte: "svelte",
   swift: "swift",
   tsx: "tsx",
   typescript: "ts mts cts",
+  vue: "vue",
   yaml: "yml yaml",
   zig: "zig",
 };
@@ -87,4 +90,9 @@ export function languageNamed(name: string): string | undefined {
 /** Whether ast-grep can tell the file's language from its path. */
 export function hasKnownEnding(path: string): boolean {
   return BY_EXTENSION.has(extname(path).slice(1));
+}
+
+/** An ending by which ast-grep knows the language. */
+export function endingOf(language: string): string {
+  return EXTENSIONS[language]?.split(" ", 1)[0] ?? language;
 }

@@ -1,16 +1,31 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { isUtf8 } from "node:buffer";
+import { readFileSync, statSync } from "node:fs";
 import { extname } from "node:path";
 import { nearestNames } from "../base/nearest.ts";
 import { ToolError } from "../base/tool-error.ts";
+import { readHead } from "./byte-kind.ts";
+import { HOST_LANGUAGES } from "./embedded.ts";
 import { listFiles, statRoot } from "./files.ts";
 import { languageNamed, languageOfFile, SEARCHABLE_LANGUAGES } from "./languages.ts";
+import { createPacer } from "./pacer.ts";
+
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
+const SUPPORTED = `Languages: ${SEARCHABLE_LANGUAGES.join(", ")}.`;
+const EMBEDDED = new Set(["javascript", "typescript", "tsx", "css"]);
+/** Text that is no program, in which no one expects code to be found. */
+const NOT_CODE = /\.(?:txt|text|rst|adoc|org|log|csv|tsv|jsonl|ndjson|map|lock|snap|patch|diff|po|svg)$/i;
 
 export interface SourceFile {
   path: string;
-  language: string;
+  /** `undefined` where there is no parser. */
+  language: string | undefined;
 }
 
-const SUPPORTED = `Languages: ${SEARCHABLE_LANGUAGES.join(", ")}.`;
+export interface SourceText {
+  text: string;
+  /** The file holds exactly this text, in UTF-8. */
+  isPlain: boolean;
+}
 
 export function requireLanguage(name: string): string {
   const language = languageNamed(name);
@@ -21,15 +36,15 @@ export function requireLanguage(name: string): string {
   });
 }
 
+export function unknownLanguage(path: string, nextStep: string): ToolError {
+  return new ToolError("unknown-language", `Cannot tell the language of ${path}.`, {
+    hint: `${nextStep} ${SUPPORTED}`,
+  });
+}
+
 function firstBytes(path: string): string {
   try {
-    const head = Buffer.alloc(200);
-    const descriptor = openSync(path, "r");
-    try {
-      return head.toString("utf8", 0, readSync(descriptor, head));
-    } finally {
-      closeSync(descriptor);
-    }
+    return readHead(path, 200).toString();
   } catch {
     return "";
   }
@@ -40,31 +55,49 @@ function detect(path: string): string | undefined {
 }
 
 /** Asking for TypeScript includes `.tsx` files, and asking for C includes headers. */
-function belongsTo(wanted: string, { path, language }: SourceFile): boolean {
+export function belongsTo(wanted: string, { path, language }: SourceFile): boolean {
   return (
     language === wanted || (wanted === "typescript" && language === "tsx") || (wanted === "c" && path.endsWith(".h"))
   );
 }
 
-/** The files to search, in order of path. A file that is named outright is searched in whatever language is asked. */
+function mayHold(wanted: string, file: SourceFile): boolean {
+  return belongsTo(wanted, file) || (EMBEDDED.has(wanted) && HOST_LANGUAGES.has(file.language ?? ""));
+}
+
+/** Gives `undefined` for a file that is unreadable, too large or not text. */
+export function readSource(
+  { path, language }: SourceFile,
+  decode?: (bytes: Buffer) => string | undefined,
+): SourceText | undefined {
+  try {
+    if (statSync(path).size > MAX_FILE_BYTES || (!language && firstBytes(path).includes("\0"))) return undefined;
+    const bytes = readFileSync(path);
+    if (isUtf8(bytes) && !bytes.includes(0)) return { text: bytes.toString(), isPlain: true };
+    const text = language && (decode?.(bytes) ?? (isUtf8(bytes) ? bytes.toString() : undefined));
+    return text === undefined ? undefined : { text, isPlain: false };
+  } catch {
+    return undefined;
+  }
+}
+
+/** The files that may hold code, in order of path. One that is named outright is read in whatever language is asked. */
 export async function listSources(root: string, wanted: string | undefined, signal?: AbortSignal) {
   const files: SourceFile[] = [];
   const stats = statRoot(root);
   if (stats.isDirectory()) {
     const listed = await listFiles({ root, signal });
+    const pace = createPacer(signal);
     for (const path of listed.files) {
-      const language = detect(path);
-      if (language && (!wanted || belongsTo(wanted, { path, language }))) files.push({ path, language });
+      await pace();
+      const file = { path, language: detect(path) };
+      if (wanted ? mayHold(wanted, file) : file.language || !NOT_CODE.test(path)) files.push(file);
     }
     return { files, warnings: listed.problems, complete: listed.problems.length === 0 };
   }
   if (!stats.isFile()) throw new ToolError("not-a-regular-file", `${root} is neither a file nor a folder.`);
   const own = detect(root);
-  const language = own && (!wanted || belongsTo(wanted, { path: root, language: own })) ? own : wanted;
-  if (!language) {
-    throw new ToolError("unknown-language", `Cannot tell the language of ${root}.`, {
-      hint: `Give lang. ${SUPPORTED}`,
-    });
-  }
+  const language = own && (!wanted || mayHold(wanted, { path: root, language: own })) ? own : wanted;
+  if (!language) throw unknownLanguage(root, "Give lang.");
   return { files: [{ path: root, language }], warnings: [], complete: true };
 }

@@ -1,23 +1,32 @@
 import { ToolError } from "../base/tool-error.ts";
 import { runAstGrep } from "./ast-grep.ts";
+import { bodyRule } from "./pattern-bodies.ts";
+import { METAVARIABLE, readPattern } from "./pattern-reading.ts";
 
+const MAX_PATTERN_LENGTH = 8000;
 /** Nearly any text parses in these, so they say little about whether a pattern is sound. */
 const LENIENT = new Set(["markdown", "yaml", "html", "bash"]);
-const CALL = /^(?!func\b|if\b|for\b|while\b|switch\b|sizeof\b)[\w$.:>-]+\(.*\)$/s;
-/** Outside a function, these grammars read `f(x)` as a declaration or a conversion, which matches no call. */
-const FUNCTION_HEADS: Record<string, string> = { c: "void f()", cpp: "void f()", go: "func f()" };
 
-/** A `flawed` pattern has a syntax error, yet ast-grep runs it, and fragments such as `"key": $V` do match. */
-export interface Verdict {
+/** One way to match a pattern: an ast-grep command, less its input. */
+export interface Form {
+  command: [string, ...string[]];
+  /** The name of a `$$$` that ast-grep does not capture, and that stands for what the `OPENER` opens. */
+  bodyName?: string;
+}
+
+export interface CompiledPattern {
   language: string;
-  state: "sound" | "flawed" | "refused";
+  /** None if ast-grep refuses the pattern. */
+  forms: Form[];
+  /** If not, it has a syntax error. ast-grep may still run it, and some fragments do match. */
+  sound: boolean;
   reason?: string;
 }
 
-export function patternArguments(pattern: string, language: string): string[] {
-  const head = FUNCTION_HEADS[language];
-  if (head && CALL.test(pattern)) return [`--pattern=${head} { ${pattern}; }`, "--selector=call_expression"];
-  return [`--pattern=${pattern}`];
+export function requirePattern(given: string): string {
+  const pattern = given.trim().replaceAll("\r\n", "\n");
+  if (pattern && pattern.length <= MAX_PATTERN_LENGTH && !pattern.includes("\0")) return pattern;
+  throw new ToolError("invalid-pattern", `A pattern needs 1 to ${MAX_PATTERN_LENGTH} characters, and no NUL.`);
 }
 
 /** A parser supplies a missing bracket silently, and the pattern then matches nothing. */
@@ -26,30 +35,81 @@ function hasOpenBracket(pattern: string): boolean {
   return code.replace(/[^([{]/g, "").length > code.replace(/[^)\]}]/g, "").length;
 }
 
-export async function judgePattern(pattern: string, language: string, signal?: AbortSignal): Promise<Verdict> {
-  const args = ["--stdin", "--lang", language, ...patternArguments(pattern, language)];
-  const { exitCode, stderr } = await runAstGrep(["run", ...args], { input: "", signal, timeoutMs: 10_000 }, () => {});
-  if (exitCode !== 0 && exitCode !== 1) {
-    const reason = /╰▻ (.*?\.)(?:\s|$)/.exec(stderr)?.[1] ?? stderr.trim().split("\n", 1)[0];
-    return { language, state: "refused", reason };
-  }
-  return { language, state: stderr.includes("ERROR node") || hasOpenBracket(pattern) ? "flawed" : "sound" };
+/** Runs a form on no code at all, to hear what ast-grep thinks of it. */
+async function judge({ command }: Form, signal: AbortSignal | undefined) {
+  const options = { input: "", signal, timeoutMs: 10_000 };
+  const { exitCode, stderr } = await runAstGrep([...command, "--stdin"], options, () => {});
+  if (exitCode === 0 || exitCode === 1) return { runs: true, flawed: stderr.includes("ERROR node") };
+  return { runs: false, reason: /╰▻ (.*?\.)(?:\s|$)/.exec(stderr)?.[1] ?? stderr.trim().split("\n", 1)[0] };
 }
 
-/** For a search that matched nothing: throws if the pattern is to blame, and warns if it may be. */
-export function explainNoMatch(verdicts: Verdict[]): string[] {
-  const strict = verdicts.filter(({ language }) => !LENIENT.has(language));
-  const judges = strict.length > 0 ? strict : verdicts;
-  const failed = judges.filter(({ state }) => state !== "sound");
-  if (failed.length === 0) return [];
-  const message = `The pattern does not parse as ${failed.map(({ language }) => language).join(", ")}.`;
-  if (failed.length < judges.length)
-    return failed.some(({ language }) => !/^(json|css)$/.test(language)) ? [message] : [];
-  throw new ToolError(
-    "invalid-pattern",
-    [message, failed.find(({ reason }) => reason)?.reason].filter(Boolean).join(" "),
-    {
-      hint: "Give one complete expression, statement or declaration, with $X for a node and $$$ for any number: foo($X, $$$).",
-    },
-  );
+/** The forms for the places where the pattern can stand, and whether they leave any use for the bare pattern. */
+async function placedForms(pattern: string, language: string, signal: AbortSignal | undefined) {
+  const body = await bodyRule(pattern, language, signal);
+  if (body) {
+    const rules = JSON.stringify({ id: "pattern", language, rule: body.rule });
+    return { forms: [{ command: ["scan", "--inline-rules", rules], bodyName: body.bodyName }] as Form[], whole: true };
+  }
+  const readings = await readPattern(pattern, language, signal);
+  const forms = readings
+    .filter(({ context }) => context !== pattern)
+    .map(({ context, node }): Form => {
+      return { command: ["run", "--lang", language, `--pattern=${context}`, `--selector=${node.kind}`] };
+    });
+  return { forms, whole: /call|invocation/.test(readings[0]?.node.kind ?? "") };
+}
+
+export async function compilePattern(
+  pattern: string,
+  language: string,
+  signal?: AbortSignal,
+): Promise<CompiledPattern> {
+  const bare: Form = { command: ["run", "--lang", language, `--pattern=${pattern}`] };
+  const isOpen = hasOpenBracket(pattern);
+  const isPlaceable = !isOpen && pattern.replace(METAVARIABLE, "").trim() !== "";
+  const [verdict, placed] = await Promise.all([
+    judge(bare, signal),
+    isPlaceable ? placedForms(pattern, language, signal) : { forms: [], whole: false },
+  ]);
+  const verdicts = await Promise.all(placed.forms.map((form) => judge(form, signal)));
+  const forms = placed.forms.filter((_, index) => verdicts[index]?.runs && !verdicts[index].flawed);
+  const isPlaced = forms.length > 0;
+  if (verdict.runs && !(isPlaced && (placed.whole || verdict.flawed))) forms.unshift(bare);
+  return { language, forms, sound: isPlaced || (verdict.runs && !verdict.flawed && !isOpen), reason: verdict.reason };
+}
+
+/** For a pattern that matched nothing: throws if it parses in none of the languages that could tell. */
+export function assertSomeSound(compiled: CompiledPattern[]): void {
+  const strict = compiled.filter(({ language }) => !LENIENT.has(language));
+  const judges = strict.length > 0 ? strict : compiled;
+  if (judges.length === 0 || judges.some(({ sound }) => sound)) return;
+  const message = `The pattern does not parse as ${judges.map(({ language }) => language).join(", ")}.`;
+  throw new ToolError("invalid-pattern", [message, judges.find(({ reason }) => reason)?.reason].join(" ").trim(), {
+    hint: "Give one complete expression, statement or declaration, with $X for a node and $$$ for any number: foo($X, $$$).",
+  });
+}
+
+/** Cheap tests of a text, by the pattern's literal parts. */
+export interface Sieve {
+  /** `false` proves that the pattern cannot match. */
+  mayMatch(text: string, language: string): boolean;
+  /** The text holds all that the pattern spells out, so its reader would want to know that it was not searched. */
+  resembles(text: string): boolean;
+}
+
+export function createSieve(pattern: string): Sieve {
+  const parts = pattern.split(METAVARIABLE);
+  // What follows a sign of a comment need not be in the code.
+  const code = pattern.replace(/(?:\/[/*]|#|--)[\s\S]*/, "").replace(METAVARIABLE, " ");
+  const [word = ""] = (code.match(/\w+/g) ?? []).sort((a, b) => b.length - a.length);
+  const anyCase = new RegExp(word, "i");
+  const pieces = parts.map((part) => {
+    const tokens = part.replace(/^[\s,;]+|[\s,;]+$/g, "").match(/\w+|\S/g) ?? [];
+    return new RegExp(tokens.map((token) => (/\w/.test(token) ? `\\b${token}\\b` : `\\${token}`)).join("\\s*"));
+  });
+  return {
+    mayMatch: (text, language) =>
+      language === "php" || language === "html" ? anyCase.test(text) : text.includes(word),
+    resembles: (text) => text.includes(word) && pieces.every((piece) => piece.test(text)),
+  };
 }

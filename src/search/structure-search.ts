@@ -1,20 +1,25 @@
-import { isUtf8 } from "node:buffer";
-import { readFileSync, statSync } from "node:fs";
-import { basename, relative } from "node:path";
+import { basename, extname, relative } from "node:path";
 import { ToolError } from "../base/tool-error.ts";
-import { type AstMatch, runAstGrep } from "./ast-grep.ts";
+import type { AstMatch } from "./ast-grep.ts";
+import { HOST_LANGUAGES } from "./embedded.ts";
 import { hasKnownEnding, languageOfFile } from "./languages.ts";
-import { listSources, requireLanguage, type SourceFile } from "./structure-files.ts";
-import { explainNoMatch, judgePattern, patternArguments, type Verdict } from "./structure-pattern.ts";
-import { createPacer, warnAbout } from "./walk.ts";
+import { hasLongLine } from "./long-lines.ts";
+import { createPacer } from "./pacer.ts";
+import { countBelow, prepareInput } from "./parser-input.ts";
+import { type Batch, type BatchItem, createBatch, MAX_DIRECT_BYTES } from "./structure-batch.ts";
+import { belongsTo, listSources, readSource, requireLanguage, type SourceFile } from "./structure-files.ts";
+import {
+  assertSomeSound,
+  type CompiledPattern,
+  compilePattern,
+  createSieve,
+  requirePattern,
+} from "./structure-pattern.ts";
+import { type View, viewsOf } from "./structure-views.ts";
+import { warnAbout } from "./walk.ts";
 
 const TIMEOUT_MS = 60_000;
-const MAX_PATTERN_LENGTH = 8000;
-const MAX_FILE_BYTES = 16 * 1024 * 1024;
-/** ast-grep may skip a larger file without a word, unless it comes through standard input. */
-const MAX_DIRECT_BYTES = 3_000_000;
-/** Windows allows a command line of 32,767 characters. */
-const MAX_BATCH_CHARACTERS = process.platform === "win32" ? 20_000 : 100_000;
+const PROSE = "markdown";
 
 export interface StructureQuery {
   pattern: string;
@@ -41,110 +46,145 @@ export interface StructureResult {
   warnings: string[];
 }
 
-/** How a file reaches ast-grep: by its path, or as text where ast-grep would pass over it. */
-function deliveryOf(
-  { path, language }: SourceFile,
-  decode: StructureQuery["decode"],
-): "path" | { text: string } | undefined {
-  try {
-    if (statSync(path).size > MAX_FILE_BYTES) return undefined;
-    const bytes = readFileSync(path);
-    const isPlain = isUtf8(bytes) && !bytes.includes(0);
-    if (isPlain && bytes.length <= MAX_DIRECT_BYTES && hasKnownEnding(path) && languageOfFile(path) === language)
-      return "path";
-    const text = isPlain ? bytes.toString() : (decode?.(bytes) ?? (isUtf8(bytes) ? bytes.toString() : undefined));
-    return text === undefined ? undefined : { text };
-  } catch {
-    return undefined;
+/** A file's matches by their byte offsets, since several forms of a pattern or views of a file may find the same. */
+type Matches = Map<string, LineRange>;
+
+function directItem(path: string, matches: Matches): Omit<BatchItem, "onFailure"> {
+  function onMatch({ range: { start, end, byteOffset } }: AstMatch): void {
+    // A node that takes in its line break ends at the start of the next line.
+    const endLine = Math.max(start.line + 1, end.column === 0 ? end.line : end.line + 1);
+    matches.set(`${byteOffset.start}-${byteOffset.end}`, { startLine: start.line + 1, endLine });
   }
+  return { source: path, onMatch };
 }
 
-function linesOf({ range: { start, end } }: AstMatch): LineRange {
-  // A node that takes in its line break ends at the start of the next line.
-  return { startLine: start.line + 1, endLine: Math.max(start.line + 1, end.column === 0 ? end.line : end.line + 1) };
+async function viewItem(view: View, lineOf: (offset: number) => number, matches: Matches) {
+  const { bytes, offsetOf } = await prepareInput(view.text, view.language);
+  function onMatch({ range: { byteOffset } }: AstMatch): void {
+    const [from, to] = [offsetOf(byteOffset.start), offsetOf(byteOffset.end)];
+    if (view.holds && !view.holds(from, to)) return;
+    const [start, end] = [view.start + from, view.start + to];
+    matches.set(`${start}-${end}`, { startLine: lineOf(start), endLine: lineOf(Math.max(start, end - 1)) });
+  }
+  return { source: bytes, onMatch };
 }
 
-/** Finds the code that matches an ast-grep pattern. */
+function createLineCounter(text: string): (offset: number) => number {
+  let breaks: number[] | undefined;
+  return (offset) => {
+    breaks ??= Array.from(text.matchAll(/\n/g), ({ index }) => index);
+    return countBelow(breaks, offset) + 1;
+  };
+}
+
+function firstMatches(files: SourceFile[], found: Map<string, Matches>, limit: number): StructureResult["files"] {
+  const shown: StructureResult["files"] = [];
+  let room = limit;
+  for (const { path } of files) {
+    const all = room > 0 ? [...(found.get(path)?.values() ?? [])] : [];
+    const ranges = all.sort((a, b) => a.startLine - b.startLine).slice(0, room);
+    if (ranges.length > 0) shown.push({ path, ranges });
+    room -= ranges.length;
+  }
+  return shown;
+}
+
+/** Finds the code that matches an ast-grep pattern, and names the files that it could not search. */
 export async function searchStructure(query: StructureQuery): Promise<StructureResult> {
   const { path: root, limit, signal, decode } = query;
-  const pattern = query.pattern.trim();
-  if (!pattern || pattern.length > MAX_PATTERN_LENGTH || pattern.includes("\0")) {
-    throw new ToolError("invalid-pattern", `A pattern needs 1 to ${MAX_PATTERN_LENGTH} characters, and no NUL.`);
-  }
+  const pattern = requirePattern(query.pattern);
   const wanted = query.lang ? requireLanguage(query.lang) : undefined;
   const deadline = performance.now() + TIMEOUT_MS;
-  const sources = await listSources(root, wanted, signal);
-  const { files, warnings } = sources;
-  const found = new Map<string, LineRange[]>();
-  const skipped: string[] = [];
-  const verdicts: Verdict[] = [];
+  const { files, warnings, complete: listedAll } = await listSources(root, wanted, signal);
+  const sieve = createSieve(pattern);
   const pace = createPacer(signal);
-  let { complete } = sources;
-  let totalMatches = 0;
+  const found = new Map<string, Matches>();
+  const searches = new Map<string, { compiled: CompiledPattern; batch: Batch }>();
+  const languagesMet = new Set<string>();
+  /** Paths, by why they were not searched. */
+  const passedOver = new Map<string, Set<string>>();
+  const prose: string[] = [];
+  let complete = listedAll;
 
-  async function run(language: string, paths: string[], input?: string): Promise<void> {
-    // Left to tell the language itself, ast-grep also searches the scripts and styles inside HTML.
-    const lang = language === "html" && input === undefined && !wanted ? [] : ["--lang", language];
-    const args = [
-      ...lang,
-      ...patternArguments(pattern, language),
-      ...(input === undefined ? ["--", ...paths] : ["--stdin"]),
-    ];
-    const timeoutMs = Math.max(1, deadline - performance.now());
-    const { exitCode } = await runAstGrep(["run", ...args], { input, signal, timeoutMs }, (match) => {
-      const path = input === undefined ? match.file : (paths[0] ?? "");
-      const ranges = found.get(path) ?? [];
-      if (ranges.length < limit) ranges.push(linesOf(match));
-      found.set(path, ranges);
-      totalMatches++;
-    });
-    if (exitCode === 0 || exitCode === 1) return;
-    complete = false;
-    warnings.push(
-      `Some ${language} files were not searched to the end. Narrow the pattern, or leave out minified files.`,
-    );
+  const nameOf = (path: string) => relative(root, path) || basename(root);
+  const passOver = (why: string, path: string) =>
+    passedOver.set(why, (passedOver.get(why) ?? new Set<string>()).add(nameOf(path)));
+
+  async function searchOf(language: string) {
+    const known = searches.get(language);
+    if (known) return known;
+    const compiled = await compilePattern(pattern, language, signal);
+    const search = { compiled, batch: createBatch(compiled, deadline, signal) };
+    searches.set(language, search);
+    return search;
   }
 
-  async function searchLanguage(language: string): Promise<void> {
-    const verdict = await judgePattern(pattern, language, signal);
-    verdicts.push(verdict);
-    if (verdict.state === "refused") return;
-    const batch: string[] = [];
-    let characters = 0;
-    for (const file of files.filter((candidate) => candidate.language === language)) {
-      await pace();
-      const delivery = deliveryOf(file, decode);
-      if (delivery === "path") {
-        batch.push(file.path);
-        characters += file.path.length + 3;
-      } else if (delivery) await run(language, [file.path], delivery.text);
-      else skipped.push(relative(root, file.path) || basename(root));
-      if (characters > MAX_BATCH_CHARACTERS) {
-        await run(language, batch.splice(0));
-        characters = 0;
-      }
+  async function searchText(path: string, language: string, text: string, isPlain: boolean): Promise<void> {
+    const takesAll = !wanted || belongsTo(wanted, { path, language });
+    const isHost = HOST_LANGUAGES.has(language);
+    if (!isHost && !sieve.mayMatch(text, language)) return void languagesMet.add(language);
+    const { views, rest } = viewsOf(text, language, pattern, wanted === "html" || pattern.startsWith("<"));
+    if (rest && takesAll && sieve.resembles(rest)) {
+      passOver("Only scripts and styles were searched, but the pattern's text is also in the markup of", path);
     }
-    if (batch.length > 0) await run(language, batch);
+    const isDirect =
+      isPlain && views.length === 1 && !isHost && hasKnownEnding(path) && languageOfFile(path) === language;
+    const matches: Matches = new Map();
+    found.set(path, matches);
+    const lineOf = createLineCounter(text);
+    function onFailure(): void {
+      complete = false;
+      passOver("Not searched to the end, as the parser crashed or passed its memory limit", path);
+    }
+    for (const view of views) {
+      if (!takesAll && !belongsTo(wanted, { path, language: view.language })) continue;
+      languagesMet.add(view.language);
+      if (isHost && !sieve.mayMatch(view.text, view.language)) continue;
+      const { compiled, batch } = await searchOf(view.language);
+      if (!compiled.sound && sieve.resembles(view.text)) {
+        passOver(`The pattern does not parse as ${view.language}, so matches may be missing from`, path);
+      }
+      if (compiled.forms.length === 0) continue;
+      const item =
+        isDirect && Buffer.byteLength(text) <= MAX_DIRECT_BYTES && !hasLongLine(text)
+          ? directItem(path, matches)
+          : await viewItem(view, lineOf, matches);
+      await batch.add({ ...item, onFailure });
+    }
   }
 
   try {
-    const languages = files.length === 0 && wanted ? [wanted] : new Set(files.map(({ language }) => language));
-    for (const language of languages) await searchLanguage(language);
+    for (const file of files) {
+      await pace();
+      if (performance.now() > deadline) throw new ToolError("timeout", "The search ran out of time.");
+      const { path, language } = file;
+      const source = readSource(file, decode);
+      if (!source) {
+        if (language) passOver("Skipped files that are unreadable, not text or over 16 MiB", path);
+      } else if (language && (language !== PROSE || wanted)) {
+        await searchText(path, language, source.text, source.isPlain);
+      } else if (language && (path === root || sieve.resembles(source.text))) {
+        prose.push(nameOf(path));
+      } else if (!language && sieve.resembles(source.text)) {
+        passOver(`No parser for ${extname(path) || "these"} files, so use grep for the pattern's text in`, path);
+      }
+    }
+    for (const { batch } of searches.values()) await batch.flush();
   } catch (error) {
     if (!(error instanceof ToolError && error.code === "timeout")) throw error;
     complete = false;
     warnings.push(`Stopped after ${TIMEOUT_MS / 1000} s. Give a narrower path or a language.`);
   }
-  if (totalMatches === 0 && complete) warnings.push(...explainNoMatch(verdicts));
-  if (files.length === 0) warnings.push(`There are no ${wanted ?? "source"} files here that are not ignored.`);
-  warnings.push(...warnAbout("Skipped files that are unreadable, not text or over 16 MiB", skipped));
 
-  const shown: StructureResult["files"] = [];
-  let room = limit;
-  for (const { path } of files) {
-    const ranges = (found.get(path) ?? []).sort((a, b) => a.startLine - b.startLine).slice(0, room);
-    if (ranges.length > 0) shown.push({ path, ranges });
-    room -= ranges.length;
+  const totalMatches = [...found.values()].reduce((sum, { size }) => sum + size, 0);
+  if (totalMatches === 0 && complete) {
+    if (wanted && !HOST_LANGUAGES.has(wanted)) languagesMet.add(wanted);
+    assertSomeSound((await Promise.all([...languagesMet].map(searchOf))).map(({ compiled }) => compiled));
+    warnings.push(...warnAbout(`Prose is searched only with lang "${PROSE}"`, prose));
   }
-  return { files: shown, totalMatches, complete, warnings: [...new Set(warnings)] };
+  if (!files.some(({ language }) => language)) {
+    warnings.push(`There are no ${wanted ?? "source"} files here that are not ignored.`);
+  }
+  for (const [why, paths] of passedOver) warnings.push(...warnAbout(why, [...paths]));
+  return { files: firstMatches(files, found, limit), totalMatches, complete, warnings };
 }

@@ -51,3 +51,56 @@ it("tells no match from a bad pattern or language", async () => {
   }
   await expect(search(root, "a", { lang: "cobol" })).rejects.toMatchObject({ code: "unknown-language" });
 });
+
+it("searches the scripts and styles of components and pages at the file's own lines", async () => {
+  const root = makeProject({
+    "a.astro": "---\nconst a: number = send(1);\n---\n<p>é</p>\n<script>\nsend(2)\n</script>\n",
+    "b.html": "<!-- <script>send(0)</script> -->\n<SCRIPT>send(1)</SCRIPT>\n<style>\na { color: red }\n</style>",
+    "c.svelte": '<script lang="ts">\r\n  send(1 as number);\r\n</script>\r\n',
+    "d.vue": "<template><b/></template>\n<script setup>\nfunction save() {\nsend(1);\n}\n</script>",
+  });
+  expect(await search(root, "send($A)")).toMatchObject({
+    hits: ["a.astro:2", "a.astro:6", "b.html:2", "c.svelte:2", "d.vue:4"],
+  });
+  expect((await search(root, "send($A)", { lang: "ts" })).hits).toEqual(["a.astro:2", "a.astro:6", "c.svelte:2"]);
+  expect((await search(root, "send($A)", { lang: "vue" })).hits).toEqual(["d.vue:4"]);
+  expect((await search(root, "color: $V")).hits).toEqual(["b.html:4"]);
+  expect((await search(root, "<p>$$$</p>")).hits).toEqual(["a.astro:4"]);
+});
+
+it("names the files that hold the pattern's text but could not be searched, and no others", async () => {
+  const root = makeProject({
+    "a.js": "const f = () => send(1);",
+    "b.pl": "send(2);",
+    "c.pl": "other(2);",
+    "d.vue": '<template><b @click="send(3)"/></template>',
+    "e.py": "'const f = () => send(4)'",
+  });
+  expect((await search(root, "send($A)")).warnings).toEqual([
+    expect.stringMatching(/No parser for \.pl .*: b\.pl\.$/),
+    expect.stringMatching(/markup of: d\.vue\.$/),
+  ]);
+  expect(await search(root, "const $F = () => send($A)")).toMatchObject({
+    hits: ["a.js:1"],
+    warnings: [expect.stringMatching(/does not parse as python.*: e\.py\.$/)],
+  });
+});
+
+it("searches prose only when lang asks", async () => {
+  const root = makeProject({
+    "README.md": "# Set\n\nSee `Other::new()` and (this).\n",
+    "a.rs": "fn f() { Set::new(); }",
+  });
+  expect(await search(root, "Set::new()")).toMatchObject({ hits: ["a.rs:1"], warnings: [] });
+  expect((await search(root, "Other::new()")).warnings).toEqual([expect.stringMatching(/"markdown": README/)]);
+  expect((await search(root, "# $TITLE", { lang: "markdown" })).totalMatches).toBeGreaterThan(0);
+});
+
+it("counts every match of a minified file", async () => {
+  const script = "go(`a,${b({c:1})};`,/[/,'];/,'é;{');".repeat(20_000);
+  const root = makeProject({ "a.js": `\n${script}\ngo()`, "b.css": ".a{color:red}".repeat(20_000) });
+  const found = await search(root, "go($$$)", { limit: 30_000 });
+  expect(found).toMatchObject({ totalMatches: 20_001, complete: true });
+  expect(new Set(found.hits)).toEqual(new Set(["a.js:2", "a.js:3"]));
+  expect(await search(root, "color: red", { lang: "css" })).toMatchObject({ totalMatches: 20_000, complete: true });
+});
