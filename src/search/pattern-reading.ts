@@ -32,12 +32,12 @@ const CLASS_PLACES = ["class Z { void z() { …; } }", MEMBER, "class Z { …; }
 const PLACES: Record<string, string[]> = {
   c: C_PLACES,
   cpp: [...C_PLACES, "…;", "struct Z { … };", "struct Z { …; };"],
-  csharp: CLASS_PLACES,
+  csharp: [...CLASS_PLACES, TOP],
   css: ["z { … }", TOP],
   dart: ["void z() { …; }", TOP, MEMBER],
-  go: ["func z() { … }"],
+  go: ["func z() { … }", TOP],
   hcl: [TOP, "z = …"],
-  java: CLASS_PLACES,
+  java: [...CLASS_PLACES, TOP],
   javascript: SCRIPT_PLACES,
   json: [TOP, "{ … }"],
   php: ["<?php …;", "<?php class Z { … }"],
@@ -69,6 +69,8 @@ async function nodesOf(code: string, language: string, signal: AbortSignal | und
     return node;
   });
 }
+
+export const isReadable = (language: string) => Object.hasOwn(PLACES, language);
 
 /** The ways in which the whole pattern parses as one node. */
 export async function readPattern(pattern: string, language: string, signal?: AbortSignal): Promise<Reading[]> {

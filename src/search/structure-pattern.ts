@@ -1,7 +1,7 @@
 import { ToolError } from "../base/tool-error.ts";
 import { runAstGrep } from "./ast-grep.ts";
-import { bodyRule } from "./pattern-bodies.ts";
-import { METAVARIABLE, readPattern } from "./pattern-reading.ts";
+import { isReadable, METAVARIABLE, readPattern } from "./pattern-reading.ts";
+import { bodyRule, pairRule } from "./pattern-rules.ts";
 
 const MAX_PATTERN_LENGTH = 8000;
 /** Nearly any text parses in these, so they say little about whether a pattern is sound. */
@@ -20,6 +20,8 @@ export interface CompiledPattern {
   forms: Form[];
   /** If not, it has a syntax error. ast-grep may still run it, and some fragments do match. */
   sound: boolean;
+  /** It is not known to parse anywhere. ast-grep is silent about an error deep within a pattern. */
+  doubtful: boolean;
   reason?: string;
 }
 
@@ -45,10 +47,14 @@ async function judge({ command }: Form, signal: AbortSignal | undefined) {
 
 /** The forms for the places where the pattern can stand, and whether they leave any use for the bare pattern. */
 async function placedForms(pattern: string, language: string, signal: AbortSignal | undefined) {
-  const body = await bodyRule(pattern, language, signal);
+  const body = language === "json" ? pairRule(pattern) : await bodyRule(pattern, language, signal);
   if (body) {
     const rules = JSON.stringify({ id: "pattern", language, rule: body.rule });
-    return { forms: [{ command: ["scan", "--inline-rules", rules], bodyName: body.bodyName }] as Form[], whole: true };
+    return {
+      forms: [{ command: ["scan", "--inline-rules", rules], bodyName: body.bodyName }] as Form[],
+      whole: true,
+      unread: false,
+    };
   }
   const readings = await readPattern(pattern, language, signal);
   const forms = readings
@@ -56,7 +62,11 @@ async function placedForms(pattern: string, language: string, signal: AbortSigna
     .map(({ context, node }): Form => {
       return { command: ["run", "--lang", language, `--pattern=${context}`, `--selector=${node.kind}`] };
     });
-  return { forms, whole: /call|invocation/.test(readings[0]?.node.kind ?? "") };
+  return {
+    forms,
+    whole: /call|invocation/.test(readings[0]?.node.kind ?? ""),
+    unread: readings.length === 0 && isReadable(language),
+  };
 }
 
 export async function compilePattern(
@@ -69,13 +79,14 @@ export async function compilePattern(
   const isPlaceable = !isOpen && pattern.replace(METAVARIABLE, "").trim() !== "";
   const [verdict, placed] = await Promise.all([
     judge(bare, signal),
-    isPlaceable ? placedForms(pattern, language, signal) : { forms: [], whole: false },
+    isPlaceable ? placedForms(pattern, language, signal) : { forms: [], whole: false, unread: false },
   ]);
   const verdicts = await Promise.all(placed.forms.map((form) => judge(form, signal)));
   const forms = placed.forms.filter((_, index) => verdicts[index]?.runs && !verdicts[index].flawed);
   const isPlaced = forms.length > 0;
   if (verdict.runs && !(isPlaced && (placed.whole || verdict.flawed))) forms.unshift(bare);
-  return { language, forms, sound: isPlaced || (verdict.runs && !verdict.flawed && !isOpen), reason: verdict.reason };
+  const sound = isPlaced || (verdict.runs && !verdict.flawed && !isOpen);
+  return { language, forms, sound, doubtful: !sound || placed.unread, reason: verdict.reason };
 }
 
 /** For a pattern that matched nothing: throws if it parses in none of the languages that could tell. */

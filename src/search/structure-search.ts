@@ -104,6 +104,7 @@ export async function searchStructure(query: StructureQuery): Promise<StructureR
   /** Paths, by why they were not searched. */
   const passedOver = new Map<string, Set<string>>();
   const prose: string[] = [];
+  const doubts: SourceFile[] = [];
   let complete = listedAll;
 
   const nameOf = (path: string) => relative(root, path) || basename(root);
@@ -141,9 +142,7 @@ export async function searchStructure(query: StructureQuery): Promise<StructureR
       languagesMet.add(view.language);
       if (isHost && !sieve.mayMatch(view.text, view.language)) continue;
       const { compiled, batch } = await searchOf(view.language);
-      if (!compiled.sound && sieve.resembles(view.text)) {
-        passOver(`The pattern does not parse as ${view.language}, so matches may be missing from`, path);
-      }
+      if (compiled.doubtful && sieve.resembles(view.text)) doubts.push({ path, language: view.language });
       if (compiled.forms.length === 0) continue;
       const item =
         isDirect && Buffer.byteLength(text) <= MAX_DIRECT_BYTES && !hasLongLine(text)
@@ -184,6 +183,9 @@ export async function searchStructure(query: StructureQuery): Promise<StructureR
   }
   if (!files.some(({ language }) => language)) {
     warnings.push(`There are no ${wanted ?? "source"} files here that are not ignored.`);
+  }
+  for (const { path, language } of doubts.filter(({ path }) => !found.get(path)?.size)) {
+    passOver(`The pattern does not parse as ${language}, so matches may be missing from`, path);
   }
   for (const [why, paths] of passedOver) warnings.push(...warnAbout(why, [...paths]));
   return { files: firstMatches(files, found, limit), totalMatches, complete, warnings };

@@ -7,9 +7,10 @@ type Rule = Record<string, unknown>;
 /** Captures the node that opens the body. */
 export const OPENER = "HASHLINE_BODY";
 const OPEN_BODY = /^(?<head>[^{]+)\{\s*(?<body>\$\$\$[^$]*|\$\$\$[\s\S]*\$\$\$[A-Z\d_]*\s*)\};?$/;
+const JSON_PAIR = /^(?<key>"(?:[^"\\]|\\.)*")\s*:\s*(?<value>\$[A-Z_][A-Z\d_]*)$/;
 const NOT_A_COMMENT = { not: { kind: "comment" } };
 
-export interface BodyRule {
+export interface PatternRule {
   rule: Rule;
   /** The name of the `$$$` that stands for the whole body. */
   bodyName?: string;
@@ -50,8 +51,19 @@ function withBody({ context, node }: Reading, members: Rule[]): Rule[] {
   return [{ kind: node.kind, all: [...partsOf(node, context, opener), ...members] }];
 }
 
+/** In JSON, `$V` cannot stand for the value in `"key": $V`. */
+export function pairRule(pattern: string): PatternRule | undefined {
+  const { key, value } = JSON_PAIR.exec(pattern)?.groups ?? {};
+  const parts = [{ has: { field: "key", pattern: key } }, { has: { field: "value", pattern: value } }];
+  return key ? { rule: { kind: "pair", all: parts } } : undefined;
+}
+
 /** For `HEAD { $$$ }` and `HEAD { $$$ MEMBER $$$ }`. The members may stand anywhere in the body, in any order. */
-export async function bodyRule(pattern: string, language: string, signal?: AbortSignal): Promise<BodyRule | undefined> {
+export async function bodyRule(
+  pattern: string,
+  language: string,
+  signal?: AbortSignal,
+): Promise<PatternRule | undefined> {
   const { head, body } = OPEN_BODY.exec(pattern)?.groups ?? {};
   if (!head || !body || (language !== "cpp" && language !== "hcl")) return undefined;
   // A `$$$` within parentheses or brackets belongs to a member.
