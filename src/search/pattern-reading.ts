@@ -42,7 +42,7 @@ const PLACES: Record<string, string[]> = {
   json: [TOP, "{ … }"],
   php: ["<?php …;", "<?php class Z { … }"],
   python: [TOP, "z = { … }", "try: z\n…"],
-  rust: [TOP, "match z { … }", "struct Z { … }"],
+  rust: ["fn z() { … }", TOP, "match z { … }", "struct Z { … }"],
   tsx: SCRIPT_PLACES,
   typescript: SCRIPT_PLACES,
 };
