@@ -7,6 +7,7 @@ import { measureCommandOutput } from "./command-output.ts";
 import { measureDrift, printDrift } from "./drift-runs.ts";
 import { headline } from "./headline.ts";
 import { measureOutlineSpeed } from "./outline-speed.ts";
+import { remote } from "./remote.ts";
 import { scaling } from "./scaling.ts";
 import { SIDES } from "./sides.ts";
 import { isolate, printTable, times } from "./support.ts";
@@ -40,7 +41,7 @@ function maps() {
   printTable("Maps, ms", ["Language", "Lines", "Cold", "From memory", "From disk"], rows);
 }
 
-const PARTS = { headline, tasks, output, safety, maps, cold, scaling };
+const PARTS = { headline, tasks, output, safety, maps, cold, scaling, remote };
 const asked = process.argv.slice(2);
 if (!asked.every((name) => Object.hasOwn(PARTS, name))) {
   console.error(`Usage: npm run bench [-- PART...], where a part is one of: ${Object.keys(PARTS).join(", ")}`);

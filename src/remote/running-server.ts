@@ -2,7 +2,9 @@
 
 import { createHmac, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { get, type IncomingMessage } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { isRecord } from "../base/guards.ts";
 import { piAgentFolder } from "../base/system.ts";
 import { errnoOf } from "../base/tool-error.ts";
@@ -65,7 +67,11 @@ export async function findRunningServer(): Promise<RunningServer | undefined> {
   const signal = AbortSignal.timeout(ANSWER_MS);
   try {
     const url = `${record.url.replace("ws", "http")}/healthz?challenge=${challenge}`;
-    const answer: unknown = await (await fetch(url, { signal, redirect: "error" })).json();
+    // Not fetch, whose first use takes longer than all the rest of a command.
+    const response = new Promise<IncomingMessage>((resolve, reject) =>
+      get(url, { signal, agent: false }, resolve).on("error", reject),
+    );
+    const answer = await json(await response);
     return isRecord(answer) && answer.proof === proofOf(record, challenge) ? record : undefined;
   } catch {
     if (!signal.aborted) return undefined;

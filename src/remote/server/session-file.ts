@@ -1,6 +1,7 @@
 // Pi's session files, read without Pi: loading it would cost the server a second and 138 MB.
 import { randomBytes } from "node:crypto";
-import { appendFileSync, closeSync, createReadStream, openSync, readSync, statSync, utimesSync } from "node:fs";
+import { appendFileSync, closeSync, openSync, readSync, statSync, utimesSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../base/guards.ts";
 import { plainText } from "../plain-text.ts";
@@ -39,20 +40,28 @@ function parse(line: string): Record<string, unknown> | undefined {
   }
 }
 
+/** Synchronous: for hundreds of small files, a stream's trips to the thread pool cost more than the reading. */
+function* chunksOf(file: string, position: number, size: number): Generator<Buffer> {
+  const descriptor = openSync(file, "r");
+  try {
+    for (let length = size; length === size; position += length) {
+      const buffer = Buffer.allocUnsafe(size);
+      length = readSync(descriptor, buffer, 0, size, position);
+      yield buffer.subarray(0, length);
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 /** Undefined for whatever is not a session file. */
 export function readHeader(file: string): Header | undefined {
-  const buffer = Buffer.allocUnsafe(HEADER_BYTES);
   try {
     // Opening a pipe would block.
     if (!statSync(file).isFile()) return undefined;
-    const descriptor = openSync(file, "r");
-    try {
-      const start = buffer.toString("utf8", 0, readSync(descriptor, buffer));
-      const { type, id, cwd, version } = parse(start.trimStart().split("\n", 1)[0] ?? "") ?? {};
-      return type === "session" && typeof id === "string" && typeof cwd === "string" ? { id, cwd, version } : undefined;
-    } finally {
-      closeSync(descriptor);
-    }
+    const [start = ""] = chunksOf(file, 0, HEADER_BYTES);
+    const { type, id, cwd, version } = parse(start.toString().trimStart().split("\n", 1)[0] ?? "") ?? {};
+    return type === "session" && typeof id === "string" && typeof cwd === "string" ? { id, cwd, version } : undefined;
   } catch {
     return undefined;
   }
@@ -97,8 +106,7 @@ function addLine(digest: Digest, line: Buffer): void {
 export async function readDigest(file: string, known?: Digest): Promise<Digest> {
   const digest: Digest = { cost: 0, messageCount: 0, bytes: 0, ...known };
   let pieces: Buffer[] = [];
-  for await (const chunk of createReadStream(file, { start: digest.bytes, highWaterMark: CHUNK_BYTES })) {
-    const bytes: Buffer = chunk;
+  for (const bytes of chunksOf(file, digest.bytes, CHUNK_BYTES)) {
     let start = 0;
     for (let end = bytes.indexOf(LF); end >= 0; end = bytes.indexOf(LF, start)) {
       const piece = bytes.subarray(start, end);
@@ -108,6 +116,7 @@ export async function readDigest(file: string, known?: Digest): Promise<Digest> 
       [pieces, start] = [[], end + 1];
     }
     if (start < bytes.length) pieces.push(bytes.subarray(start));
+    await nextTurn();
   }
   // A last line without its end counts if it is whole, as it does for Pi.
   const rest = Buffer.concat(pieces);

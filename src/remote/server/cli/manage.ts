@@ -8,7 +8,6 @@ import { parseCommandLine } from "../../program.ts";
 import type { SessionSummary } from "../../protocol/frames.ts";
 import { findRunningServer, NO_SERVER, processExists, type RunningServer, recordPath } from "../../running-server.ts";
 import { logPath } from "../log.ts";
-import { exclusively } from "../private-file.ts";
 import { requireServer, visit } from "./owner.ts";
 import { shortId, shortPath, table } from "./table.ts";
 
@@ -102,7 +101,6 @@ export async function stop(args: string[]): Promise<number> {
   for (const deadline = Date.now() + STOP_MS; processExists(server.pid) && existsSync(recordPath()); await sleep(25)) {
     if (Date.now() > deadline) throw new Error(`Process ${server.pid} is still stopping. See "pi-server logs".`);
   }
-  await exclusively("start", () => {});
   const cut = sessions.filter(({ state }) => state === "working" || state === "waiting").length;
   const interrupted = cut > 0 ? `, and interrupted ${plural(cut, "session")}` : "";
   console.log(`Stopped the server at ${server.address}${interrupted}. Its sessions come back after "pi-server start".`);
