@@ -99,6 +99,23 @@ function exercise(name, piArguments, cli = piCliPath) {
   console.log(`ok: ${name}`);
 }
 
+/** The server in the background, a prompt through it, and the page, which is bundled where it is installed. */
+async function serve(name, installed, cli = piCliPath) {
+  const cwd = folder(`${name}-served`);
+  const bin = (program, ...args) =>
+    run(process.execPath, [join(installed, "bin", `${program}.js`), ...args], cwd, { ...piEnv(name), PI_OFFLINE: "1" });
+  const model = ["-e", join(repoRoot, "test/support/scripted-model.ts"), "--model", "scripted/scripted"];
+  const [address] = /http:\S+/.exec(bin("pi-server", "start", "--port", "0", "--pi-cli-path", cli, "--", ...model));
+  try {
+    assert.equal(bin("pi-client", "send", "hello"), "You said: hello\n");
+    const script = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(address)).text())?.[1];
+    assert.match((await fetch(new URL(script, address))).headers.get("content-type"), /javascript/);
+  } finally {
+    bin("pi-server", "stop");
+  }
+  console.log(`ok: the server and its page, ${name}`);
+}
+
 function piInstall(name, source, env = {}) {
   run(process.execPath, [piCliPath, "install", source], scratch, {
     ...piEnv(name),
@@ -118,21 +135,19 @@ try {
     assert.match(npm(["exec", "--no", "--", bin, "--help"], packed), new RegExp(bin));
   run(process.execPath, [join(repoRoot, "scripts", "check-installed-mcp.ts"), packed], repoRoot);
   console.log("ok: commands and MCP with no Pi");
+  await serve("packed", installed);
 
   const oldPi = join(
     npmInstall("old-pi", `@earendil-works/pi-coding-agent@${OLDEST_PI}`),
     "node_modules/@earendil-works/pi-coding-agent",
   );
-  exercise(
-    `pi-${OLDEST_PI}`,
-    ["-e", installed],
-    join(oldPi, JSON.parse(readFileSync(join(oldPi, "package.json"), "utf8")).bin.pi),
-  );
+  const oldCli = join(oldPi, JSON.parse(readFileSync(join(oldPi, "package.json"), "utf8")).bin.pi);
+  exercise(`pi-${OLDEST_PI}`, ["-e", installed], oldCli);
+  await serve(`pi-${OLDEST_PI}`, installed, oldCli);
 
-  exercise("git-file", [
-    "-e",
-    join(npmInstall("git-file", `git+${pathToFileURL(repoRoot)}`), "node_modules", "pi-hashline"),
-  ]);
+  const cloned = join(npmInstall("git-file", `git+${pathToFileURL(repoRoot)}`), "node_modules", "pi-hashline");
+  exercise("git-file", ["-e", cloned]);
+  await serve("git-file", cloned);
   piInstall("pi-install-folder", repoRoot);
   // Pi takes only remote URLs as git sources, so git is told that this one means our checkout.
   const remote = "https://localhost/example/pi-hashline";
