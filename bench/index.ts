@@ -8,6 +8,7 @@ import { measureDrift, printDrift } from "./drift-runs.ts";
 import { headline } from "./headline.ts";
 import { measureOutlineSpeed } from "./outline-speed.ts";
 import { remote } from "./remote.ts";
+import { page } from "./page.ts";
 import { scaling } from "./scaling.ts";
 import { SIDES } from "./sides.ts";
 import { isolate, printTable, times } from "./support.ts";
@@ -41,7 +42,7 @@ function maps() {
   printTable("Maps, ms", ["Language", "Lines", "Cold", "From memory", "From disk"], rows);
 }
 
-const PARTS = { headline, tasks, output, safety, maps, cold, scaling, remote };
+const PARTS = { headline, tasks, output, safety, maps, cold, scaling, remote, page };
 const asked = process.argv.slice(2);
 if (!asked.every((name) => Object.hasOwn(PARTS, name))) {
   console.error(`Usage: npm run bench [-- PART...], where a part is one of: ${Object.keys(PARTS).join(", ")}`);

@@ -123,6 +123,11 @@ describe("line mode", () => {
     expect(code).toBe(1);
   });
 
+  it("resumes a stored session in place, where the server holds one", async () => {
+    await type("/new", "/name Kept", "remember this", "/new");
+    expect((await type("/resume kept", "go on")).stdout).toMatch(/You: remember this.*You said: go on/s);
+  });
+
   it("follows the session as a viewer with no input", async () => {
     const viewer = runBin("pi-client", ["connect", server.url, "--read-only"], { input: "" });
     await eventually(() => viewer.stdout.includes("read-only"));

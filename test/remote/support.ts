@@ -200,6 +200,10 @@ export async function startRelay(port) {
     /** Return a prefix of the chunk to lose the rest of it. */
     toServer: (chunk) => chunk,
     toClient: (chunk) => chunk,
+    /** The connections so far stay open, and carry nothing more. */
+    stall() {
+      for (const pair of pairs) for (const socket of pair) socket.pause();
+    },
     cut() {
       for (const pair of pairs) for (const socket of pair) socket.destroy();
       pairs.clear();

@@ -126,7 +126,10 @@ async function fork(remote: Remote, surface: Surface, wanted: string): Promise<v
   const choices = prompts.map((prompt) => ({ ...prompt, label: prompt.text })).reverse();
   const chosen = await pick(surface, "prompt to fork from", wanted, choices);
   if (!chosen) return;
+  const { sessionId } = remote.view().sessionState;
   await replaceSession(remote, { type: "fork", entryId: chosen.entryId });
+  // The new history comes after the response, and the prompt is the new session's draft.
+  await remote.until((view) => view.sessionState.sessionId !== sessionId);
   surface.restore(chosen.text);
 }
 

@@ -8,6 +8,9 @@ const LONGEST_RETRY_MS = 5000;
 /** A connection that lasted this long resets the backoff. */
 const STEADY_MS = 1000;
 
+/** The server closes after these, and the next attempt sets things right. */
+const PASSING = new Set<ErrorCode>(["SESSION_MOVED", "SLOW_CLIENT"]);
+
 /** Errors that another attempt would only repeat. */
 const FINAL = new Set<ErrorCode>([
   "CLIENT_ALREADY_CONNECTED",
@@ -103,7 +106,7 @@ export function openLink({ transport, patienceMs = Infinity, insistent }: LinkOp
     if (!online && (frame.type === "welcome" || frame.type === "sessions")) {
       [online, wasOnline, changedAt] = [true, true, Date.now()];
     }
-    const isParting = refusal && (FINAL.has(refusal.code) || refusal.code === "SLOW_CLIENT");
+    const isParting = refusal && (FINAL.has(refusal.code) || PASSING.has(refusal.code));
     if (online && !closing && !isParting && frame.type !== "pong") events.onFrame(frame);
   }
 
@@ -122,7 +125,8 @@ export function openLink({ transport, patienceMs = Infinity, insistent }: LinkOp
       if (Date.now() - changedAt >= STEADY_MS) retryMs = FIRST_RETRY_MS;
       [online, changedAt] = [false, Date.now()];
     }
-    const isHopeless = wasOnline ? refusal && FINAL.has(refusal.code) : refusal || !insistent;
+    const isRefused = refusal && (wasOnline ? FINAL.has(refusal.code) : !PASSING.has(refusal.code));
+    const isHopeless = isRefused || (!refusal && !wasOnline && !insistent);
     if (closing) end();
     else if (isHopeless || Date.now() - changedAt > patienceMs) {
       end(refusal ? new Refusal(refusal.code, refusal.message) : new Error(cause));

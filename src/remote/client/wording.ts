@@ -66,7 +66,7 @@ export function describeAge(time: number): string {
 export const titleOf = ({ name, preview }: Pick<SessionSummary, "name" | "preview">) =>
   name || preview || "New session";
 
-export const describeWriter = ({ control }: View) => `${control.writer ?? "nobody"} is writing`;
+export const describeWriter = ({ control }: View) => `${control.writer ?? "Nobody"} is writing`;
 
 /** The rows of /session. */
 export function describeSession(view: View): [label: string, value: string][] {

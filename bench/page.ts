@@ -1,0 +1,85 @@
+// The page in real Chromium: the size of its code, and the time until a long session can be read and written to.
+import { gzipSync } from "node:zlib";
+import { pageAsset } from "../src/remote/web/assets.ts";
+import { startHub, storeSession } from "../test/remote/support.ts";
+import { CHROMIUM, DEVICES, launchBrowser } from "../test/support/browser.ts";
+import { findProgram } from "../test/support/programs.ts";
+import { alternate, printTable, times } from "./support.ts";
+
+const MESSAGES = { short: 10, long: 5000 };
+const ANSWER = `${"A sentence with **bold** words and some `code` in it. ".repeat(8)}\n\n- One\n- Two\n\n\`\`\`js\n${"run();\n".repeat(8)}\`\`\``;
+
+async function printSizes() {
+  const rows = [];
+  for (const path of ["/", "/page.css", "/page.js"]) {
+    const { body } = await pageAsset(path);
+    rows.push([path, body.length / 1000, gzipSync(body).length / 1000]);
+  }
+  const total = (column) => rows.reduce((sum, row) => sum + row[column], 0);
+  printTable(
+    "The page's code, KB (limit: 150 compressed)",
+    ["File", "Plain", "gzip"],
+    [...rows, ["All", total(1), total(2)]],
+  );
+}
+
+/** By the page's own clock, from the navigation in an empty profile to the frame after the last prompt and the field are there. */
+async function timeToUsable(browser, address, lastPrompt) {
+  const page = await browser.newPage(DEVICES.phone);
+  await page.addInitScript((wanted) => {
+    globalThis.usable = new Promise((resolve) => {
+      new MutationObserver(() => {
+        const last = [...document.querySelectorAll(".prompt p")].at(-1);
+        if (last?.textContent !== wanted || !document.querySelector("textarea")) return;
+        requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+      }).observe(document, { childList: true, subtree: true });
+    });
+  }, lastPrompt);
+  await page.goto(address, { waitUntil: "domcontentloaded" });
+  const ms = await page.evaluate(() => globalThis.usable);
+  await page.context().close();
+  return ms;
+}
+
+export async function page() {
+  await printSizes();
+  const chromium = findProgram(...CHROMIUM);
+  if (!chromium) return console.log(`\nThe page's timings are skipped: none of ${CHROMIUM.join(", ")} is on PATH.`);
+  const [hub, browser] = [await startHub(), await launchBrowser(chromium)];
+  try {
+    const { link } = await hub.pair();
+    const admin = await hub.greet({ lobby: true });
+    const sidesOf = (prepare) =>
+      Object.fromEntries(
+        Object.entries(MESSAGES).map(([name, count]) => {
+          const { id } = storeSession(hub.env.PI_CODING_AGENT_DIR, hub.roots[0], { turns: count / 2, answer: ANSWER });
+          const side = async () => {
+            await prepare(id);
+            return timeToUsable(browser, `${link}&session=${id}`, `Question ${count / 2 - 1}`);
+          };
+          return [name, side];
+        }),
+      );
+    const cases = {
+      "Its Pi runs": await alternate(
+        sidesOf(() => {}),
+        7,
+        1,
+      ),
+      "Its Pi must start": await alternate(
+        sidesOf((session) => admin.ask("stop", { session })),
+        3,
+        1,
+      ),
+    };
+    await admin.close();
+    printTable(
+      "From opening the link to a usable session, ms (limit: 1,000)",
+      ["Session", `${MESSAGES.short} messages`, `${MESSAGES.long} messages`, "Ratio"],
+      Object.entries(cases).map(([name, { short, long }]) => [name, short, long, times(long / short)]),
+    );
+  } finally {
+    await browser.close();
+    await hub.stop();
+  }
+}

@@ -1,0 +1,208 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "../../../base/tool-error.ts";
+import type { Suggestion } from "../../client/completion.ts";
+import { type Behaviour, type Input, isCommand } from "../../client/input.ts";
+import type { Remote } from "../../client/remote.ts";
+import type { View } from "../../client/view.ts";
+import type { Draft } from "./draft.ts";
+import { IconButton, Problem } from "./parts.tsx";
+import { readPicture, sourceOf } from "./pictures.ts";
+import { optionId, Suggestions, useOffer } from "./suggestions.tsx";
+
+export const KEYS: [string, string][] = [
+  ["@file", "Name a file of the session's folder"],
+  ["Enter", "Send, or steer the run. On a touch screen, a new line"],
+  ["Alt+Enter", "Send when the run is over"],
+  ["Shift+Enter", "New line"],
+  ["Esc", "Stop the run"],
+];
+
+const isTouch = () => matchMedia("(pointer: coarse)").matches;
+
+interface ComposerProps {
+  remote: Remote;
+  view: View;
+  input: Input;
+  draft: Draft;
+  onSent(): void;
+}
+
+function Pictures({ draft, view }: Pick<ComposerProps, "draft" | "view">) {
+  if (draft.pictures.length === 0) return null;
+  const isBlind = view.sessionState.model?.input.includes("image") === false;
+  return (
+    <>
+      <ul class="attached">
+        {draft.pictures.map((picture, index) => (
+          <li key={index}>
+            <img src={sourceOf(picture)} alt={`Attachment ${index + 1}`} />
+            <IconButton
+              icon="close"
+              label={`Remove attachment ${index + 1}`}
+              onClick={() => draft.changePictures((all) => all.filter((other) => other !== picture))}
+            />
+          </li>
+        ))}
+      </ul>
+      <Problem text={isBlind ? "This model cannot see pictures. Choose another before you send." : undefined} />
+      {!draft.picturesKept && <p class="nothing">These are too large for the browser to keep: a reload drops them.</p>}
+    </>
+  );
+}
+
+export function Composer({ remote, view, input, draft, onSent }: ComposerProps) {
+  const [field, chooser] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLInputElement>(null)];
+  const [cursor, setCursor] = useState(0);
+  const [problem, setProblem] = useState<string>();
+  const before = draft.text.slice(0, cursor);
+  const [offer, setOffer] = useOffer(remote, before);
+  const { running, compaction, shells } = view.live;
+  const isOffline = view.connection !== "connected";
+  const isEmpty = draft.text.trim() === "" && draft.pictures.length === 0;
+  const joinsRun = running && !isEmpty && !isCommand(draft.text);
+
+  useLayoutEffect(() => {
+    if (!isTouch()) field.current?.focus();
+  }, []);
+
+  function send(behaviour?: Behaviour): void {
+    if (isEmpty || isOffline) return;
+    setProblem(undefined);
+    setOffer(undefined);
+    onSent();
+    void draft.send((text, pictures) => input.submit(text, behaviour, pictures.length > 0 ? pictures : undefined));
+  }
+
+  function edited(): void {
+    draft.setText(field.current?.value ?? "");
+    setCursor(field.current?.selectionStart ?? 0);
+  }
+
+  function pick({ value }: Suggestion): void {
+    if (!offer) return;
+    field.current?.setRangeText(value, offer.before.length - offer.prefix.length, cursor, "end");
+    field.current?.focus();
+    setOffer(undefined);
+    edited();
+  }
+
+  async function addPictures(files: FileList | null | undefined): Promise<void> {
+    setProblem(undefined);
+    for (const file of [...(files ?? [])]) {
+      await readPicture(file).then(
+        (picture) => draft.changePictures((all) => [...all, picture]),
+        (error) => setProblem(messageOf(error)),
+      );
+    }
+  }
+
+  /** Each returns whether it used the key. */
+  function onOfferKey({ key, shiftKey }: KeyboardEvent): boolean {
+    const item = offer?.items[offer.active];
+    if (!offer || !item) return false;
+    const step = { ArrowDown: 1, ArrowUp: offer.items.length - 1 }[key];
+    // Enter sends what is typed in full, and never takes a suggestion that was made for other text.
+    const completes = key === "Enter" && offer.before === before && item.value.trim() !== offer.prefix;
+    if (step !== undefined) setOffer({ ...offer, active: (offer.active + step) % offer.items.length });
+    else if (key === "Escape") setOffer(undefined);
+    else if (!shiftKey && (key === "Tab" || completes)) pick(item);
+    else return false;
+    return true;
+  }
+
+  function onKey({ key, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean {
+    if (key === "Escape") return input.interrupt();
+    if (key !== "Enter" || shiftKey || (isTouch() && !(altKey || ctrlKey || metaKey))) return false;
+    send(altKey ? "followUp" : "steer");
+    return true;
+  }
+
+  function takeFiles(event: Event, data: DataTransfer | null): void {
+    // Text copied from an office program comes with a picture of itself.
+    if (!data?.files.length || (event.type === "paste" && data.types.includes("text/plain"))) return;
+    event.preventDefault();
+    void addPictures(data.files);
+  }
+
+  return (
+    <div class="composer">
+      {offer && <Suggestions offer={offer} onPick={pick} />}
+      <Pictures {...{ draft, view }} />
+      <Problem text={problem} />
+      <div class="composer-row" data-wide={joinsRun || undefined}>
+        <IconButton icon="picture" label="Add a picture" onClick={() => chooser.current?.click()} />
+        <input
+          ref={chooser}
+          hidden
+          type="file"
+          accept="image/*"
+          multiple
+          onChange={({ currentTarget }) => {
+            void addPictures(currentTarget.files);
+            currentTarget.value = "";
+          }}
+        />
+        <div class="grow" data-text={draft.text}>
+          <textarea
+            ref={field}
+            rows={1}
+            aria-label="Message"
+            aria-autocomplete="list"
+            aria-controls={offer && "suggestions"}
+            aria-activedescendant={offer && optionId(offer.active)}
+            placeholder={running ? "Steer, or queue a message" : "Message, / or @"}
+            value={draft.text}
+            onInput={edited}
+            onClick={edited}
+            onKeyUp={({ currentTarget }) => setCursor(currentTarget.selectionStart)}
+            // While an input method composes, Enter is its own. Safari tells that only by the code 229.
+            onKeyDown={(event) =>
+              !event.isComposing &&
+              event.keyCode !== 229 &&
+              (onOfferKey(event) || onKey(event)) &&
+              event.preventDefault()
+            }
+            onPaste={(event) => takeFiles(event, event.clipboardData)}
+            onDrop={(event) => takeFiles(event, event.dataTransfer)}
+          />
+        </div>
+        <div class="composer-actions">
+          {(running || compaction || shells.length > 0) && (
+            <IconButton icon="stop" label="Stop" tone="strong" disabled={isOffline} onClick={input.interrupt} />
+          )}
+          {joinsRun && (
+            <>
+              <button
+                type="button"
+                class="button"
+                title="Send when the run is over"
+                disabled={isOffline}
+                onClick={() => send("followUp")}
+              >
+                Queue
+              </button>
+              <button
+                type="button"
+                class="button primary"
+                title="Send at the run's next step"
+                disabled={isOffline}
+                onClick={() => send()}
+              >
+                Steer
+              </button>
+            </>
+          )}
+          {!joinsRun && !(running && isEmpty) && (
+            <IconButton
+              icon="send"
+              label="Send"
+              tone="primary"
+              disabled={isEmpty || isOffline}
+              onClick={() => send()}
+            />
+          )}
+        </div>
+      </div>
+    </div>
+  );
+}

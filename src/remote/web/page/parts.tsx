@@ -1,0 +1,125 @@
+// Small pieces that every screen uses.
+import type { ComponentChildren } from "preact";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
+
+const ICONS = {
+  alert: "M12 4 2.5 20h19zM12 10v4M12 17v.01",
+  back: "m14 5-7 7 7 7",
+  check: "m5 12.5 4.5 4.5L19 7.5",
+  close: "M6 6l12 12M18 6 6 18",
+  copy: "M9 9h11v11H9zM5 15H4V4h11v1",
+  down: "M12 5v14M6 13l6 6 6-6",
+  eye: "M2 12s4-7 10-7 10 7 10 7-4 7-10 7S2 12 2 12zM12 9.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z",
+  folder: "M3 6h6l2 2.5h10V19H3z",
+  more: "M5 11.5v1M12 11.5v1M19 11.5v1M4.5 12h1M11.5 12h1M18.5 12h1",
+  next: "m9.5 6 6 6-6 6",
+  picture: "M4 5h16v14H4zM4 16l5-5 4 4 2-2 5 5M15.5 9v.01",
+  plus: "M12 5v14M5 12h14",
+  send: "M12 19V5M6 11l6-6 6 6",
+  stop: "M8 8h8v8H8zM10 10h4v4h-4zM12 10v4",
+};
+
+export const folderName = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+export function Icon({ name }: { name: keyof typeof ICONS }) {
+  return (
+    <svg class={`icon icon-${name}`} viewBox="0 0 24 24" aria-hidden="true">
+      <path d={ICONS[name]} />
+    </svg>
+  );
+}
+
+export const Spinner = () => <span class="spinner" aria-hidden="true" />;
+
+interface IconButtonProps {
+  icon: keyof typeof ICONS;
+  label: string;
+  onClick(): void;
+  tone?: "primary" | "strong";
+  disabled?: boolean;
+}
+
+export function IconButton({ icon, label, tone, ...rest }: IconButtonProps) {
+  return (
+    <button type="button" class={`icon-button ${tone ?? ""}`} aria-label={label} title={label} {...rest}>
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+interface BlankProps {
+  title: string;
+  heading?: "h1" | "h2";
+  busy?: boolean;
+  children?: ComponentChildren;
+}
+
+/** What stands in a place that has nothing else to show. */
+export function Blank({ title, heading: Heading = "h2", busy, children }: BlankProps) {
+  return (
+    <div class="blank">
+      {busy ? <Spinner /> : <img src="icon.svg" alt="" width="44" height="44" />}
+      <Heading>{title}</Heading>
+      {children}
+    </div>
+  );
+}
+
+export function Problem({ text }: { text: string | undefined }) {
+  return text ? (
+    <p class="problem" role="alert">
+      <Icon name="alert" />
+      <span>{text}</span>
+    </p>
+  ) : null;
+}
+
+/** A modal panel: from the bottom on a phone, in the middle on a desk. The browser holds and returns the focus. */
+export function Sheet({ title, onClose, children }: { title: string; onClose(): void; children: ComponentChildren }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    return () => element?.close();
+  }, []);
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: a click on the backdrop; the dialog handles Escape itself.
+    <dialog
+      ref={dialog}
+      class="sheet"
+      aria-labelledby={id}
+      onCancel={onClose}
+      onClick={({ target }) => target === dialog.current && onClose()}
+    >
+      <div class="sheet-head">
+        <h2 id={id}>{title}</h2>
+        <IconButton icon="close" label="Close" onClick={onClose} />
+      </div>
+      <div class="sheet-body">{children}</div>
+    </dialog>
+  );
+}
+
+interface OptionProps {
+  label: string;
+  detail?: string;
+  icon?: keyof typeof ICONS;
+  current?: boolean;
+  danger?: boolean;
+  onClick(): void;
+}
+
+/** One row of a menu or a list of choices. */
+export function Option({ label, detail, icon, current, danger, onClick }: OptionProps) {
+  return (
+    <button type="button" class={danger ? "option danger" : "option"} aria-current={current} onClick={onClick}>
+      {icon && <Icon name={icon} />}
+      <span class="option-text">
+        <span>{label}</span>
+        {detail && <small>{detail}</small>}
+      </span>
+      {current && <Icon name="check" />}
+    </button>
+  );
+}

@@ -1,0 +1,111 @@
+// The lines around the composer.
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Input } from "../../client/input.ts";
+import type { View } from "../../client/view.ts";
+import { describeWriter, statusParts, textOf } from "../../client/wording.ts";
+import { plainText } from "../../plain-text.ts";
+import type { Live } from "../../protocol/frames.ts";
+import { Icon } from "./parts.tsx";
+
+const ANNOUNCED_CHARACTERS = 600;
+const MARKDOWN_SIGNS = /[*`|]|^#+|-{2,}/gm;
+
+export function Status({ view, input }: { view: View; input: Input }) {
+  const { model, thinkingLevel } = view.sessionState;
+  const { context, cost } = statusParts(view);
+  const disabled = !view.control.writing;
+  const used = view.stats?.contextUsage?.percent ?? 0;
+  return (
+    <div class="status">
+      <button type="button" class="chip" disabled={disabled} onClick={() => input.command("model")}>
+        <span class="unseen">Model: </span>
+        {model?.name ?? "No model"}
+      </button>
+      {model?.reasoning && (
+        <button type="button" class="chip fixed" disabled={disabled} onClick={() => input.command("thinking")}>
+          <span class="unseen">Thinking: </span>
+          {thinkingLevel}
+        </button>
+      )}
+      <button type="button" class="chip fixed usage" onClick={() => input.command("session")}>
+        <span class="ring" style={{ "--used": `${used}%` }} />
+        <span class="unseen">Context and cost: </span>
+        {[context, cost].filter(Boolean).join(" · ")}
+      </button>
+    </div>
+  );
+}
+
+export function Queue({ live: { queue }, onEdit }: { live: Live; onEdit: (() => void) | undefined }) {
+  const rows = [...queue.steering.map((text) => ["Steering", text]), ...queue.followUp.map((text) => ["Queued", text])];
+  if (rows.length === 0) return null;
+  return (
+    <div class="queue">
+      <ul aria-label="Messages that wait">
+        {rows.map(([kind, text], index) => (
+          <li key={index}>
+            <b>{kind}</b> {text}
+          </li>
+        ))}
+      </ul>
+      {onEdit && (
+        <button type="button" class="quiet" onClick={onEdit}>
+          Take back
+        </button>
+      )}
+    </div>
+  );
+}
+
+export function Watching({ view, onTakeOver }: { view: View; onTakeOver(): void }) {
+  return (
+    <div class="watching">
+      <Icon name="eye" />
+      <p role="status">{view.access === "view" ? "Watching by a read-only link" : describeWriter(view)}</p>
+      {view.access === "full" && (
+        <button type="button" class="button primary" onClick={onTakeOver}>
+          Take over
+        </button>
+      )}
+    </div>
+  );
+}
+
+/** What extensions show beside the editor. Their statuses go below it. */
+export function Decorations({ live, placement }: { live: Live; placement: "aboveEditor" | "belowEditor" }) {
+  const lines = live.decorations.flatMap((decoration) => {
+    if (decoration.method === "setStatus") return placement === "belowEditor" ? (decoration.statusText ?? []) : [];
+    if (decoration.method !== "setWidget") return [];
+    return (decoration.widgetPlacement ?? "aboveEditor") === placement ? (decoration.widgetLines ?? []) : [];
+  });
+  return lines.length > 0 ? (
+    <pre class="decorations" tabIndex={0}>
+      {plainText(lines.join("\n"))}
+    </pre>
+  ) : null;
+}
+
+function newsOf(view: View, before: View): string | undefined {
+  const last = view.items.at(-1);
+  if (last?.role === "notice" && last !== before.items.at(-1)) return last.text;
+  if (view.live.running === before.live.running) return undefined;
+  if (view.live.running) return "Working";
+  if (last?.role !== "assistant") return "Done.";
+  return last.errorMessage ?? `Done. ${textOf(last.content).replace(MARKDOWN_SIGNS, "")}`;
+}
+
+/** Tells a screen reader of each answer once it is whole. Word by word, it would be noise. */
+export function Announcer({ view }: { view: View }) {
+  const before = useRef(view);
+  const [news, setNews] = useState("");
+  useEffect(() => {
+    const text = newsOf(view, before.current);
+    before.current = view;
+    if (text) setNews(text.length > ANNOUNCED_CHARACTERS ? `${text.slice(0, ANNOUNCED_CHARACTERS)}…` : text);
+  }, [view]);
+  return (
+    <p class="unseen" aria-live="polite">
+      {news}
+    </p>
+  );
+}

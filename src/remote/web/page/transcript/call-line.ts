@@ -1,0 +1,63 @@
+// A tool call in one line: what it is about, and what came of it. All of it is from arguments and structured values.
+import { isRecord } from "../../../../base/guards.ts";
+import { plural } from "../../../../base/plural.ts";
+import { NOTHING_WRITTEN } from "../../../../base/tool-error.ts";
+import { describeCall } from "../../../client/wording.ts";
+import type { StreamingToolCall } from "../../../protocol/live.ts";
+
+export type Fields = Record<string, unknown>;
+
+// Arguments come before any validation, and another package's tool may bear one of our names.
+export const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
+export const stringOf = (value: unknown) => (typeof value === "string" ? value : "");
+
+const EARLY_ARGUMENT = /"(path|command|pattern)"\s*:\s*("(?:[^"\\]|\\.)*")/;
+const EARLY_CHARACTERS = 2000;
+
+/** While the model still writes them, only the one that names the call is looked for. */
+export function argumentsOf(call: StreamingToolCall): Fields {
+  if (!call.partialJson) return fieldsOf(call.arguments);
+  const [, name, quoted] = EARLY_ARGUMENT.exec(call.partialJson.slice(0, EARLY_CHARACTERS)) ?? [];
+  return name && quoted ? { [name]: quoted.slice(1, -1) } : {};
+}
+
+export function subjectOf(name: string, args: Fields, cwd: string): string {
+  const given = stringOf(args.path);
+  const path = given.startsWith(`${cwd}/`) ? given.slice(cwd.length + 1) : given;
+  switch (name) {
+    case "bash":
+    case "nu":
+      return stringOf(args.command);
+    case "read":
+      return [path, stringOf(args.symbol)].filter(Boolean).join(" › ");
+    case "edit":
+    case "write":
+      return path || describeCall("", args).trim();
+    case "ls":
+      return path || ".";
+    case "grep":
+    case "find":
+    case "ast_search":
+      return stringOf(args.pattern) + (path && ` in ${path}`);
+    default:
+      return describeCall("", args).trim();
+  }
+}
+
+/** A few words on a success. */
+export function outcomeOf(value: Fields): string {
+  const { totalMatches, totalEntries, complete, range, lines, map, noop } = value;
+  const { startLine, endLine, totalLines } = fieldsOf(range);
+  if (noop) return "no change";
+  if (typeof totalMatches === "number") return plural(totalMatches, "match", "matches") + (complete ? "" : ", partial");
+  if (typeof totalEntries === "number") return plural(totalEntries, "entry", "entries");
+  if (typeof totalLines !== "number" || !Array.isArray(lines)) return "";
+  if (lines.length === 0) return map ? "map" : "";
+  return lines.length === totalLines ? plural(totalLines, "line") : `${startLine}–${endLine} of ${totalLines}`;
+}
+
+/** A refusal is the tool doing its job: the file is as it was. */
+export function isRefusal(name: string, value: Fields, text: string): boolean {
+  const { code } = fieldsOf(value.error);
+  return text.startsWith(NOTHING_WRITTEN) || code === "blocked" || (name === "edit" && code === "hash-mismatch");
+}

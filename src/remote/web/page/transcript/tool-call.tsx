@@ -1,0 +1,138 @@
+import type { ToolResultMessage } from "@earendil-works/pi-ai";
+import type { ComponentChild } from "preact";
+import { escapeText } from "../../../../text/escape.ts";
+import { NO_RESULT } from "../../../client/wording.ts";
+import type { LiveShell, LiveTool } from "../../../protocol/frames.ts";
+import type { StreamingToolCall } from "../../../protocol/live.ts";
+import { Icon, Spinner } from "../parts.tsx";
+import { argumentsOf, type Fields, fieldsOf, isRefusal, outcomeOf, stringOf, subjectOf } from "./call-line.ts";
+import { Fold, Pictures } from "./fold.tsx";
+import { Blocks, Diff, Output } from "./rows.tsx";
+import { blocksOf } from "./temporary.ts";
+
+const SHELLS = ["bash", "nu"];
+/** Their line says all that their arguments do, or their result shows it. */
+const SELF_EXPLAINING = [...SHELLS, "read", "edit", "write", "ls", "grep", "find", "ast_search"];
+
+function Head({ name, subject, children }: { name: string; subject: string; children: ComponentChild }) {
+  return (
+    <>
+      <span class="fold-name">{name}</span>
+      <code class="fold-subject">{escapeText(subject)}</code>
+      <span class="fold-outcome">{children}</span>
+    </>
+  );
+}
+
+const Running = () => (
+  <>
+    <Spinner />
+    <span class="unseen">running</span>
+  </>
+);
+
+function textOf({ content }: Fields): string {
+  return (Array.isArray(content) ? content : []).flatMap((part) => stringOf(fieldsOf(part).text) || []).join("\n");
+}
+
+function Counts({ diff }: { diff: string[] }) {
+  const count = (sign: string) => diff.filter((line) => line.startsWith(sign)).length;
+  return (
+    <>
+      <span class="plus">+{count("+")}</span> <span class="minus">−{count("-")}</span>
+    </>
+  );
+}
+
+interface ToolCallProps {
+  call: StreamingToolCall;
+  cwd: string;
+  result: ToolResultMessage | undefined;
+  live: LiveTool | undefined;
+  /** A result may still come. */
+  isOpen: boolean;
+}
+
+export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallProps) {
+  const { name } = call;
+  const args = argumentsOf(call);
+  const result = fieldsOf(stored ?? live?.result);
+  const isError = stored?.isError ?? live?.isError;
+  const isRunning = isError === undefined && isOpen;
+  const details = fieldsOf(result.details);
+  const value = fieldsOf(details.ptcValue);
+  const text = textOf(result);
+  const diff = !isError && /^[-+]/m.test(stringOf(details.diff)) ? stringOf(details.diff).split("\n") : undefined;
+  const refused = isError && isRefusal(name, value, text);
+  const hasWarnings = Array.isArray(value.warnings) && value.warnings.length > 0;
+
+  function outcome(): ComponentChild {
+    if (isError === undefined) return isOpen ? <Running /> : "interrupted";
+    if (isError) return <b>{refused ? "Refused" : "Failed"}</b>;
+    return diff ? <Counts diff={diff} /> : outcomeOf(value) || <Icon name="check" />;
+  }
+
+  function body(): ComponentChild {
+    if (isError === undefined && !isOpen) return <p class="nothing">{NO_RESULT}</p>;
+    if (SHELLS.includes(name)) return (text || !isRunning) && <Output text={text} />;
+    const blocks = blocksOf(result);
+    const isWritten = name === "write" && !isError;
+    const written = {
+      kind: "rows",
+      firstLine: 1,
+      lines: stringOf(args.content)
+        .replace(/\r?\n$/, "")
+        .split(/\r?\n/),
+    } as const;
+    return (
+      <>
+        {!SELF_EXPLAINING.includes(name) && Object.keys(args).length > 0 && (
+          <Blocks blocks={[{ kind: "note", lines: JSON.stringify(args, null, 2).split("\n") }]} />
+        )}
+        {diff ? <Diff lines={diff} /> : isWritten && <Blocks blocks={[written]} />}
+        <Blocks blocks={diff || isWritten ? blocks.filter(({ kind }) => kind === "warning") : blocks} />
+        <Pictures content={result.content} />
+      </>
+    );
+  }
+
+  return (
+    <Fold
+      kind={`call ${refused ? "refused" : isError ? "failed" : ""}`}
+      unfolded={Boolean(isError || diff || hasWarnings || (isRunning && text))}
+      head={
+        <Head name={name} subject={subjectOf(name, args, cwd)}>
+          {outcome()}
+        </Head>
+      }
+      body={body}
+    />
+  );
+}
+
+/** A command that a user ran with `!`. It has no `cancelled` while it runs. */
+export function Shell({
+  shell,
+}: {
+  shell: LiveShell & { exitCode?: number; cancelled?: boolean; fullOutputPath?: string };
+}) {
+  const { command, output, excludeFromContext, exitCode, cancelled, fullOutputPath } = shell;
+  const isRunning = cancelled === undefined;
+  const ending = cancelled ? "stopped" : exitCode ? <b>exit {exitCode}</b> : excludeFromContext && "not for the model";
+  return (
+    <Fold
+      kind={exitCode ? "call failed" : "call"}
+      unfolded
+      head={
+        <Head name="$" subject={command}>
+          {isRunning ? <Running /> : ending}
+        </Head>
+      }
+      body={() =>
+        (output || !isRunning) && (
+          <Output text={fullOutputPath ? `${output}\n[Full output: ${fullOutputPath}]` : output} />
+        )
+      }
+    />
+  );
+}

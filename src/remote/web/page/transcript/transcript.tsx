@@ -1,0 +1,106 @@
+import type { ToolResultMessage } from "@earendil-works/pi-ai";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { plural } from "../../../../base/plural.ts";
+import { messageOf } from "../../../../base/tool-error.ts";
+import type { Remote } from "../../../client/remote.ts";
+import type { View } from "../../../client/view.ts";
+import { describeActivity } from "../../../client/wording.ts";
+import { Blank, folderName, IconButton, Problem, Spinner } from "../parts.tsx";
+import { type Calls, Entry } from "./entry.tsx";
+import { useScroll } from "./scroll.ts";
+import { Shell } from "./tool-call.tsx";
+
+/** Loads the page before, when it is scrolled to or pressed. */
+function Earlier({ remote, count }: { remote: Remote; count: number }) {
+  const button = useRef<HTMLButtonElement>(null);
+  const [problem, setProblem] = useState<string>();
+  const load = () =>
+    remote.loadEarlier().then(
+      () => setProblem(undefined),
+      (error) => setProblem(messageOf(error)),
+    );
+  useEffect(() => {
+    const observer = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && void load());
+    if (button.current) observer.observe(button.current);
+    return () => observer.disconnect();
+  }, [count]);
+  return (
+    <>
+      <button ref={button} type="button" class="quiet earlier" onClick={load}>
+        {plural(count, "earlier message")}
+      </button>
+      <Problem text={problem} />
+    </>
+  );
+}
+
+/** The results that follow each answer. They are matched by place too, since some providers reuse their ids. */
+function resultsByAnswer(items: View["items"]): Map<number, ToolResultMessage[]> {
+  const results = new Map<number, ToolResultMessage[]>();
+  let latest: ToolResultMessage[] = [];
+  for (const [index, item] of items.entries()) {
+    if (item.role === "toolResult") latest.push(item);
+    else if (item.role === "assistant") {
+      latest = [];
+      results.set(index, latest);
+    }
+  }
+  return results;
+}
+
+/** `sent` counts what the user has sent, which brings the end into view. */
+export function Transcript({ remote, view, sent }: { remote: Remote; view: View; sent: number }) {
+  const { items, prepended, earlier, live, cwd, epoch, connection } = view;
+  const { viewport, content, isAway, toEnd, onScroll } = useScroll(prepended, sent);
+  const results = useMemo(() => resultsByAnswer(items), [items]);
+  // The answer in flight has the place and key that it will keep, so that what is unfolded in it stays so.
+  const shown = live.message?.role === "assistant" ? [...items, live.message] : items;
+  const lastAnswer = shown.findLastIndex(({ role }) => role === "assistant" || role === "user");
+  const activity = connection === "connected" && live.dialogs.length === 0 && describeActivity(live);
+  const isEmpty = !earlier && !live.running && live.shells.length === 0 && shown.every(({ role }) => role === "system");
+
+  return (
+    <div class="transcript">
+      <div
+        ref={viewport}
+        class="scroll"
+        role="log"
+        aria-live="off"
+        aria-label="Conversation"
+        tabIndex={0}
+        onScroll={onScroll}
+      >
+        <div ref={content} class="entries">
+          {earlier && <Earlier remote={remote} count={earlier.count} />}
+          {isEmpty && (
+            <Blank title={`Ready in ${folderName(cwd)}`}>
+              <p>Write a message. / lists commands, @ finds files, and ! runs a shell command.</p>
+            </Blank>
+          )}
+          {shown.map((item, index) => {
+            if (item.role === "toolResult") return null;
+            const running = index === lastAnswer && live.running ? live.tools : undefined;
+            const opensTurn = shown[index - 1]?.role !== "toolResult";
+            const calls: Calls = { cwd, results: results.get(index) ?? [], running };
+            return (
+              <Entry
+                key={`${epoch} ${index - prepended}`}
+                {...{ item, calls, opensTurn }}
+                streaming={item === live.message}
+              />
+            );
+          })}
+          {live.shells.map((shell) => (
+            <Shell key={shell.id} shell={shell} />
+          ))}
+          {activity && (
+            <p class="activity">
+              <Spinner /> {activity}
+            </p>
+          )}
+        </div>
+      </div>
+      {isAway && <IconButton icon="down" label="Go to the end" onClick={toEnd} />}
+    </div>
+  );
+}

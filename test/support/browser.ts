@@ -1,0 +1,26 @@
+// Real Chromium, as a phone or at a desk.
+import { chromium } from "playwright-core";
+
+export const CHROMIUM = ["chromium", "chromium-browser", "google-chrome", "chrome"];
+
+export const DEVICES = {
+  phone: { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true },
+  desk: { viewport: { width: 1200, height: 800 } },
+};
+
+export const launchBrowser = (executablePath) =>
+  chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+
+/** A browser profile of its own, with one page. `complaints` gathers its errors, and what its policy blocked. */
+export async function openPage(browser, address, device, options = {}) {
+  const context = await browser.newContext({ ...DEVICES[device], reducedMotion: "reduce", ...options });
+  context.setDefaultTimeout(90_000);
+  const page = Object.assign(await context.newPage(), { complaints: [], requested: [] });
+  page.on("pageerror", (error) => page.complaints.push(error.stack));
+  page.on("console", (message) => {
+    if (message.type() === "error" && !message.text().startsWith("WebSocket")) page.complaints.push(message.text());
+  });
+  page.on("request", (request) => page.requested.push(request.url()));
+  await page.goto(address);
+  return page;
+}
