@@ -36,4 +36,9 @@ jobs:
           python-version: "3.13"
       - if: runner.os != 'Linux'
         run: python -m pip install pytest
+      # The page's tests look for a browser on PATH.
+      - if: runner.os == 'macOS'
+        run: echo "/Applications/Google Chrome.app/Contents/MacOS" >> "$GITHUB_PATH"
+      - if: runner.os == 'Windows'
+        run: echo 'C:\Program Files\Google\Chrome\Application' >> "$GITHUB_PATH"
       - run: bash .ci/run

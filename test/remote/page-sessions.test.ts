@@ -2,9 +2,10 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { needsPosix } from "../support/programs.ts";
 import { makeProject } from "../support/project.ts";
 import { usePages } from "./page-support.ts";
-import { eventually, startRelay, storeSession } from "./support.ts";
+import { eventually, startHub, startRelay, storeSession } from "./support.ts";
 
 const WORDS = Array.from({ length: 400 }, (_, index) => `w${index}`).join(" ");
 
@@ -198,6 +199,29 @@ describe("a phone", () => {
     expect(count(await page.log.innerText(), "only once")).toBe(2);
     expect(await page.field.inputValue()).toBe("");
     relay.stop();
+  });
+
+  it("goes on after the server was stopped and started, and after Pi was killed", async (context) => {
+    needsPosix(context, "signals");
+    const { relay, page } = await behindRelay(store("shop"));
+    await page.field.fill("a draft");
+    await site.hub.stop();
+    await page.shows("Reconnecting");
+    site.hub = await startHub({ roots: site.hub.roots, env: site.hub.env });
+    relay.port = site.hub.port;
+    await page.push("Send");
+    await page.shows(/An answer\..*You said: a draft/s);
+    await page.idle();
+    await page.say("!kill -9 $PPID");
+    await page.shows("killed by SIGKILL");
+    await page.say("once more");
+    await page.shows(/You said: a draft.*You said: once more/s);
+    relay.stop();
+  });
+
+  it("names a message that it cannot draw, and draws the rest", async () => {
+    const page = await site.open("phone", site.linkTo(store("shop", { answer: 7 })));
+    await page.shows(/Question 0\s+A message cannot be shown/);
   });
 
   it("gives up a socket that died in its sleep", async () => {

@@ -125,7 +125,9 @@ describe("line mode", () => {
 
   it("resumes a stored session in place, where the server holds one", async () => {
     await type("/new", "/name Kept", "remember this", "/new");
-    expect((await type("/resume kept", "go on")).stdout).toMatch(/You: remember this.*You said: go on/s);
+    expect((await type("/resume kept", "go on")).stdout).toMatch(
+      /Another session.*You: remember this.*You said: go on/s,
+    );
   });
 
   it("follows the session as a viewer with no input", async () => {

@@ -1,7 +1,7 @@
 // Real Chromium, as a phone or at a desk.
 import { chromium } from "playwright-core";
 
-export const CHROMIUM = ["chromium", "chromium-browser", "google-chrome", "chrome"];
+export const CHROMIUM = ["chromium", "chromium-browser", "google-chrome", "chrome", "Google Chrome"];
 
 export const DEVICES = {
   phone: { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true },
@@ -18,7 +18,9 @@ export async function openPage(browser, address, device, options = {}) {
   const page = Object.assign(await context.newPage(), { complaints: [], requested: [] });
   page.on("pageerror", (error) => page.complaints.push(error.stack));
   page.on("console", (message) => {
-    if (message.type() === "error" && !message.text().startsWith("WebSocket")) page.complaints.push(message.text());
+    // Tests cut the network on purpose.
+    if (message.type() === "error" && !/^WebSocket|net::ERR_/.test(message.text()))
+      page.complaints.push(message.text());
   });
   page.on("request", (request) => page.requested.push(request.url()));
   await page.goto(address);

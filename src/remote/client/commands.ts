@@ -89,8 +89,11 @@ async function replaceSession(
   remote: Remote,
   command: Extract<RpcCommand, { type: "new_session" | "switch_session" | "fork" }>,
 ): Promise<void> {
+  const { epoch } = remote.view();
   const outcome = await remote.request(command);
   if (outcome?.cancelled) throw new Error("An extension cancelled that.");
+  // The new history comes after the response, and whatever the user does next belongs to it.
+  await remote.until((view) => view.epoch !== epoch);
 }
 
 function askable(remote: Remote): Remote {
@@ -126,10 +129,7 @@ async function fork(remote: Remote, surface: Surface, wanted: string): Promise<v
   const choices = prompts.map((prompt) => ({ ...prompt, label: prompt.text })).reverse();
   const chosen = await pick(surface, "prompt to fork from", wanted, choices);
   if (!chosen) return;
-  const { sessionId } = remote.view().sessionState;
   await replaceSession(remote, { type: "fork", entryId: chosen.entryId });
-  // The new history comes after the response, and the prompt is the new session's draft.
-  await remote.until((view) => view.sessionState.sessionId !== sessionId);
   surface.restore(chosen.text);
 }
 

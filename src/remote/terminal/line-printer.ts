@@ -45,6 +45,8 @@ export function createLinePrinter(write: (text: string) => void) {
   /** What is out already of the answer in flight. */
   let streamed = "";
   let midLine = false;
+  /** Whose history is out. The state names the next session before its history comes. */
+  let session = "";
 
   function line(text: string): void {
     write(`${midLine ? "\n" : ""}${plainText(text)}\n`);
@@ -71,9 +73,11 @@ export function createLinePrinter(write: (text: string) => void) {
   }
 
   function unprinted(view: View): readonly Item[] {
+    if (view.epoch === before?.epoch) return view.items.slice(before.items.length);
+    const left = session;
+    session = view.sessionState.sessionId;
     if (!before) return view.items;
-    if (view.epoch === before.epoch) return view.items.slice(before.items.length);
-    if (view.sessionState.sessionId !== before.sessionState.sessionId) line("[Another session]");
+    if (session !== left) line("[Another session]");
     // A client stamps the other roles itself, so they would not match Pi's own.
     const last = before.items.findLast(({ role }) => role === "user" || role === "assistant" || role === "toolResult");
     const from = last ? view.items.findLastIndex((item) => isSame(item, last)) + 1 : 0;

@@ -1,5 +1,5 @@
 import type { AssistantMessage, ToolResultMessage } from "@earendil-works/pi-ai";
-import { useMemo } from "preact/hooks";
+import { useErrorBoundary, useMemo } from "preact/hooks";
 import type { Item } from "../../../client/view.ts";
 import { CUT_OFF, textOf, typedText } from "../../../client/wording.ts";
 import { plainText } from "../../../plain-text.ts";
@@ -122,8 +122,14 @@ function draw(props: EntryProps) {
   }
 }
 
-/** One item of the transcript. It is drawn again only when it changes, however long the history. */
-export function Entry(props: EntryProps) {
+/** Drawn again only when it changes, however long the history. */
+function Drawn(props: EntryProps) {
   const { item, calls, streaming } = props;
   return useMemo(() => draw(props), [item, streaming, calls.results.length, calls.running]);
+}
+
+/** One item of the transcript. Extensions store what they like, and one odd message must not blank the page. */
+export function Entry(props: EntryProps) {
+  const [error] = useErrorBoundary();
+  return error ? <Notice level="warning" text={`A message cannot be shown (${error}).`} /> : <Drawn {...props} />;
 }

@@ -3,6 +3,7 @@ import type { ComponentChild } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../../../base/plural.ts";
 import { escapeLine } from "../../../../text/escape.ts";
+import { stripTerminalCodes } from "../../../../text/terminal.ts";
 import type { StoredBlock } from "./temporary.ts";
 import { markWords, parseDiffLine, printable } from "./temporary.ts";
 
@@ -38,7 +39,7 @@ export function Blocks({ blocks }: { blocks: StoredBlock[] }) {
     <div class="listing">
       {rows.slice(0, limit).map(({ kind, text, number }, index) => (
         <Row key={index} kind={`is-${kind}`} number={number}>
-          {escapeLine(text)}
+          {escapeLine(stripTerminalCodes(text))}
         </Row>
       ))}
       {more}
