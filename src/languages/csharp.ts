@@ -1,12 +1,26 @@
-import { withoutConditionals } from "./c-family.ts";
-import type { Grammar } from "./grammar.ts";
+import { coverConditionals, resolveConditionals } from "./conditionals.ts";
+import type { Parser } from "./findings.ts";
+import { createGrammarParser, type Grammar } from "./grammar.ts";
+import { CHARACTER, type Lexicon, overwrite, tokenize } from "./tokens.ts";
 
-export const grammar: Grammar = {
+export const lexicon: Lexicon = {
+  quotes: '[$]{0,9}"{3,20}|[$@]{0,2}"',
+  quoteOf(opener) {
+    const close = opener.replace(/^[$@]+/, "");
+    if (close.length > 1) return { close, raw: true, multiline: true };
+    const [isVerbatim, hasHoles] = [opener.includes("@"), opener.includes("$")];
+    const doubled = `${isVerbatim ? '"' : ""}${hasHoles ? "{" : ""}`;
+    return { close, raw: isVerbatim, multiline: isVerbatim, doubled, ...(hasHoles && { hole: "{" }) };
+  },
+  atoms: CHARACTER,
+  directive: /#.*/y,
+};
+
+const grammar: Grammar = {
   id: "csharp",
   root: "compilation_unit",
   comments: "comment",
   doc: /^(?:\/\/\/|\/\*\*)/,
-  prepare: withoutConditionals,
   symbols: [
     { nodes: "namespace_declaration", kind: "namespace" },
     { nodes: "class_declaration record_declaration", kind: "class" },
@@ -31,4 +45,17 @@ export const grammar: Grammar = {
       pick: /^(?:[^=,<([]|<[^=]*>|\([^=]*\)|\[[^=\]]*\])*?(?<name>[\p{L}\p{N}_]+)\s*(?:[=,]|$)/u,
     },
   ],
+};
+
+const parseCode = createGrammarParser(grammar);
+
+/** The grammar accepts directives only between whole statements, so it is shown none. */
+export const parse: Parser = async (source) => {
+  if (!/^[ \t]*#/m.test(source.text)) return parseCode(source);
+  const { tokens } = tokenize(source.text, lexicon);
+  const { skipped, conditionals } = resolveConditionals(tokens);
+  const text = overwrite(source.text, [...skipped, ...tokens.filter(({ type }) => type === "directive")]);
+  const findings = await parseCode({ ...source, text });
+  const hidden = coverConditionals(findings?.declarations ?? [], conditionals);
+  return findings && { ...findings, problems: [...(findings.problems ?? []), ...hidden] };
 };

@@ -1,4 +1,4 @@
-import { findBracketProblem } from "./c-family.ts";
+import { findBracketProblem } from "./css-brackets.ts";
 import type { Grammar } from "./grammar.ts";
 
 const TOKENS =

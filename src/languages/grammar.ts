@@ -1,4 +1,4 @@
-import type { Declaration, Extent, Findings, Lead, Parser } from "./findings.ts";
+import type { Declaration, Extent, Findings, Lead, Parser, Problem } from "./findings.ts";
 import { shorten } from "./signature.ts";
 import { type SyntaxMatch, scanSyntax } from "./syntax-scan.ts";
 
@@ -36,7 +36,7 @@ export interface Grammar {
   attributes?: Rule;
   /** Node kinds that may be empty in valid code. */
   mayBeEmpty?: string;
-  /** Blanks what the grammar is known to stumble over. Offsets and line breaks must stay. */
+  /** Blanks what the grammar is known to stumble over. Offsets must stay. */
   prepare?(text: string): string;
   /** Corrects or adds to what the grammar found in the prepared text. */
   refine?(findings: GrammarFindings, text: string): void;
@@ -91,10 +91,10 @@ function declarationOf(rule: SymbolRule, extent: Extent, holder: string, holderA
   return { ...extent, kind, name: shorten(name, 200), owner, nameAt };
 }
 
-function problemOf({ text }: SyntaxMatch, { start }: Extent) {
+function problemOf({ text }: SyntaxMatch, { start, end }: Extent): Problem {
   const lines = text.trimEnd().split("\n");
   const near = `cannot parse "${shorten(lines[0] ?? "", 40)}"`;
-  return { at: start, message: lines.length > 1 ? `${near} and the ${lines.length - 1} lines after` : near };
+  return { at: start, end, message: lines.length > 1 ? `${near} and the ${lines.length - 1} lines after` : near };
 }
 
 export function createGrammarParser(grammar: Grammar): Parser {

@@ -1,6 +1,8 @@
-import { type Grammar, nameByKeyword } from "./grammar.ts";
+import type { Parser } from "./findings.ts";
+import { createGrammarParser, type Grammar, nameByKeyword } from "./grammar.ts";
+import { MACRO_MODULE, openItemMacros } from "./rust-macros.ts";
 
-export const grammar: Grammar = {
+const grammar: Grammar = {
   id: "rust",
   root: "source_file",
   comments: "line_comment block_comment",
@@ -21,4 +23,20 @@ export const grammar: Grammar = {
     { nodes: "impl_item", kind: "impl", name: "type", pick: /^(?:&(?:'\w+ )?|mut |dyn |\w+::)*(?<name>[^<]+|.+)/ },
   ],
   refine: nameByKeyword,
+};
+
+const parseCode = createGrammarParser(grammar);
+
+export const parse: Parser = async (source) => {
+  const { text, bodies } = openItemMacros(source.text);
+  const findings = await parseCode({ ...source, text });
+  if (!findings) return undefined;
+  // A macro may give its body any syntax.
+  for (const problem of findings.problems?.slice(0, 1000) ?? []) {
+    if (bodies.some(({ start, end }) => start <= problem.at && problem.at <= end)) problem.doubtful = true;
+  }
+  return {
+    ...findings,
+    declarations: findings.declarations.filter(({ kind, name }) => kind !== "module" || name !== MACRO_MODULE),
+  };
 };

@@ -2,6 +2,7 @@ import type { Extent, Findings, Lead } from "../languages/findings.ts";
 import { CALLABLE_KINDS } from "../languages/kinds.ts";
 import { createLineFinder, lineStarts } from "../languages/line-index.ts";
 import { signatureOf } from "../languages/signature.ts";
+import { type Claim, weighProblems } from "./certainty.ts";
 import type { Outline, OutlineSymbol } from "./types.ts";
 
 /** Deeper symbols are dropped, which lets everything else recurse freely. */
@@ -9,6 +10,7 @@ const MAX_DEPTH = 100;
 const MAX_PROBLEMS = 1000;
 const TYPE_KINDS = new Set(["class", "struct", "interface", "trait", "impl", "enum", "extension", "object"]);
 const NOTHING_MORE = /[ \t;,]*(?:\r?\n|\r?$|\/\/|\/\*|#|--)/y;
+const BEFORE_BLOCK_COMMENT = /[ \t;,]*(?=\/\*)/y;
 
 function isSpace(code: number): boolean {
   return code === 32 || (code >= 9 && code <= 13);
@@ -25,6 +27,7 @@ function createRangeFinder(text: string, leads: Lead[], starts: number[], lineOf
   // A decorator's node may take in the comment after it. Both then end together, and the decorator must win.
   const attributesLast = leads.toSorted((a, b) => Number(a.role === "attribute") - Number(b.role === "attribute"));
   const byEnd = new Map(attributesLast.map((lead) => [skipSpaceBack(text, lead.end), lead]));
+  const byStart = new Map(leads.map((lead) => [lead.start, lead]));
   const startsLine = (offset: number) => skipSpaceBack(text, offset) <= (starts[lineOf(offset) - 1] ?? 0);
 
   /** Steps over words such as `typedef` or `local` that a grammar leaves outside the declaration's node. */
@@ -56,9 +59,16 @@ function createRangeFinder(text: string, leads: Lead[], starts: number[], lineOf
     return Math.max(last, start + 1);
   }
 
+  /** A comment that opens on the last line may close on a later one, or have code after it. */
+  function withBlockComment(offset: number): number {
+    BEFORE_BLOCK_COMMENT.lastIndex = offset;
+    const comment = BEFORE_BLOCK_COMMENT.test(text) ? byStart.get(BEFORE_BLOCK_COMMENT.lastIndex) : undefined;
+    return comment ? skipSpaceBack(text, comment.end) : offset;
+  }
+
   return (extent: Extent) => {
     const first = firstOffset(extent.start);
-    const last = lastOffset(extent);
+    const last = withBlockComment(lastOffset(extent));
     NOTHING_MORE.lastIndex = last;
     const alone = startsLine(first) && NOTHING_MORE.test(text);
     return { startLine: lineOf(first), endLine: lineOf(last - 1), ...(alone ? {} : { sharesLines: true as const }) };
@@ -77,6 +87,7 @@ export function assemble(language: string, text: string, findings: Findings): Ou
   const lineOf = createLineFinder(starts);
   const rangeOf = createRangeFinder(text, findings.leads ?? [], starts, lineOf);
   const symbols: OutlineSymbol[] = [];
+  const claims: Claim[] = [];
   const open: (Extent & { symbol: OutlineSymbol; membersOwner?: string })[] = [];
 
   const sorted = findings.declarations.toSorted(
@@ -102,21 +113,35 @@ export function assemble(language: string, text: string, findings: Findings): Ou
       ...rangeOf(declaration),
       children: [],
       ...(owner ? { owner } : {}),
+      ...(declaration.unsure && { unsure: true }),
     };
+    if (findings.problems?.length) claims.push({ symbol, declaration, headLine: lineOf(declaration.nameAt ?? start) });
     (parent?.symbol.children ?? symbols).push(symbol);
     open.push({ symbol, start, end, membersOwner: lendsOwner ? declaration.owner : undefined });
   }
 
   const lastOffset = Math.max(0, skipSpaceBack(text, text.length) - 1);
-  const problems = (findings.problems ?? [])
+  const lineAt = (offset: number) => lineOf(Math.min(offset, lastOffset));
+  const located = (findings.problems ?? [])
     .toSorted((a, b) => a.at - b.at)
-    .slice(0, MAX_PROBLEMS)
-    .map(({ at, ...problem }) => ({ line: lineOf(Math.min(at, lastOffset)), ...problem }));
+    .map(({ at, end = at, ...problem }) => ({
+      ...problem,
+      startLine: lineAt(at),
+      endLine: lineAt(Math.max(at, end - 1)),
+    }));
+  const doubtfulLines = weighProblems(
+    text,
+    claims,
+    located.filter(({ harmless }) => !harmless),
+  );
   return {
     language,
     symbols,
-    partial: problems.length > 0,
-    problems,
+    partial: doubtfulLines.length > 0,
+    ...(doubtfulLines.length > 0 && { doubtfulLines }),
+    problems: located
+      .slice(0, MAX_PROBLEMS)
+      .map(({ startLine, endLine, confined, ...problem }) => ({ line: startLine, ...problem })),
     ...(findings.note ? { note: findings.note } : {}),
   };
 }

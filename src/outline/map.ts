@@ -1,10 +1,11 @@
 import { CALLABLE_KINDS, DATA_KINDS, VALUE_KINDS } from "../languages/kinds.ts";
 import { escapeLine } from "../text/escape.ts";
 import { type Place, placesOf } from "./places.ts";
-import type { Outline, OutlineSymbol } from "./types.ts";
+import type { LineRange, Outline, OutlineSymbol } from "./types.ts";
 
 const BUDGET_TOKENS = 3000;
 const HEADING_TOKENS = 30;
+const MAX_DOUBTS = 4;
 /** About one piece a token for the usual tokenizers: a word, three digits, a little punctuation, or a space that joins no word. */
 const PIECE = /[ .(_]?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,3})|\d{1,3}| ?[!-/:-@[-`{-~]{1,2}|\n| +(?= )|./gs;
 
@@ -31,13 +32,17 @@ function label(symbol: OutlineSymbol, style: Style, depth: number): string {
   return isPlain ? qualified : `${kind} ${qualified}`;
 }
 
+function rangeOf({ startLine, endLine }: LineRange): string {
+  return endLine > startLine ? `${startLine}-${endLine}` : `${startLine}`;
+}
+
 /** A packed entry shares its row with its neighbours. */
 function entryOf(symbol: OutlineSymbol, style: Style, depth: number): { text: string; packed: boolean } {
-  const { startLine, endLine, children } = symbol;
+  const { startLine, children, unsure } = symbol;
   const words = label(symbol, style, depth);
   const packed = style === "packed" && children.length === 0 && !words.includes(" ");
-  const range = endLine > startLine ? `${startLine}-${endLine}` : startLine;
-  return { text: escapeLine(packed ? `${words}@${startLine}` : `${range} ${words}`), packed };
+  const row = `${rangeOf(symbol)} ${words}${unsure ? " (range unsure)" : ""}`;
+  return { text: escapeLine(packed ? `${words}@${startLine}` : row), packed };
 }
 
 function rowsOf(symbols: OutlineSymbol[], style: Style, depth = 0, rows: string[] = []): string[] {
@@ -82,10 +87,14 @@ function ranked(places: Place[]): { symbol: OutlineSymbol; depth: number; detail
     .sort((a, b) => Number(a.detail) - Number(b.detail) || a.tier - b.tier || b.size - a.size);
 }
 
-function partialWarning({ problems = [] }: Outline): string {
-  const sure = problems.find(({ doubtful }) => !doubtful);
-  const line = (sure ?? problems[0])?.line;
-  return `may be partial${line ? `: ${sure ? "syntax error" : "unparsed code"} near line ${line}` : ""}`;
+/** Where symbols may be missing, and the syntax error that the parser of the symbols met. */
+function doubtsOf({ problems = [], doubtfulLines = [] }: Outline): string {
+  const error = problems.find(({ doubtful, harmless }) => !doubtful && !harmless);
+  const ranges = doubtfulLines.slice(0, MAX_DOUBTS).map(rangeOf);
+  const more = doubtfulLines.length > MAX_DOUBTS ? ` and ${doubtfulLines.length - MAX_DOUBTS} more places` : "";
+  const where = `${ranges.join(", ")}${more}`;
+  const partial = where && `may be partial in ${/^\d+$/.test(where) ? "line" : "lines"} ${where}`;
+  return [partial, error && `syntax error near line ${error.line}`].filter(Boolean).join(": ");
 }
 
 /** Formats an outline within the budget, shedding signatures, then details, then end lines, then depth. */
@@ -107,7 +116,7 @@ export function formatMap(outline: Outline): FormattedMap {
     const facts = [
       outline.language,
       outline.note ?? (order.length === 0 && "no symbols"),
-      outline.partial && partialWarning(outline),
+      doubtsOf(outline),
       omitted && `left out: ${omitted}`,
     ];
     const rows = [escapeLine(`Map (${facts.filter(Boolean).join("; ")})`), ...rowsOf(symbols, style)];

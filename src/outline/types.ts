@@ -1,10 +1,13 @@
 /** Lines count from 1, and both ends belong to the range. */
-export interface OutlineSymbol {
+export interface LineRange {
+  startLine: number;
+  endLine: number;
+}
+
+export interface OutlineSymbol extends LineRange {
   kind: string;
   name: string;
   signature: string;
-  startLine: number;
-  endLine: number;
   children: OutlineSymbol[];
   /** The type that it belongs to without being written inside it, as `Server` in Go's `func (s *Server) Start`. */
   owner?: string;
@@ -19,13 +22,17 @@ export interface SyntaxProblem {
   message: string;
   /** The parser is known to report this of valid code too. */
   doubtful?: true;
+  /** The symbols were found by other means, which this did not disturb. */
+  harmless?: true;
 }
 
 export interface Outline {
   language: string;
   symbols: OutlineSymbol[];
-  /** The parser met errors, so symbols may be missing or have the wrong range. */
+  /** Symbols may be missing. An error that cannot have hidden one does not count. */
   partial: boolean;
+  /** Where they may be missing, in file order. Only a partial outline has any. */
+  doubtfulLines?: LineRange[];
   /** A fact about the whole file, such as a table's row count. */
   note?: string;
   /** In file order. */

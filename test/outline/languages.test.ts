@@ -42,7 +42,7 @@ it.each([
 ])("recovers the symbols around an error in %s", async (path, text) => {
   const outline = await outliner.outline(path, text);
   expect(outline.symbols.map(({ name }) => name)).toEqual(expect.arrayContaining(["good", "Later"]));
-  expect(formatMap(outline).text).toContain("may be partial");
+  expect(formatMap(outline).text).toContain("syntax error near line");
 });
 
 it("knows a script by its shebang", () => {
