@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { makeProject, writeFiles } from "../support/project.ts";
@@ -15,8 +15,13 @@ const heard = (lobby, id, state) =>
       .sessions.find((session) => session.id === id && session.state === state),
   );
 
-const SWITCHER = `export default (pi) => {
+const SWITCHER = `import { existsSync, writeFileSync } from "node:fs";
+export default (pi) => {
   pi.registerCommand("go", { handler: async (file, context) => void (await context.switchSession(file)) });
+  pi.on("session_shutdown", async () => {
+    if (existsSync("hold")) writeFileSync("held", "");
+    while (existsSync("hold")) await new Promise((resolve) => setTimeout(resolve, 10));
+  });
 };`;
 
 describe("one server with many sessions", () => {
@@ -125,7 +130,14 @@ describe("one server with many sessions", () => {
 
   it("follows a Pi into a fork, and leaves the first session stored", async () => {
     const from = web.frames.length;
-    await web.request({ type: "clone" });
+    writeFiles(root, { "web/hold": "" });
+    const cloned = web.request({ type: "clone" });
+    await eventually(() => existsSync(join(root, "web/held")));
+    await web.request({ type: "get_state" });
+    // Who asks for the first session meanwhile must not be handed the second.
+    expect((await hub.greet({ session: idOf(web), mode: "ro" })).first.code).toBe("SESSION_MOVED");
+    rmSync(join(root, "web/hold"));
+    await cloned;
     const { sessionId } = (await web.frame(({ type }) => type === "snapshot", from)).sessionState;
     expect(await summaryIn(lobby, sessionId)).toMatchObject({ state: "idle", clients: 1, preview: "for the web" });
     expect(await summaryIn(lobby, idOf(web))).toMatchObject({ state: "stored", clients: 0 });

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { advanceLive } from "../../src/remote/protocol/live.ts";
 import { writeFiles } from "../support/project.ts";
 import { eventually, greet, openSocket, script, startServer } from "./support.ts";
@@ -271,5 +271,24 @@ describe("bad input", () => {
       await client.closed;
       expect(client.frames.at(-1).code).toBe("FRAME_TOO_LARGE");
     }
+  });
+});
+
+describe("serve's one session", () => {
+  it("answers the newer frames, but starts and stops no other", async () => {
+    const own = await startServer({ files: { "notes.md": "" } });
+    onTestFinished(own.stop);
+    const client = await greet(own.url, { session: "from an earlier server" });
+    const session = client.first.sessionState.sessionId;
+    await client.run("first");
+    await client.request({ type: "new_session" });
+    await client.ask("rename", { session, name: "Earlier" });
+    expect(await client.ask("list")).toMatchObject({
+      roots: [],
+      sessions: [{ state: "idle" }, { id: session, state: "stored", name: "Earlier", preview: "first" }],
+    });
+    expect((await client.ask("files", { query: "no" })).paths).toEqual(["notes.md"]);
+    expect((await client.ask("stop", { session })).code).toBe("INVALID_COMMAND");
+    expect((await greet(own.url, { clientId: "other", fresh: true })).first.code).toBe("INVALID_HELLO");
   });
 });

@@ -138,11 +138,13 @@ export function createSession(options: SessionOptions): Session {
     }
   }
 
-  /** A read-only link is for one conversation, and must not follow this Pi to the next. */
+  /** A read-only link must not follow this Pi to another conversation, nor a newcomer that named this one. */
   function dismissOutsiders(): void {
     for (const client of roster.all()) {
-      const { onlySession } = client.grant;
-      if (onlySession === undefined || whereabouts.isAt(onlySession)) continue;
+      // With no roots there is one Pi, and it is every client's.
+      const named = client.outbox || roots.length === 0 ? undefined : client.hello.session;
+      const wanted = client.grant.onlySession ?? named;
+      if (wanted === undefined || whereabouts.isAt(wanted)) continue;
       client.dismiss(new Refusal("SESSION_MOVED", "This Pi has gone on to another session. Attach again."));
     }
   }

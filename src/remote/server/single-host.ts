@@ -9,8 +9,15 @@ const ONLY_ONE = 'This server holds one session, and cannot start or stop others
 
 /** `pi-server serve`: one Pi, for as long as the server runs. */
 export function createSingleHost(settings: SessionSettings, onChange: () => void): Host {
-  const session = createSession({ ...settings, onChange });
-  const running = [{ session, startedAt: Date.now() }];
+  let openId: string | undefined;
+  let startedAt = Date.now();
+  const session = createSession({
+    ...settings,
+    onChange() {
+      if (session.place()?.id !== openId) [openId, startedAt] = [session.place()?.id, Date.now()];
+      onChange();
+    },
+  });
   const store = createStore({
     admit(cwd) {
       const folder = realFolder(cwd);
@@ -24,7 +31,7 @@ export function createSingleHost(settings: SessionSettings, onChange: () => void
     stop: session.stop,
     isReady: session.isReady,
     piPid: session.pid,
-    list: async () => store.summarise(await store.scan(), () => running),
+    list: async () => store.summarise(await store.scan(), () => [{ session, startedAt }]),
 
     async start() {
       const { ended } = await session.start();
