@@ -1,6 +1,6 @@
-import type { Declaration, Parser } from "./findings.ts";
+import type { Parser } from "./findings.ts";
+import { collectHeadings } from "./headings.ts";
 import { linesOf } from "./line-index.ts";
-import { shorten } from "./signature.ts";
 
 const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\r?\n(?=\S)[\s\S]*?\n(?:\1|\.\.\.)[ \t]*(?:\r?\n|$)/;
 const FENCE = /^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})/;
@@ -20,25 +20,14 @@ function closerOf(line: string): ((line: string) => boolean) | undefined {
   return closes(line) ? undefined : closes;
 }
 
-/** A heading's range is its whole section, up to the next heading of its level or above. */
 export const parse: Parser = ({ text }) => {
-  const declarations: Declaration[] = [];
-  const open: { level: number; section: Declaration }[] = [];
+  const { declarations, add } = collectHeadings(text);
   const bodyStart = FRONT_MATTER.exec(text)?.[0].length ?? 0;
   let closes: ReturnType<typeof closerOf>;
   /** The paragraph that an underline would turn into a heading; "other" within a list, quote or table. */
   let paragraph: number | "other" | undefined;
 
-  function addHeading(level: number, title: string, start: number): void {
-    for (let top = open.at(-1); top && top.level >= level; top = open.at(-1)) {
-      top.section.end = start;
-      open.pop();
-    }
-    const name = shorten(title, 200);
-    const section = { kind: "heading", name, signature: `${"#".repeat(level)} ${name}`, start, end: text.length };
-    open.push({ level, section });
-    if (name) declarations.push(section);
-  }
+  const addHeading = (level: number, title: string, start: number) => add(level, title, start, `${"#".repeat(level)} `);
 
   for (const { line, start } of linesOf(text)) {
     if (start < bodyStart) continue;
