@@ -63,7 +63,7 @@ function explain(error: unknown): ToolError {
 export function main(): void {
   // The yaml library reads the environment for every token, which from the real one takes half of its time.
   process.env = { ...process.env };
-  const watchdog = startWatchdog();
+  const watchdog = startWatchdog(Number(process.argv[2]));
   process.on("disconnect", watchdog.end);
   process.on("message", async (job: Job) => {
     watchdog.setBusy(true);

@@ -1,5 +1,4 @@
 import { spawn } from "node:child_process";
-import { Socket } from "node:net";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { messageOf, ToolError } from "../base/tool-error.ts";
@@ -38,7 +37,7 @@ export function startParserProcess(): ParserProcess {
   const isGroup = process.platform !== "win32";
   const child = spawn(
     process.execPath,
-    [...(process.versions.bun ? [] : [`--max-old-space-size=${HEAP_MIB}`]), ENTRY],
+    [...(process.versions.bun ? [] : [`--max-old-space-size=${HEAP_MIB}`]), ENTRY, String(process.pid)],
     {
       // Not the project's folder, from which Bun would load settings and scripts.
       cwd: dirname(ENTRY),
@@ -75,9 +74,10 @@ export function startParserProcess(): ParserProcess {
   });
   child.on("exit", stop);
   child.on("close", (code, signal) => current?.fail(causeOfDeath(signal ?? code, stderr)));
-  child.unref();
-  child.channel?.unref();
-  if (child.stderr instanceof Socket) child.stderr.unref();
+  // Under Bun the channel has no such method, and goes with the process.
+  for (const handle of [child, child.channel, child.stderr]) {
+    if (handle && "unref" in handle && typeof handle.unref === "function") handle.unref();
+  }
 
   return {
     stop,

@@ -2,9 +2,10 @@ import { Worker } from "node:worker_threads";
 import { MAX_PARSER_BYTES, OUT_OF_MEMORY } from "./jobs.ts";
 
 const INTERVAL_MS = 50;
+const IDLE_INTERVAL_MS = 5000;
 
 export interface Watchdog {
-  /** It sleeps while there is no job. */
+  /** It seldom looks while there is no job. */
   setBusy(busy: boolean): void;
   /** Ends this process and the programs that it started. */
   end(): void;
@@ -14,7 +15,7 @@ export interface Watchdog {
 const WATCH = `
 const { busy, host, victim } = require("node:worker_threads").workerData;
 for (;;) {
-  Atomics.wait(busy, 0, 0);
+  Atomics.wait(busy, 0, 0, ${IDLE_INTERVAL_MS});
   Atomics.wait(busy, 0, 1, ${INTERVAL_MS});
   const isFull = process.memoryUsage.rss() > ${MAX_PARSER_BYTES};
   if (isFull) require("node:fs").writeSync(2, "${OUT_OF_MEMORY}");
@@ -22,11 +23,11 @@ for (;;) {
 }`;
 
 /** A thread that ends a parser process which takes too much memory or outlives its host, even in native code. */
-export function startWatchdog(): Watchdog {
+export function startWatchdog(host: number): Watchdog {
   const busy = new Int32Array(new SharedArrayBuffer(4));
   // The host made this process the leader of a group. Windows ends a process's children by itself.
   const victim = process.platform === "win32" ? process.pid : -process.pid;
-  new Worker(WATCH, { eval: true, workerData: { busy, host: process.ppid, victim } }).unref();
+  new Worker(WATCH, { eval: true, workerData: { busy, host, victim } }).unref();
   return {
     setBusy(isBusy) {
       Atomics.store(busy, 0, Number(isBusy));

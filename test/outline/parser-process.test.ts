@@ -14,7 +14,7 @@ import { outliner, rowsOf } from "./helpers.ts";
 const children = [];
 subscribe("child_process", ({ process: child }) => children.push(child));
 const parsers = () =>
-  children.filter((child) => child.spawnargs.at(-1).endsWith("parser-process.js") && child.exitCode === null && !child.signalCode);
+  children.filter((child) => child.spawnargs.at(-2)?.endsWith("parser-process.js") && child.exitCode === null && !child.signalCode);
 
 const yaml = (items) => Array.from({ length: items }, (_, n) => `- id: ${n}\n  tags: [a, b, c]\n`).join("");
 const PATIENTLY = { timeout: 60_000 };
