@@ -12,7 +12,11 @@ const CASES = {
     repeat(22_700 * share, (n) => `- id: ${n}\n  name: n${n}\n  tags: [a, b, c]\n`),
     ["read", {}],
   ],
-  "CSS on one line, map": (share) => ["a.css", repeat(15_000 * share, (n) => `.c${n}{top:${n % 99}px}`), ["read", { map: true }]],
+  "CSS on one line, map": (share) => [
+    "a.css",
+    repeat(15_000 * share, (n) => `.c${n}{top:${n % 99}px}`),
+    ["read", { map: true }],
+  ],
   "Chain of `else if`, map": (share) => [
     "a.js",
     `function f(x){${repeat(10_000 * share, (n) => `if(x==${n})a(),b();else `)}c()}\n`,
@@ -66,7 +70,8 @@ export async function hurting() {
       pi.put({ [path]: text });
       if (tool === "edit") await succeed(pi, "read", { path, limit: 1 });
       const result = await withLongestStall(pi, tool, { path, ...args });
-      if (tool === "read" && !result.text.includes("Map (")) throw new Error(`No map of ${title}: ${result.text.slice(-300)}`);
+      if (tool === "read" && !result.text.includes("Map ("))
+        throw new Error(`No map of ${title}: ${result.text.slice(-300)}`);
       const kept = JSON.stringify([result.content, result.details]).length;
       if (share >= 0.1) rows.push([title, text.length / 1000, result.ms, result.stall, kept / 1000]);
     }

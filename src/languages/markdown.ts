@@ -11,8 +11,12 @@ const OTHER_BLOCK = /^ {0,3}(?:[-*+][ \t]|\d+[.)][ \t]|[>|<])/;
 function closerOf(line: string): ((line: string) => boolean) | undefined {
   const fence = FENCE.exec(line);
   if (fence?.[1]) {
-    const closer = new RegExp(`^[ \\t]{0,${fence[0].length - fence[1].length + 3}}${fence[1]}+[ \\t]*$`);
-    return (next) => closer.test(next);
+    const marks = fence[1];
+    const maxIndent = fence[0].length - marks.length + 3;
+    return (next) => {
+      const [, indent = "", run = ""] = /^([ \t]*)(`+|~+)[ \t]*$/.exec(next) ?? [];
+      return indent.length <= maxIndent && run.startsWith(marks);
+    };
   }
   const tag = RAW_HTML.exec(line)?.[1]?.toLowerCase();
   if (!tag) return undefined;

@@ -64,6 +64,13 @@ it("says why there is no outline of data that is nested without end, or of a tex
   await expect(outliner.outline("a.py", "#".repeat(9 * 2 ** 20))).rejects.toThrow("over 8 MiB");
 });
 
+it("closes a fence of any length", async () => {
+  const fence = "`".repeat(300_000);
+  expect(rowsOf(await outliner.outline("a.md", `${fence}\n\`\`\`\n# No\n${fence}\n# Yes\n`))).toEqual([
+    "5-5 heading Yes",
+  ]);
+});
+
 it("finds a table's header under a title, whatever its delimiter", async () => {
   const outline = await outliner.outline("a.csv", "Report;;\n\nid;price;note\n1;2,5;a\n;;\n2;3,5;b\n");
   expect(outline).toMatchObject({ note: "3 columns, 2 rows below the header", symbols: [{ startLine: 3 }] });

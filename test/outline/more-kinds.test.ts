@@ -20,13 +20,17 @@ it.each([
 });
 
 it("does not take other files for Makefiles or Dockerfiles", () => {
-  for (const name of ["Makefile.PL", "Dockerfile.dockerignore", "makefiles"]) expect(outliner.canOutline(name)).toBe(false);
+  for (const name of ["Makefile.PL", "Dockerfile.dockerignore", "makefiles"])
+    expect(outliner.canOutline(name)).toBe(false);
 });
 
 it("is unsure of a target whose lines hold half a conditional", async () => {
   const text = "ifdef A\nall: a\nelse\nall: b\nendif\n\ttrue\n\nwhole:\nifdef A\n\ttrue\nendif\n";
   const { symbols } = await outliner.outline("Makefile", text);
-  expect(symbols.map(({ name, unsure = false }) => [name, unsure]).slice(1)).toEqual([["all", true], ["whole", false]]);
+  expect(symbols.map(({ name, unsure = false }) => [name, unsure]).slice(1)).toEqual([
+    ["all", true],
+    ["whole", false],
+  ]);
 });
 
 it.each([
@@ -35,7 +39,7 @@ it.each([
   ["a.svelte", "<p/>\n<style>\na {\n</style>", 3],
   ["a.astro", "---\nconst a = (;\n---\n", 2],
   ["a.html", "<p>\n<script>\nlet a: number;\n</script>", 3],
-  ["a.tf", 'a = 1\nb = = 2\n', 2],
+  ["a.tf", "a = 1\nb = = 2\n", 2],
   ["Makefile", "all:\n    $(CC) a.c\n", 2],
   ["Makefile", "ifdef A\nB = 1\n", 1],
   ["Dockerfile", "FROM a\nRUN b\n  && c\n", 3],

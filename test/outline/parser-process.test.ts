@@ -14,7 +14,9 @@ import { outliner, rowsOf } from "./helpers.ts";
 const children = [];
 subscribe("child_process", ({ process: child }) => children.push(child));
 const parsers = () =>
-  children.filter((child) => child.spawnargs.at(-2)?.endsWith("parser-process.js") && child.exitCode === null && !child.signalCode);
+  children.filter(
+    (child) => child.spawnargs.at(-2)?.endsWith("parser-process.js") && child.exitCode === null && !child.signalCode,
+  );
 
 const yaml = (items) => Array.from({ length: items }, (_, n) => `- id: ${n}\n  tags: [a, b, c]\n`).join("");
 const PATIENTLY = { timeout: 60_000 };
@@ -79,7 +81,10 @@ it("ends a program that passes its memory limit", async (context) => {
 
 it.for([
   ["ends by itself", ""],
-  ["is killed in the midst of a parse", `outliner.outline("b.yaml", "- a: [b]\\n".repeat(4e5)); setTimeout(() => process.kill(process.pid, "SIGKILL"), 300);`],
+  [
+    "is killed in the midst of a parse",
+    `outliner.outline("b.yaml", "- a: [b]\\n".repeat(4e5)); setTimeout(() => process.kill(process.pid, "SIGKILL"), 300);`,
+  ],
 ])("leaves no process behind when its host %s", async ([, ending]) => {
   const script = `
     import { subscribe } from "node:diagnostics_channel";

@@ -41,7 +41,10 @@ const embedding = (host) => ({
   check(text) {
     for (const { outer, inner } of embeddedBlocks(text, host)) {
       const offsets = [0, outer.start, inner.start, inner.end, outer.end, text.length];
-      assert.deepEqual(offsets, offsets.toSorted((a, b) => a - b));
+      assert.deepEqual(
+        offsets,
+        offsets.toSorted((a, b) => a - b),
+      );
     }
   },
 });
@@ -49,7 +52,11 @@ const embedding = (host) => ({
 const folding = (language, sample) => ({
   sample,
   async check(text) {
-    const line = text.toWellFormed().replaceAll("\n", " ").padEnd(1).repeat(1 + 5000 / (text.length + 1));
+    const line = text
+      .toWellFormed()
+      .replaceAll("\n", " ")
+      .padEnd(1)
+      .repeat(1 + 5000 / (text.length + 1));
     const { bytes, offsetOf } = await prepareInput(line, language);
     const folded = bytes.toString();
     assert(folded.replaceAll("\n", "") === line);
@@ -60,7 +67,10 @@ const folding = (language, sample) => ({
 
 export const SCANNERS = {
   ...Object.fromEntries(
-    ["csv", "dockerfile", "jsonl", "md", "mk", "proto", "rst", "sql", "toml"].map((ending) => [ending, mapping(`sample.${ending}`)]),
+    ["csv", "dockerfile", "jsonl", "md", "mk", "proto", "rst", "sql", "toml"].map((ending) => [
+      ending,
+      mapping(`sample.${ending}`),
+    ]),
   ),
   ...Object.fromEntries(["astro", "html", "svelte", "vue"].map((host) => [host, embedding(host)])),
   "fold-c": folding("cpp", "sample.cpp"),
@@ -68,10 +78,19 @@ export const SCANNERS = {
   "fold-lua": folding("lua", "sample.lua"),
   "fold-python": folding("python", "sample.py"),
   "fold-script": folding("javascript", "sample.js"),
-  "python-indentation": { sample: "sample.py", check: (text) => assert((findIndentationProblem(text)?.at ?? 0) <= text.length) },
-  "rust-macros": { sample: "sample.rs", check: (text) => assert.equal((openMacros(text, "")?.text ?? text).length, text.length) },
+  "python-indentation": {
+    sample: "sample.py",
+    check: (text) => assert((findIndentationProblem(text)?.at ?? 0) <= text.length),
+  },
+  "rust-macros": {
+    sample: "sample.rs",
+    check: (text) => assert.equal((openMacros(text, "")?.text ?? text).length, text.length),
+  },
   // However it ends, a text that starts this deep must be kept from oxc.
-  "script-depth": { sample: "sample.js", check: (text) => assert(mayOverflow(text) || mayOverflow("(".repeat(900) + text)) },
+  "script-depth": {
+    sample: "sample.js",
+    check: (text) => assert(mayOverflow(text) || mayOverflow("(".repeat(900) + text)),
+  },
 };
 
 /** A sample with a few cuts, copies and stray signs; `pumped`, also with one short piece repeated many times. */
@@ -104,7 +123,9 @@ if (import.meta.main) {
       } catch (error) {
         faults++;
         process.exitCode = 1;
-        console.log(`${scanner}, seed ${seed}: ${error.message.slice(0, 200)} ${JSON.stringify(text.substr(text.length >> 1, 40))}`);
+        console.log(
+          `${scanner}, seed ${seed}: ${error.message.slice(0, 200)} ${JSON.stringify(text.substr(text.length >> 1, 40))}`,
+        );
       }
     }
     console.log(`${scanner}: ${seed} texts, ${faults} faults`);
