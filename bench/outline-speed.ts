@@ -35,7 +35,7 @@ async function timeMaps(path, cacheDir) {
 export function measureOutlineSpeed() {
   const python = (name) =>
     execFileSync("python3", ["-c", `import inspect, ${name}; print(inspect.getsource(${name}))`]).toString();
-  const script = (path) => readFileSync(join(import.meta.dirname, path), "utf8");
+  const script = (path) => `${readFileSync(join(import.meta.dirname, path), "utf8")}\n`;
   const sources = {
     js: [script(SCRIPT), script(join(SCRIPT, "../../../core/tools/read.js"))],
     py: [python("argparse"), python("heapq")],
