@@ -1,9 +1,12 @@
 import { isCollection, isMap, isNode, isPair, isScalar, isSeq, parseAllDocuments, type YAMLMap } from "yaml";
 import { itemDeclaration, keyDeclaration, LABEL_KEYS } from "./data.ts";
 import type { Declaration, Findings, Parser } from "./findings.ts";
+import type { YamlDocument } from "./yaml-events.ts";
 
 /** The library's own check for repeated keys takes quadratic time, so `collect` does that. */
 const OPTIONS = { uniqueKeys: false, prettyErrors: false, schema: "failsafe" } as const;
+/** From this length on, a second parser saves more time than loading it costs. */
+const LARGE = 50_000;
 /** Helm and Jinja templates become YAML only once they are rendered. */
 const TEMPLATE = /(?<!\$)\{\{|\{%/;
 
@@ -41,17 +44,22 @@ function collect(node: unknown, text: string, findings: Required<Pick<Findings, 
   }
 }
 
-export const parse: Parser = ({ text }) => {
+export const parse: Parser = async ({ text }) => {
   const declarations: Declaration[] = [];
   const problems: NonNullable<Findings["problems"]> = [];
-  const documents = parseAllDocuments(text, OPTIONS);
-  for (const [index, { contents, errors, range }] of documents.entries()) {
-    for (const { pos, message } of errors) problems.push({ at: pos[0], message });
+  const valid = text.length > LARGE ? (await import("./yaml-events.ts")).readValidYaml(text) : undefined;
+  const documents: YamlDocument[] =
+    valid ??
+    parseAllDocuments(text, OPTIONS).map(({ contents, errors, range }) => {
+      for (const { pos, message } of errors) problems.push({ at: pos[0], message });
+      return { contents, start: range[0] };
+    });
+  for (const [index, { contents, start }] of documents.entries()) {
     if (documents.length > 1 && isMap(contents)) {
       const title = [contents.get("kind"), contents.getIn(["metadata", "name"])].filter(
         (part) => typeof part === "string",
       );
-      const extent = { start: range[0], end: endOf(contents) + 1 };
+      const extent = { start, end: endOf(contents) + 1 };
       declarations.push({ ...itemDeclaration(index, title.join(" ") || labelOf(contents), extent), kind: "document" });
     }
     collect(contents, text, { declarations, problems });

@@ -40,13 +40,12 @@ function grammarOf(host: string, tag: string, dialect: string): string | undefin
   return host === "astro" ? "typescript" : "javascript";
 }
 
-/** The offset after the tag whose attributes start at `from`. Another `<` shows that it was no tag. */
-function tagEnd(text: string, from: number): number | undefined {
+/** The offset of the `>` that ends a tag, or of the `<` or the end of the text that shows that it was none. */
+function tagStop(text: string, from: number): number {
   TAG_PART.lastIndex = from;
-  for (let part = TAG_PART.exec(text); part && part[0] !== "<"; part = TAG_PART.exec(text)) {
-    if (part[0] === ">") return TAG_PART.lastIndex;
-  }
-  return undefined;
+  let part = TAG_PART.exec(text);
+  while (part?.[0].startsWith("=")) part = TAG_PART.exec(text);
+  return part?.index ?? text.length;
 }
 
 /** The blocks of a file in one of the `HOST_LANGUAGES`, in order. */
@@ -67,13 +66,14 @@ export function embeddedBlocks(text: string, host: string): EmbeddedBlock[] {
     const [token, slash, name] = match;
     const start = match.index;
     if (token === "<!--") markup.lastIndex = text.indexOf("-->", start + 2) + 1 || text.length;
-    const end = name && tagEnd(text, markup.lastIndex);
-    if (!end) continue;
+    if (!name) continue;
+    const stop = tagStop(text, markup.lastIndex);
+    const end = stop + 1;
     const attributes = text.slice(markup.lastIndex, end);
-    markup.lastIndex = end;
+    markup.lastIndex = stop;
     // In a component, `<Script>` and `<Title>` are other components, and any tag may close itself.
     const tag = host === "html" ? name.toLowerCase() : name;
-    if (attributes.endsWith("/>")) continue;
+    if (text[stop] !== ">" || attributes.endsWith("/>")) continue;
 
     const toTheEnd = { outer: { start, end: text.length }, inner: { start: end, end: text.length } };
     if (host === "vue" && tag === "template") {

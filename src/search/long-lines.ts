@@ -5,9 +5,10 @@
 const LONG = 2000;
 const PIECE = 200;
 
-const DOUBLE = String.raw`"[^"\\]*(?:\\[\s\S][^"\\]*)*"`;
-const DOUBLE_LINE = String.raw`"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"`;
-const SINGLE_LINE = String.raw`'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'`;
+// A string that is never closed is a token too, lest the search for its end start again at each quote within it.
+const DOUBLE = String.raw`"[^"\\]*(?:\\[\s\S][^"\\]*)*"?`;
+const DOUBLE_LINE = String.raw`"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?`;
+const SINGLE_LINE = String.raw`'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'?`;
 const CHARACTER = String.raw`'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'`;
 const TRIPLE = String.raw`"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)`;
 const BLOCK_COMMENT = String.raw`/\*[\s\S]*?(?:\*/|$)`;
@@ -56,7 +57,7 @@ function* breakPoints(text: string, language: string, source: string): Generator
   let depth = 0;
   for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
     const [token] = match;
-    if (token.length > 1 || token === "#") continue;
+    if (token.length > 1 || `#"'`.includes(token)) continue;
     if (language === "python") {
       if (token !== ",") depth += "([{".includes(token) ? 1 : -1;
       else if (depth > 0) yield tokens.lastIndex;

@@ -64,6 +64,17 @@ it("says why there is no outline of data that is nested without end, or of a tex
   await expect(outliner.outline("a.py", "#".repeat(9 * 2 ** 20))).rejects.toThrow("over 8 MiB");
 });
 
+it.each([
+  fixture("sample.yaml"),
+  "a:\nb: &x\n  - {c: 1, # ]\n     d: [e: f, 'g]']\n    }\n  - 'h':\n  -\n    i: *x\nj: |\n  k\n\nl: !t\n\"m n\": >-\n  o\nb: []\n",
+  "# note\nkind: A\n---\n---\n# note\nkind: B\nmetadata: {name: c}\n...\n",
+])("reads large YAML as it reads small, case %#", async (small) => {
+  for (const text of [small, small.replaceAll("\n", "\r\n")]) {
+    const large = await outliner.outline("a.yaml", `${text}${"# padding\n".repeat(6000)}`);
+    expect(large).toEqual(await outliner.outline("a.yaml", text));
+  }
+});
+
 it("closes a fence of any length", async () => {
   const fence = "`".repeat(300_000);
   expect(rowsOf(await outliner.outline("a.md", `${fence}\n\`\`\`\n# No\n${fence}\n# Yes\n`))).toEqual([
