@@ -1,4 +1,4 @@
-// js-yaml is ten times as fast as yaml, but gives up at the first error. It reads large files that are valid.
+// js-yaml parses ten times as fast as yaml, but gives up at the first error. It reads large files that are valid.
 import {
   COLLECTION_STYLE,
   EVENT_ID,
@@ -18,9 +18,6 @@ export interface YamlDocument {
 const COMMENT_OR_CLOSER = /#.*|[\]}]/g;
 const COLON = /[ \t]*:/y;
 const DOCUMENT_START = /^---(?!\S)/gm;
-
-/** yaml's constructors take longer than all the parsing, so nodes inherit from these instead. */
-const [SCALAR, PAIR, MAP, SEQUENCE] = [new Scalar(""), new Pair(null), new YAMLMap(), new YAMLSeq()];
 
 function search(pattern: RegExp, text: string, from: number): RegExpExecArray | null {
   pattern.lastIndex = from;
@@ -48,16 +45,13 @@ function documentsOf(events: Event[], text: string): YamlDocument[] {
       const quote = Number(event.style === SCALAR_STYLE.SINGLE_QUOTED || event.style === SCALAR_STYLE.DOUBLE_QUOTED);
       const isEmpty = event.valueStart < 0;
       end = isEmpty ? end + (search(COLON, text, end)?.[0].length ?? 0) : event.valueEnd + quote;
-      const scalar: Scalar = Object.create(SCALAR);
-      scalar.value = getScalarValue(text, event);
-      return placed(scalar, isEmpty ? end : event.valueStart - quote);
+      return placed(new Scalar(getScalarValue(text, event)), isEmpty ? end : event.valueStart - quote);
     }
-    const collection: YAMLMap | YAMLSeq = Object.create(event.type === EVENT_ID.MAPPING ? MAP : SEQUENCE);
-    collection.items = [];
+    const collection = event.type === EVENT_ID.MAPPING ? new YAMLMap() : new YAMLSeq();
     collection.flow = event.style === COLLECTION_STYLE.FLOW;
     end = Math.max(end, event.start);
     for (let item = readNode(); item; item = readNode()) {
-      if (collection instanceof YAMLMap) collection.items.push(Object.assign(Object.create(PAIR), { key: item, value: readNode() }));
+      if (collection instanceof YAMLMap) collection.items.push(new Pair(item, readNode()));
       else collection.items.push(item);
     }
     // The pair in `[a: b]` is a mapping with no braces of its own.
