@@ -1,9 +1,8 @@
 // Vue, Svelte, Astro and HTML: each script and style goes to its own parser.
 import { type EmbeddedBlock, embeddedBlocks } from "../search/embedded.ts";
 import { endingOf, languageOfFile } from "../search/languages.ts";
-import { grammar as css } from "./css.ts";
+import { parse as parseStyle } from "./css.ts";
 import type { Declaration, Extent, Findings, Lead, Parser, Problem } from "./findings.ts";
-import { createGrammarParser } from "./grammar.ts";
 import { createLineFinder, lineStarts } from "./line-index.ts";
 import { parse as parseScript } from "./script.ts";
 import { shorten } from "./signature.ts";
@@ -14,15 +13,6 @@ const TEMPLATE = /\{[{%#]|<[%?]|\[\[|^\s*@\w|[=(,:]\s*[@$#][{(A-Z]/m;
 
 function moved<T extends Extent>(item: T, by: number): T {
   return { ...item, start: item.start + by, end: item.end + by };
-}
-
-/** All styles in one text, each at its own offset, since every parse of CSS starts a program. */
-function stylesOnly(text: string, styles: EmbeddedBlock[]): string {
-  const gapBefore = (index: number, start: number) => text.slice(styles[index - 1]?.inner.end ?? 0, start);
-  const blank = (gap: string) => gap.replace(/[^\n]+/g, (line) => " ".repeat(line.length));
-  return styles
-    .map(({ inner }, index) => blank(gapBefore(index, inner.start)) + text.slice(inner.start, inner.end))
-    .join("");
 }
 
 function noteOn(text: string, blocks: EmbeddedBlock[]): string {
@@ -48,7 +38,9 @@ export const parse: Parser = async ({ path, text, signal }) => {
       declarations.push({ ...moved(found, by), nameAt: (found.nameAt ?? found.start) + by });
     }
     for (const lead of findings?.leads ?? []) leads.push(moved(lead, by));
-    for (const problem of findings?.problems ?? []) problems.push({ ...problem, at: problem.at + by, ...doubt });
+    for (const { at, end, ...problem } of findings?.problems ?? []) {
+      problems.push({ ...problem, at: at + by, ...(end !== undefined && { end: end + by }), ...doubt });
+    }
   }
 
   for (const { tag, outer, inner, language, unclosed } of blocks) {
@@ -56,14 +48,10 @@ export const parse: Parser = async ({ path, text, signal }) => {
     if (unclosed) problems.push({ at: outer.start, message: `<${tag}> is never closed` });
     if (tag === "template") {
       declarations.push({ kind: "section", name: tag, signature: tag, ...outer });
-    } else if (language && language !== "css") {
-      add(await parseScript({ path: `script.${endingOf(language)}`, text: code, signal }), code, inner.start);
+    } else if (language) {
+      const parser = language === "css" ? parseStyle : parseScript;
+      add(await parser({ path: `${tag}.${endingOf(language)}`, text: code, signal }), code, inner.start);
     }
   }
-  const styles = stylesOnly(
-    text,
-    blocks.filter(({ language }) => language === "css"),
-  );
-  if (styles) add(await createGrammarParser(css)({ path, text: styles, signal }), styles, 0);
   return { declarations, leads, problems, note: noteOn(text, blocks) || undefined };
 };

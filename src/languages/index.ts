@@ -60,6 +60,7 @@ const LANGUAGES: Record<string, Language> = {
 
 /** File endings and names of the languages that ast-grep lacks. */
 const SCANNED = byWord({
+  css: ".less .pcss",
   csv: ".csv",
   dockerfile: ".dockerfile .containerfile",
   jsonl: ".jsonl .ndjson",

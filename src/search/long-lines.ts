@@ -15,7 +15,7 @@ const BLOCK_COMMENT = String.raw`/\*[\s\S]*?(?:\*/|$)`;
 const SLASHES = String.raw`//[^\n]*|${BLOCK_COMMENT}`;
 const HASH = String.raw`#[^\n]*`;
 /** A slash starts a regular expression where no value stands before it. */
-const REGEX = String.raw`/(?<=(?:[-+*%&|^!~?:=>,;([{}]|\b(?:return|typeof|case|in|of|void|else))\s{0,40}/)(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,2000}\]){1,5000}/`;
+const REGEX = String.raw`/(?<=(?:[-+*%&|^!~?:=>,;([{}]|\b(?:return|typeof|case|in|of|void|else))\s{0,40}/)(?:[^/\\[\n]+|\\.|\[(?:[^\]\\\n]+|\\.)*\]?)+/?`;
 
 const SCRIPT = String.raw`${SLASHES}|${DOUBLE_LINE}|${SINGLE_LINE}|${REGEX}|[\x60{};,]`;
 const BRACED = String.raw`${SLASHES}|${TRIPLE}|${DOUBLE_LINE}|${CHARACTER}|\x60[^\x60]*\x60|[{;,]`;

@@ -12,6 +12,8 @@ it.each([
   ["prod.tfvars", 'a = 1\nzones = [\n  "a",\n]\n', "zones", 2, 4],
   ["GNUmakefile", ".RECIPEPREFIX = >\nall:\n> true\n", "all", 2, 3],
   ["Dockerfile.dev", "# escape=`\nFROM a AS b\nRUN c `\n  d\n", "b", 2, 4],
+  ["a.scss", "$a: (b: 1);\n@mixin c($d) {\n  .e-#{$d} { f: url(//g/h;i); } // it's }\n}\n", "@mixin c($d)", 2, 4],
+  ["a.css", "@layer a, b;\n@layer a {\n  c:is(d, e) { --f: { g: h } }\n}\n", "c:is(d, e)", 3, 3],
   ["INDEX.HTM", "<p>😀</p>\n<script>\nfunction f() {}\n</script>", "f", 3, 3],
 ])("in %s finds %j", async (path, text, selector, startLine, endLine) => {
   const outline = await outliner.outline(path, text);

@@ -71,6 +71,14 @@ it("maps a minified style sheet, with each name as it is written", async () => {
   expect(symbols).toHaveLength(15_000);
 });
 
+it("maps a grammar's language on one long line", async () => {
+  const text = Array.from({ length: 10_000 }, (_, n) => `int é${n}() { return "};".length(); }`).join("");
+  const [{ children }] = (await outliner.outline("A.java", `\nclass A {${text}}`)).symbols;
+  expect(children.map(({ name, endLine }) => `${name}@${endLine}`)).toEqual(
+    Array.from({ length: 10_000 }, (_, n) => `é${n}@2`),
+  );
+});
+
 it("ends a program that passes its memory limit", async (context) => {
   needsPosix(context, "a cheap way to ask for a process's memory");
   const child = spawn(process.execPath, ["-e", "globalThis.kept = Buffer.alloc(3e8, 1); setInterval(() => {}, 1000)"]);

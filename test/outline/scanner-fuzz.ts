@@ -67,7 +67,7 @@ const folding = (language, sample) => ({
 
 export const SCANNERS = {
   ...Object.fromEntries(
-    ["csv", "dockerfile", "jsonl", "md", "mk", "proto", "rst", "sql", "toml"].map((ending) => [
+    ["css", "csv", "dockerfile", "jsonl", "md", "mk", "proto", "rst", "sql", "toml"].map((ending) => [
       ending,
       mapping(`sample.${ending}`),
     ]),
