@@ -49,7 +49,9 @@ const PLACES: Record<string, string[]> = {
 
 /** What parses as one of these may well be meant as something else too, such as a member. */
 const AMBIGUOUS =
-  /declaration$|definition$|^(?:local_function|local_declaration|labeled)_statement$|^(?:binary|assignment)_expression$/;
+  /^(?!lexical_|function_declaration|class_declaration).*(?:declaration|definition)$|^(?:local_function|local_declaration|labeled)_statement$/;
+/** In C, `a * b` and `a * b = c` may declare a pointer. */
+const MAY_DECLARE = /^(?:binary|assignment)_expression$/;
 const DEBUG_ROW = /^( *)(?:\w+: )?(.+) \((\d+),(\d+)\)-\((\d+),(\d+)\)$/gm;
 
 /** Every named node of the code's tree, each before its children. */
@@ -91,7 +93,8 @@ export async function readPattern(pattern: string, language: string, signal?: Ab
     if (!node?.selectable) continue;
     if (readings.length > 0 && !AMBIGUOUS.test(node.kind) && node.kind !== "pair") continue;
     readings.push({ context: before + pattern + after, node });
-    if (!AMBIGUOUS.test(node.kind)) break;
+    const mayDeclare = MAY_DECLARE.test(node.kind) && /^c(?:pp)?$/.test(language);
+    if (!AMBIGUOUS.test(node.kind) && !mayDeclare) break;
   }
   return readings;
 }

@@ -6,6 +6,8 @@ import { bodyRule, pairRule } from "./pattern-rules.ts";
 const MAX_PATTERN_LENGTH = 8000;
 /** Nearly any text parses in these, so they say little about whether a pattern is sound. */
 const LENIENT = new Set(["markdown", "yaml", "html", "bash"]);
+/** Hardly a pattern for code parses in these, and no one expects it to. */
+const DATA = new Set(["css", "json"]);
 
 /** One way to match a pattern: an ast-grep command, less its input. */
 export interface Form {
@@ -57,6 +59,10 @@ async function placedForms(pattern: string, language: string, signal: AbortSigna
     };
   }
   const readings = await readPattern(pattern, language, signal);
+  // An expression, or a statement with its own end, reads no differently at the top of a file.
+  const isWhole =
+    /call|invocation|expression$/.test(readings[0]?.node.kind ?? "") ||
+    (readings.length > 0 && /^[^{]*;$/.test(pattern));
   const forms = readings
     .filter(({ context }) => context !== pattern)
     .map(({ context, node }): Form => {
@@ -64,7 +70,7 @@ async function placedForms(pattern: string, language: string, signal: AbortSigna
     });
   return {
     forms,
-    whole: /call|invocation/.test(readings[0]?.node.kind ?? ""),
+    whole: isWhole && forms.length === readings.length,
     unread: readings.length === 0 && isReadable(language),
   };
 }
@@ -86,7 +92,7 @@ export async function compilePattern(
   const isPlaced = forms.length > 0;
   if (verdict.runs && !(isPlaced && (placed.whole || verdict.flawed))) forms.unshift(bare);
   const sound = isPlaced || (verdict.runs && !verdict.flawed && !isOpen);
-  return { language, forms, sound, doubtful: !sound || placed.unread, reason: verdict.reason };
+  return { language, forms, sound, doubtful: (!sound || placed.unread) && !DATA.has(language), reason: verdict.reason };
 }
 
 /** For a pattern that matched nothing: throws if it parses in none of the languages that could tell. */

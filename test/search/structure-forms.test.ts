@@ -44,6 +44,8 @@ it.each([
   ["a.ts", SCRIPT, "catch ($E) { $$$ }", [6]],
   ["a.ts", SCRIPT, "case $A: $$$B", [8]],
   ["a.ts", SCRIPT, "g($A);", [2]],
+  ["a.ts", "class A { a = 1 }\nb = 2;\n", "$A = $B", [2]],
+  ["a.c", "void f() {\n  Box *b = g();\n}\n", "Box *$B = $V", [2]],
   ["a.css", "a {\n  color: red;\n}\nb { color: blue }\n", "color: $V", [2, 4]],
   ["a.json", '{\n"a": 1,\n"b": 2\n}', '"a": $V', [2]],
   ["a.dart", "void f() {\n  g(1);\n}\n", "g($A)", [2]],
