@@ -99,7 +99,7 @@ export function parse({ text }: { text: string }): Findings {
     const keywordAt = head.findIndex(({ text }) => text === "using" || text === "concept");
     const alias = keywordAt >= 0 && tokens[head.length]?.text === "=" ? head[keywordAt + 1] : undefined;
     if (alias) add("type", { name: alias.text, nameAt: alias.start }, extentOf(tokens));
-    if (alias || DECLARES_NOTHING.test(head[0]?.text ?? "")) return;
+    if (alias || DECLARES_NOTHING.test(head[head[0]?.text === "export" ? 1 : 0]?.text ?? "")) return;
 
     const isOperator = head.some(({ text }) => text === "operator");
     const [first = []] = isOperator ? [head] : splitAt(head, ",");

@@ -38,6 +38,9 @@ function pair(flat: Token[], byLayout: boolean): Grouped {
     const { group, indent = 0 } = open.pop() ?? {};
     if (!group) return;
     const outside = group.inner.findIndex((token) => token.opensLine && token.indent <= indent);
+    // In a block that does not indent its members, the last of them may have taken the block's own closer.
+    const taker = outside === 0 ? group.inner.findLast(({ text }) => text === "{") : undefined;
+    if (taker) problems.push({ ...unread([taker]), message: "this may end too late" });
     if (outside >= 0 && problems.length < MAX_MENDED)
       for (const token of group.inner.splice(outside)) siblings().push(token);
     group.end = group.inner.at(-1)?.end ?? group.end;

@@ -91,7 +91,10 @@ export function weighProblems(
       declaration.enclosed === undefined && layout === "confirms" && !isTouched(symbol.startLine, headLine - 1);
     if (isSound && CALLABLE_KINDS.has(symbol.kind))
       soundBodies.push({ startLine: headLine + 1, endLine: symbol.endLine });
-    const isSuspect = (maySpread && layout === "contradicts") || isTouched(symbol.startLine, symbol.endLine);
+    // A bracket that lacks its partner may have been paired with any other.
+    const needsWitness = declaration.enclosed === false && symbol.endLine > headLine;
+    const isDisputed = needsWitness ? layout !== "confirms" : layout === "contradicts";
+    const isSuspect = (maySpread && isDisputed) || isTouched(symbol.startLine, symbol.endLine);
     if (isSound || !isSuspect) continue;
     symbol.unsure = true;
     // It may have swallowed its neighbours.
