@@ -67,7 +67,7 @@ export function parse({ text }: { text: string }): Findings {
     let from = 0;
     for (const [at, token] of tokens.entries()) {
       const head = token.text === "{" && at - from < MAX_HEAD ? tokens.slice(from, at) : [];
-      if (typeIn(head, token)?.named) readStatement({ tokens: [...head, token], head, body: token });
+      if (typeIn(head, token)) readStatement({ tokens: [...head, token], head, body: token });
       else if (token.inner && token.text !== "<") readLocalTypes(token);
       if (token.text === ";" || token.text === "{") from = at + 1;
     }

@@ -4,6 +4,8 @@ import type { Token } from "./tokens.ts";
 
 const KEYWORD = /^#\s*(if|el|endif)/;
 const NEVER = /^#\s*if\s+(?:0|false)\s*(?:$|\/)/;
+/** A condition on one macro. */
+const TEST = /^#\s*if(?<not>ndef|\s*!)?(?:def)?\s*(?:defined\b)?[\s(]*(?<macro>\w+)[\s)]*(?:$|\/[/*])/;
 const ENDS_STATEMENT = /^[;{},]$/;
 /** Signs after which a declaration may begin: besides the above, the end of a label, a macro or an attribute. */
 const MAY_PRECEDE = /^[;{},:)\]>]$/;
@@ -30,17 +32,24 @@ interface Open extends Conditional {
   before: Token | undefined;
   /** The last token of the branches kept so far. */
   kept: Token | undefined;
+  /** The `#if` line. */
+  condition: string;
   branch: { directive: Token; from: number; depth: number; lowest: number };
 }
 
+/** The macro that a branch depends on, and whether it must be set. */
+function premiseOf({ condition, branch: { directive } }: Open): { macro: string; isSet: boolean } | undefined {
+  const { macro, not } = TEST.exec(condition.slice(0, 200))?.groups ?? {};
+  if (!macro || /^#\s*eli/.test(directive.text)) return undefined;
+  return { macro, isSet: !not === (directive.text === condition) };
+}
+
 /** Whether a branch says again, in other words, part of a statement that an earlier branch has said. */
-function isAlternative({ before, kept, branch }: Open, first: Token, last: Token, depth: number): boolean {
-  const isBalanced = depth === branch.depth && branch.lowest >= depth;
+function isAlternative({ before, kept, branch }: Open, first: Token, last: Token): boolean {
   const endsMidway = !ENDS_STATEMENT.test(last.text);
-  if (NEVER.test(branch.directive.text)) return !isBalanced || endsMidway;
+  if (NEVER.test(branch.directive.text)) return endsMidway;
   if (!kept) return false;
   return (
-    !isBalanced ||
     (endsMidway && !ENDS_STATEMENT.test(kept.text)) ||
     (first.type === "sign" && !MAY_BEGIN.test(first.text)) ||
     (before?.type === "sign" && !MAY_PRECEDE.test(before.text))
@@ -55,13 +64,24 @@ export function resolveConditionals(flat: Token[], { keepAll = false } = {}): Br
   const result: Branched = { tokens: [], skipped: [], conditionals: [] };
   const { tokens } = result;
   const open: Open[] = [];
+  const assumed = new Map([["0", false]]);
   let depth = 0;
+
+  /** A bracket that opens under one condition closes under the same, so such branches are chosen alike. */
+  function choosesUnbalanced(conditional: Open): boolean {
+    const premise = premiseOf(conditional);
+    const known = premise && assumed.get(premise.macro);
+    const isChosen = known === undefined ? !conditional.kept : known === premise?.isSet;
+    if (premise && known === undefined) assumed.set(premise.macro, premise.isSet === isChosen);
+    return isChosen;
+  }
 
   function endBranch(conditional: Open, end: number): void {
     const { branch } = conditional;
     const [first, last] = [tokens[branch.from], tokens.at(-1)];
     if (!first || !last) return;
-    if (keepAll || !isAlternative(conditional, first, last, depth)) {
+    const isBalanced = depth === branch.depth && branch.lowest >= depth;
+    if (keepAll || (isBalanced ? !isAlternative(conditional, first, last) : choosesUnbalanced(conditional))) {
       conditional.kept = last;
       return;
     }
@@ -93,7 +113,16 @@ export function resolveConditionals(flat: Token[], { keepAll = false } = {}): Br
       Object.assign(current, { branch, end }).marks.push(start);
       if (keyword === "endif") result.conditionals.push(...open.splice(-1));
     } else if (keyword === "if") {
-      open.push({ start, end, marks: [start], hidesStatements: false, before: tokens.at(-1), kept: undefined, branch });
+      open.push({
+        start,
+        end,
+        marks: [start],
+        hidesStatements: false,
+        condition: token.text,
+        before: tokens.at(-1),
+        kept: undefined,
+        branch,
+      });
     }
   }
   return result;

@@ -7,7 +7,8 @@ const grammar: Grammar = {
   root: "source_file",
   comments: "line_comment block_comment",
   doc: /^(?:\/\/\/(?!\/)|\/\*\*)/,
-  attributes: { kind: "attribute_item" },
+  // To the compiler, `///` is an attribute: no blank line parts it from its item.
+  attributes: { any: [{ kind: "attribute_item" }, { kind: "line_comment", regex: "^///([^/]|$)" }] },
   mayBeEmpty: "doc_comment string_content",
   symbols: [
     { nodes: "function_item function_signature_item", kind: "function" },

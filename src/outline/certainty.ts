@@ -33,7 +33,8 @@ function createLayoutReader(lines: string[]): (claim: Claim) => Layout {
     const after = rows[nextCode[endLine] ?? rows.length];
     if (after && after.indent > indent) return "contradicts";
     if (endLine === headLine) return "silent";
-    if (CLOSER.test(last.code) && last.indent !== indent) return last.code.startsWith(")") ? "silent" : "contradicts";
+    if (CLOSER.test(last.code) && last.indent !== indent)
+      return /^\)|;\s*$/.test(last.code) && last.indent > indent ? "silent" : "contradicts";
     const isInside = ({ code, indent: own }: typeof head) => own > indent || !code || OUTDENTED.test(code);
     const isClosed =
       CLOSER.test(last.code) || (last.indent > indent && !(after?.indent === indent && CLOSER.test(after.code)));

@@ -33,10 +33,12 @@ const VALID = {
     ["struct PACKED box {\nint n : 3;\nunion { int a; } u;\n} ALIGNED(8);", "box 1-4, box.n 2, box.u 3, box.u.a 3"],
     ["#ifdef WIDE\nint f(long n) {\n#else\nint f(int n) {\n#endif\nreturn 1;\n}\nint g;", "f 1-7, g 8"],
     ["#ifdef A\nint f(void) { return 1; }\n#else\nint f(void) { return 2; }\n#endif", "f 2, f 4"],
+    ["void f(void) {\n#ifdef A\ng();\n#else\nif (x) {\n#endif\nh();\n#ifndef A\n}\n#endif\n}", "f 1-11"],
     ["#if 0\nIt's { gone.\n#endif\nint f(void);", "f 4"],
     ["#define OPEN(x) { \\\n  x\nchar *s = \"}\", c = '{'; // }\nTEST_IMPL(ping) {\n}", "OPEN 1-2, s 3, c 3, ping 4-5"],
   ],
   "a.cpp": [
+    ["void f() {\nstruct {\nbool ok() { return true; }\n} one;\n}", "f 1-5, f.ok 3"],
     [
       "class Till {\nvoid Drain(int n)\nNEEDS_LOCK(mu_) {\ntotal_ -= n;\n}\nint total_;\n};",
       "Till 1-7, Till.Drain 2-5, Till.total_ 6",
@@ -94,6 +96,7 @@ const VALID = {
     ],
   ],
   "a.rs": [
+    ["/// Doc.\n\n#[derive(Clone)]\nstruct A;\n//// A rule.\nstruct B;", "A 1-4, B 6"],
     ["when_net! {\npub fn dial(port: u16) -> bool {\nport > 0\n}\n}", "dial 2-4"],
     ["impl Line {\nwhen_net! {\n/// Doc.\n#[inline]\npub fn dial(&self) {\n}\n}\n}", "impl Line 1-8, Line.dial 3-6"],
     ["a::when_net! {\nwhen_io!(\nstruct S<'a>(&'a str);\nconst C: char = '}';\n);\n}", "S 3, C 4"],
