@@ -4,7 +4,8 @@ import { join, posix } from "node:path";
 import { parseSync } from "oxc-parser";
 
 const BASE = ["base", "text", "settings"];
-const ENGINES = ["edit", "outline", "search", "shell"];
+const ENGINES = ["languages", "outline", "search", "shell"];
+const CORE = ["change", "ledger", "report", "workspace"];
 
 /** What each part of the source may import, beside itself. The first matching prefix decides. */
 const MAY_IMPORT = {
@@ -15,21 +16,24 @@ const MAY_IMPORT = {
   shell: BASE,
   languages: [...BASE, "search"],
   outline: [...BASE, "search", "languages"],
-  edit: [...BASE, "outline"],
-  tools: [...BASE, ...ENGINES],
+  change: ["base", "text"],
+  ledger: [...BASE, "change"],
+  report: [...BASE, "change", "ledger"],
+  workspace: [...BASE, ...CORE, "outline"],
+  tools: [...BASE, ...CORE, ...ENGINES],
   // A remote client draws with these, so they must not reach an engine or the disk.
-  "pi/renderers": ["base", "text/escape.ts", "text/terminal.ts", "tools/values.ts"],
-  pi: [...BASE, ...ENGINES, "tools"],
-  mcp: [...BASE, "tools"],
-  cli: [...BASE, ...ENGINES, "tools", "mcp"],
+  render: ["base", "text/escape.ts", "text/terminal.ts", "report/stored.ts", "report/row-format.ts", "tools/index.ts"],
+  "hosts/pi": [...BASE, ...CORE, ...ENGINES, "tools", "render"],
+  "hosts/mcp": [...BASE, ...CORE, "tools"],
+  "hosts/cli": [...BASE, ...CORE, ...ENGINES, "tools", "hosts/mcp"],
   // It lists a folder's files for `@file`.
   "remote/server": ["remote", "base", "search/binaries.ts", "search/process.ts"],
-  remote: ["base", "text/escape.ts", "text/terminal.ts", "pi/renderers"],
-  "index.ts": ["pi"],
+  remote: ["base", "text/escape.ts", "text/terminal.ts", "render", "report/stored.ts"],
+  "index.ts": ["hosts/pi"],
 };
 
 /** Only these may load Pi's packages: everything else must run where no Pi is installed. */
-const MAY_LOAD_PI = ["pi", "remote/terminal"];
+const MAY_LOAD_PI = ["hosts/pi", "render", "remote/terminal"];
 
 const root = process.argv[2] ?? join(import.meta.dirname, "..", "src");
 const within = (file, prefix) => file === prefix || file.startsWith(`${prefix}/`);

@@ -10,6 +10,7 @@ function fieldSchema(setting: Setting) {
     budget: { type: "integer", minimum: 1, maximum: setting.default },
     switch: { type: "boolean" },
     folder: { type: "string", pattern: "\\S" },
+    choice: { enum: "choices" in setting && setting.choices },
     tools: { type: "array", items: { enum: TOOL_NAMES } },
   }[setting.kind];
   return { description: setting.description, ...shape, default: setting.default };

@@ -1,1 +1,1 @@
-export { registerHashline as default } from "./pi/extension.ts";
+export { registerHashline as default } from "./hosts/pi/extension.ts";

@@ -18,6 +18,7 @@ export type ErrorCode =
   | "io-error"
   | "not-a-directory"
   | "not-a-regular-file"
+  | "nothing-to-undo"
   | "offset-past-end"
   | "outside-roots"
   | "overlapping-edit"
@@ -30,7 +31,7 @@ export type ErrorCode =
   | "unencodable-text"
   | "unknown-language";
 
-/** How the failure of an edit or a write begins. Renderers know a refusal by it. */
+/** How the failure of an edit or a write begins. */
 export const NOTHING_WRITTEN = "Nothing was written.";
 
 export interface ToolErrorExtras {

@@ -128,6 +128,50 @@ export function findSymbol(outline: Outline, selector: string): Lookup {
     : { kind: "missing", near: nearSelectors(places, wanted) };
 }
 
+/** Whether `name` fits a pattern in which `*` stands for any text. It never backtracks. */
+function fitsWildcard(name: string, pattern: string): boolean {
+  const [first = "", ...parts] = pattern.split("*");
+  const last = parts.pop() ?? "";
+  let at = first.length;
+  for (const part of parts) at = at < 0 || !name.includes(part, at) ? -1 : name.indexOf(part, at) + part.length;
+  return at >= 0 && name.startsWith(first) && name.endsWith(last) && name.length - last.length >= at;
+}
+
+/** The outermost symbols whose name, or `Parent.name`, fits. */
+function findByWildcard(outline: Outline, pattern: string): SymbolMatch[] {
+  const places = placesOf(outline.symbols);
+  const wanted = pattern.replaceAll("::", ".");
+  const depth = wanted.split(".").length;
+  const found = new Set<Place>();
+  const isInside = (place: Place | undefined): boolean =>
+    place !== undefined && (found.has(place) || isInside(place.parent));
+  for (const place of places) {
+    const names = [place.symbol.name, joinPath(pathOf(place).slice(-depth))];
+    if (names.some((name) => fitsWildcard(name, wanted)) && !isInside(place.parent)) found.add(place);
+  }
+  return [...found].map((place) => matchOf(places, place));
+}
+
+/** Finds each name of a list such as `parse_*, main`. A symbol that really has that whole name wins. */
+export function findSymbols(outline: Outline, list: string): { selector: string; lookup: Lookup }[] {
+  const whole = findSymbol(outline, list);
+  if (whole.kind !== "missing" || !/[,*]/.test(list)) return [{ selector: list, lookup: whole }];
+  return splitSelectors(list).flatMap((selector) => {
+    const lookup = findSymbol(outline, selector);
+    const matches = lookup.kind === "missing" && selector.includes("*") ? findByWildcard(outline, selector) : [];
+    if (matches.length === 0) return [{ selector, lookup }];
+    return matches.map((match) => ({ selector, lookup: { kind: "found" as const, match } }));
+  });
+}
+
+export function splitSelectors(list: string): string[] {
+  const names = list
+    .split(",")
+    .map((name) => name.trim())
+    .filter(Boolean);
+  return names.length > 0 ? [...new Set(names)] : [list];
+}
+
 /** The innermost symbol around a line, passing over fields and one-line members, which show no context. */
 export function enclosingSymbol(outline: Outline, line: number): SymbolMatch | undefined {
   const holds = ({ startLine, endLine }: OutlineSymbol) => startLine <= line && line <= endLine;

@@ -24,7 +24,7 @@ const NAME = String.raw`#?[\p{L}_][\p{L}\p{N}_$]*|\$[\w$]*`;
 const REFERENCE = new RegExp(String.raw`(\s*(?:(?<!\.)\??\.(?!\.)|->(?! )|::)\s*)?(${NAME})`, "gu");
 
 /** The code without its comments, and with only the interpolations of its strings. */
-function codeOnly(language: string, source: string): string {
+export function codeOnly(language: string, source: string): string {
   const prose = new RegExp(PROSE[language] ?? `${SLASHES}|${STRINGS}|${QUOTES}`, "g");
   return source.replace(prose, (text) => {
     return /^["'`]/.test(text) ? ` (${text.match(/\{[^{}]*\}|\\\([^()]*\)|\$\w+/g)?.join(" ") ?? ""})` : " ";

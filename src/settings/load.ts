@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { isRecord } from "../base/guards.ts";
 import { nearestNames } from "../base/nearest.ts";
@@ -18,6 +18,16 @@ export interface LoadedSettings {
 }
 
 type Environment = Record<string, string | undefined>;
+export interface SettingsOptions {
+  cwd: string;
+  agentDir?: string;
+  env?: Environment;
+  /** What Pi calls its folder in a project. */
+  projectFolder?: string;
+  /** An untrusted project's settings are not read. */
+  isTrusted?: boolean;
+}
+
 /** With no `value`, the next source applies. */
 type Parsed = { value?: unknown; problem?: string };
 
@@ -50,6 +60,10 @@ function parseValue(setting: Setting, value: unknown, base: string): Parsed {
     case "folder":
       if (typeof value !== "string" || !value.trim() || value.includes("\0")) return expected("a folder's path");
       return { value: resolve(base, expandHome(value)) };
+    case "choice": {
+      const chosen = setting.choices.find((choice) => typeof value === "string" && choice === value.toLowerCase());
+      return chosen ? { value: chosen } : expected(setting.choices.join(" or "));
+    }
     case "tools": {
       if (!Array.isArray(value)) return expected("a list of tool names");
       const unknown = value.filter((name) => !TOOL_NAMES.includes(name)).slice(0, MAX_UNKNOWN_KEYS);
@@ -115,14 +129,16 @@ function defaultOf(setting: Setting, env: Environment): unknown {
 }
 
 /** Environment beats project, which beats global, field by field. Never throws: problems become warnings. */
-export function loadSettings(options: { cwd: string; agentDir?: string; env?: Environment }): LoadedSettings {
-  const { cwd, env = process.env } = options;
+export function loadSettings(options: SettingsOptions): LoadedSettings {
+  const { cwd, env = process.env, projectFolder = ".pi", isTrusted = true } = options;
   const agentDir = options.agentDir ?? piAgentFolder(env);
   const warnings: string[] = [];
   const warn = (message: string) => warnings.push(escapeLine(message));
   const globalPath = join(agentDir, SETTINGS_FILE);
-  const projectPath = resolve(cwd, ".pi", SETTINGS_FILE);
-  const files = [...new Set([projectPath, globalPath])].map((path) => ({
+  const projectPath = resolve(cwd, projectFolder, SETTINGS_FILE);
+  if (!isTrusted && projectPath !== globalPath && existsSync(projectPath))
+    warn(`${projectPath}: not read, since the project is not trusted`);
+  const files = [...new Set(isTrusted ? [projectPath, globalPath] : [globalPath])].map((path) => ({
     path,
     base: path === projectPath ? cwd : dirname(path),
     fields: readFields(path, warn),

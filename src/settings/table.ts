@@ -5,16 +5,18 @@ export interface Settings {
   bashContextGuard: { enabled: boolean; maxLines: number; maxBytes: number; headLines: number; tailLines: number };
   builtinTools: string[];
   edit: { strict: boolean };
+  rows: "hashed" | "numbered";
 }
 
-type Group = Exclude<keyof Settings, "builtinTools">;
-type Key = "builtinTools" | { [G in Group]: `${G}.${keyof Settings[G] & string}` }[Group];
+type Group = Exclude<keyof Settings, "builtinTools" | "rows">;
+type Key = "builtinTools" | "rows" | { [G in Group]: `${G}.${keyof Settings[G] & string}` }[Group];
 
 export type Setting = { key: Key; variable: string; description: string } & (
   | { kind: "budget"; default: number }
   /** The variable set to `flippedBy` gives the opposite of the default. */
   | { kind: "switch"; default: boolean; flippedBy: "0" | "1" }
   | { kind: "folder"; default: string }
+  | { kind: "choice"; default: string; choices: readonly string[] }
   | { kind: "tools"; default: readonly string[] }
 );
 
@@ -101,5 +103,13 @@ export const SETTINGS: readonly Setting[] = [
     default: false,
     flippedBy: "1",
     description: "Accept only edits by exact anchor, with no relocation or repair.",
+  },
+  {
+    key: "rows",
+    variable: "PI_HASHLINE_ROWS",
+    kind: "choice",
+    default: "hashed",
+    choices: ["hashed", "numbered"],
+    description: "How rows are labelled. Numbered rows are as safe, and cost less.",
   },
 ];

@@ -4,7 +4,7 @@ import { detectEncoding } from "./detect-encoding.ts";
 import { fileError } from "./disk.ts";
 import { type Encoding, iconv, isUtf16 } from "./encoding.ts";
 import type { FilePath } from "./paths.ts";
-import { type AnchoredLine, type CharWindow, clippedLine } from "./rows.ts";
+import { type CharWindow, clippedLine, type Row } from "./rows.ts";
 import { afterNextLineFeed, FNV_SEED, fnv1a, fragment, shortHash } from "./text-file.ts";
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -12,7 +12,7 @@ const CHUNK_BYTES = 1024 * 1024;
 export interface HugeFileRows {
   encoding: Encoding;
   lineCount: number;
-  rows: Map<number, AnchoredLine>;
+  rows: Map<number, Row>;
 }
 
 /** Hashes a line piece by piece and keeps only the part to show, so the line may be of any length. */
@@ -29,7 +29,7 @@ function createRowBuilder(line: number, window: CharWindow, encoding: Encoding) 
       fingerprint = fnv1a(bytes, 0, bytes.length, fingerprint);
       addText(decoder.write(bytes));
     },
-    finish(): AnchoredLine {
+    finish(): Row {
       addText(decoder.end() ?? "");
       return clippedLine(line, shortHash(fingerprint), part.toWellFormed(), Math.min(window.from, length), length);
     },
@@ -53,7 +53,7 @@ export async function readHugeFile(
     if (!encoding) return undefined;
 
     const unit = isUtf16(encoding) ? 2 : 1;
-    const rows = new Map<number, AnchoredLine>();
+    const rows = new Map<number, Row>();
     let builder: ReturnType<typeof createRowBuilder> | undefined;
     let [lineCount, inLine] = [0, false];
     for (let position = encoding.bom; position < size; ) {

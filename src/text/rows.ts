@@ -11,6 +11,12 @@ export interface AnchoredLine {
   display: string;
 }
 
+/** A line to show. */
+export interface Row extends AnchoredLine {
+  /** Which of its `length` characters a clipped row shows. */
+  part?: { from: number; to: number; length: number };
+}
+
 /** The part of a line to show, in UTF-16 code units. */
 export interface CharWindow {
   from: number;
@@ -19,6 +25,8 @@ export interface CharWindow {
 
 export const MAX_LINE_CHARS = 2000;
 export const WHOLE_LINE: CharWindow = { from: 0, width: MAX_LINE_CHARS };
+/** Lines no longer than this are never clipped. */
+export const NEVER_CLIPPED_CHARS = 400;
 export const PAGE = { maxLines: 2000, maxBytes: 50 * 1024 };
 
 /** Sessions store every value, so `raw` is clipped too past this length. Its marker then stops an overwrite. */
@@ -31,15 +39,16 @@ export function findClipMarker(text: string): string | undefined {
 }
 
 /** A line of `length` characters of which `part`, starting at `from`, is shown. */
-export function clippedLine(line: number, hash: string, part: string, from: number, length: number): AnchoredLine {
+export function clippedLine(line: number, hash: string, part: string, from: number, length: number): Row {
   const end = from + part.length;
   const before = from > 0 ? `[…${from} chars clipped]` : "";
   const after = end < length ? `[…${length - end} more chars: charOffset=${end}]` : "";
   const raw = before + part + after;
-  return { line, hash, anchor: `${line}:${hash}`, raw, display: escapeLine(raw) };
+  const row = { line, hash, anchor: `${line}:${hash}`, raw, display: escapeLine(raw) };
+  return before || after ? { ...row, part: { from, to: end, length } } : row;
 }
 
-export function anchoredLine(file: TextFile, index: number, window = WHOLE_LINE): AnchoredLine {
+export function anchoredLine(file: TextFile, index: number, window = WHOLE_LINE): Row {
   const [line, hash, raw] = [index + 1, file.hash(index), file.text(index)];
   if (window.from === 0 && raw.length <= window.width) {
     return { line, hash, anchor: `${line}:${hash}`, raw, display: escapeLine(raw) };
@@ -53,20 +62,9 @@ export function anchoredLine(file: TextFile, index: number, window = WHOLE_LINE)
   return raw.length <= MAX_RAW_CHARS ? { ...clipped, raw } : clipped;
 }
 
-/** Which characters of its line a row shows, or undefined if it shows them all. */
-export function shownPart({ raw, display }: AnchoredLine): { from: number; to: number } | undefined {
-  if (display === raw && raw.length <= MAX_LINE_CHARS && !raw.startsWith("[…") && !raw.endsWith("]")) return undefined;
-  const from = /^\[…(\d+) chars clipped\]/.exec(display)?.[1];
-  const to = /more chars: charOffset=(\d+)\]$/.exec(display)?.[1];
-  return from || to ? { from: Number(from ?? 0), to: Number(to ?? Number.POSITIVE_INFINITY) } : undefined;
-}
-
-export function formatRow({ anchor, display }: AnchoredLine): string {
-  return `${anchor}|${display}`;
-}
-
-export function formatRows(lines: AnchoredLine[]): string {
-  return lines.map(formatRow).join("\n");
+/** A row less what only we need. */
+export function lineOf({ line, hash, anchor, raw, display }: Row): AnchoredLine {
+  return { line, hash, anchor, raw, display };
 }
 
 export function rowBytes({ anchor, display }: AnchoredLine): number {
@@ -74,8 +72,8 @@ export function rowBytes({ anchor, display }: AnchoredLine): number {
 }
 
 /** As many rows of `span` as fit the budget, and at least one. `rowAt` may run out early. */
-export function takeRows(span: Span, budget: typeof PAGE, rowAt: (index: number) => AnchoredLine | undefined) {
-  const lines: AnchoredLine[] = [];
+export function takeRows(span: Span, budget: typeof PAGE, rowAt: (index: number) => Row | undefined) {
+  const lines: Row[] = [];
   let bytes = 0;
   for (let index = span.start; index < span.end && lines.length < budget.maxLines; index++) {
     const line = rowAt(index);
@@ -96,6 +94,11 @@ export function mergeSpans(spans: Span[]): Span[] {
     else merged.push({ start, end });
   }
   return merged;
+}
+
+/** The spans that these line indexes make up. */
+export function spansOf(indexes: number[]): Span[] {
+  return mergeSpans(indexes.map((start) => ({ start, end: start + 1 })));
 }
 
 export function indexesOf({ start, end }: Span): number[] {

@@ -2,11 +2,15 @@ import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errnoOf, messageOf, ToolError } from "../base/tool-error.ts";
+import { copyAttributes } from "./attributes.ts";
 import { assertRegularFile, fileError } from "./disk.ts";
-import type { FilePath } from "./paths.ts";
+import { exists, type FilePath } from "./paths.ts";
 
 /** A file that we may write can still be one that we cannot replace: another's, in a closed folder, or a mount. */
 const CANNOT_REPLACE = new Set(["EACCES", "EPERM", "EBUSY", "EXDEV", "EROFS", "EINVAL"]);
+
+const BUSY = new Set(["EACCES", "EPERM", "EBUSY"]);
+const MAX_PAUSE_MS = 320;
 
 export function assertWritable({ real, shown }: FilePath, stats: fs.BigIntStats): void {
   assertRegularFile(stats, shown);
@@ -23,27 +27,49 @@ export function assertWritable({ real, shown }: FilePath, stats: fs.BigIntStats)
   }
 }
 
-/** Narrows the time in which another program's save could be lost to that of one rename. */
-function assertUnchanged({ real, shown }: FilePath, before: fs.BigIntStats | undefined): void {
+export function isUnchanged({ real }: FilePath, before: fs.BigIntStats | undefined): boolean {
   const now = fs.statSync(real, { bigint: true, throwIfNoEntry: false });
-  if ((["ino", "size", "mtimeNs", "ctimeNs"] as const).every((field) => now?.[field] === before?.[field])) return;
-  throw new ToolError("file-changed", `Another program changed ${shown} during this call.`, { hint: "Retry." });
+  return (["ino", "size", "mtimeNs", "ctimeNs"] as const).every((field) => now?.[field] === before?.[field]);
+}
+
+export function overtakenError({ shown }: FilePath): ToolError {
+  return new ToolError("file-changed", `Another program changed ${shown} during this call.`, { hint: "Retry." });
 }
 
 function writeAt(descriptor: number, bytes: Buffer, from: number, to: number): void {
   for (let at = from; at < to; ) at += fs.writeSync(descriptor, bytes, at, to - at, at);
 }
 
-function replaceByRename(path: FilePath, bytes: Buffer, before: fs.BigIntStats | undefined): void {
-  const name = `.${basename(path.real).slice(0, 40).toWellFormed()}.${randomBytes(6).toString("hex")}.tmp`;
-  const temporary = join(dirname(path.real), name);
-  const descriptor = fs.openSync(temporary, "wx", before ? 0o600 : 0o666);
+/** On Windows a rename fails for as long as an editor or a virus scanner has the file open. */
+export function retryWhileBusy(action: () => void, platform = process.platform): void {
+  for (let pause = 5; ; pause *= 2) {
+    try {
+      action();
+      return;
+    } catch (error) {
+      if (platform !== "win32" || pause > MAX_PAUSE_MS || !BUSY.has(errnoOf(error) ?? "")) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+    }
+  }
+}
+
+/** Gives false, and leaves nothing, if the new file cannot be given all that the old one has. */
+function writeBeside(
+  temporary: string,
+  { real }: FilePath,
+  bytes: Buffer,
+  before: fs.BigIntStats | undefined,
+): boolean {
+  let isWhole = false;
   try {
+    const descriptor = fs.openSync(temporary, "wx", before ? 0o600 : 0o666);
     try {
       writeAt(descriptor, bytes, 0, bytes.length);
       if (before) {
         const { uid, gid } = fs.fstatSync(descriptor, { bigint: true });
         if (uid !== before.uid || gid !== before.gid) fs.fchownSync(descriptor, Number(before.uid), Number(before.gid));
+        // Before the mode, whose group bits are the ACL's mask, and would otherwise go to the file's group.
+        if (!copyAttributes(real, temporary)) return false;
         // After the owner, since changing that clears setuid bits.
         fs.fchmodSync(descriptor, Number(before.mode) & 0o7777);
       }
@@ -51,16 +77,16 @@ function replaceByRename(path: FilePath, bytes: Buffer, before: fs.BigIntStats |
     } finally {
       fs.closeSync(descriptor);
     }
-    assertUnchanged(path, before);
-    fs.renameSync(temporary, path.real);
+    isWhole = true;
   } catch (error) {
-    fs.rmSync(temporary, { force: true });
-    throw error;
+    if (!before || !CANNOT_REPLACE.has(errnoOf(error) ?? "")) throw error;
+  } finally {
+    if (!isWhole && exists(temporary)) fs.rmSync(temporary);
   }
+  return isWhole;
 }
 
 function overwriteInPlace(path: FilePath, bytes: Buffer, before: fs.BigIntStats): void {
-  assertUnchanged(path, before);
   const oldSize = Number(before.size);
   const descriptor = fs.openSync(path.real, "r+");
   try {
@@ -84,21 +110,64 @@ function overwriteInPlace(path: FilePath, bytes: Buffer, before: fs.BigIntStats)
   }
 }
 
-/** Makes `bytes` the file's content. `before` is its state when it was read, or undefined if there was no file. */
-export function safeWrite(path: FilePath, bytes: Buffer, before: fs.BigIntStats | undefined): void {
+/** A save that is ready, and has changed nothing yet. */
+export interface Staged {
+  publish(): void;
+  /** Removes what staging made, if it is still there. */
+  discard(): void;
+}
+
+function inOurTerms<T>({ shown }: FilePath, action: () => T): T {
   try {
-    if (!before) fs.mkdirSync(dirname(path.real), { recursive: true });
-    // A rename would cut this name off from the file's other hard links.
-    if (before && before.nlink > 1n) overwriteInPlace(path, bytes, before);
-    else {
-      try {
-        replaceByRename(path, bytes, before);
-      } catch (error) {
-        if (!before || !CANNOT_REPLACE.has(errnoOf(error) ?? "")) throw error;
-        overwriteInPlace(path, bytes, before);
-      }
-    }
+    return action();
   } catch (error) {
+    throw fileError(error, shown);
+  }
+}
+
+/** `before` is the file's state when it was read, or undefined if there was none. With no `bytes`, it is removed. */
+export function stage(path: FilePath, bytes: Buffer | undefined, before: fs.BigIntStats | undefined): Staged {
+  const folder = dirname(path.real);
+  const temporary = join(
+    folder,
+    `.${basename(path.real).slice(0, 40).toWellFormed()}.${randomBytes(6).toString("hex")}.tmp`,
+  );
+  const firstMade = before ? undefined : inOurTerms(path, () => fs.mkdirSync(folder, { recursive: true }));
+  function discard(): void {
+    if (exists(temporary)) fs.rmSync(temporary);
+    for (let made = folder; firstMade && made.length >= firstMade.length; made = dirname(made))
+      if (exists(made) && fs.readdirSync(made).length === 0) fs.rmdirSync(made);
+  }
+
+  let isBeside: boolean;
+  try {
+    // A rename would cut this name off from the file's other hard links.
+    isBeside = bytes !== undefined && (before?.nlink ?? 1n) <= 1n && writeBeside(temporary, path, bytes, before);
+  } catch (error) {
+    discard();
     throw fileError(error, path.shown);
+  }
+
+  function publish(): void {
+    // Narrows the time in which another program's save could be lost to that of one rename.
+    if (!isUnchanged(path, before)) throw overtakenError(path);
+    try {
+      if (!bytes) fs.rmSync(path.real);
+      else if (isBeside) retryWhileBusy(() => fs.renameSync(temporary, path.real));
+    } catch (error) {
+      if (!bytes || !before || !CANNOT_REPLACE.has(errnoOf(error) ?? "")) throw error;
+      isBeside = false;
+    }
+    if (bytes && before && !isBeside) overwriteInPlace(path, bytes, before);
+  }
+  return { publish: () => inOurTerms(path, publish), discard };
+}
+
+export function safeWrite(path: FilePath, bytes: Buffer | undefined, before: fs.BigIntStats | undefined): void {
+  const staged = stage(path, bytes, before);
+  try {
+    staged.publish();
+  } finally {
+    staged.discard();
   }
 }

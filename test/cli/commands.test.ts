@@ -2,8 +2,8 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
-import { HELP } from "../../src/cli/help.ts";
-import { declareTools } from "../../src/tools/declarations.ts";
+import { HELP } from "../../src/hosts/cli/help.ts";
+import { ALL_TOOLS } from "../../src/tools/index.ts";
 import { filesIn, hashline, hashlinePath } from "../hosts/hosts.ts";
 import { needs } from "../support/programs.ts";
 import { makeProject } from "../support/project.ts";
@@ -51,9 +51,9 @@ test.each([
 
 test("help has a flag for each of a tool's arguments", () => {
   expect(run("edit", "--help")).toMatchObject({ status: 0, stdout: `${HELP.edit}\n` });
-  for (const { name, parameters } of declareTools(false).filter(({ name }) => /read|grep|search/.test(name))) {
+  for (const { name, input } of ALL_TOOLS.filter(({ name }) => /read|grep|search/.test(name))) {
     const help = HELP[name.replace("_", "-")].replaceAll("-", "").toLowerCase();
-    for (const argument of Object.keys(parameters.properties)) expect(help).toContain(argument.toLowerCase());
+    for (const argument of Object.keys(input().fields)) expect(help).toContain(argument.toLowerCase());
   }
 });
 

@@ -2,7 +2,7 @@ import { applyPatch } from "diff";
 import * as fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { outermostMatchings } from "../../src/edit/shortest-edit.ts";
+import { outermostMatchings } from "../../src/change/shortest-edit.ts";
 import { startPi } from "../support/pi-session.ts";
 import { copyLines, insertAfter, moveLines, replace, replaceLines } from "../support/rows.ts";
 import { openWorkspace } from "../support/workspace.ts";
@@ -108,7 +108,7 @@ test("replace does what replacing in a string does, and its patch applies", asyn
       const expected = inFile(content.replaceAll(oldText, newText));
       expect(host.content(path), result.text).toBe(expected);
       if (!result.value.noop)
-        expect(applyPatch(inFile(content), result.patch, { autoConvertLineEndings: false })).toBe(expected);
+        expect(applyPatch(inFile(content), result.changes[0].patch, { autoConvertLineEndings: false })).toBe(expected);
       const reread = await host.call("read", { path });
       expect(reread.value.lines.map(({ raw }) => raw)).toEqual(
         expected === "" ? [] : expected.replace(/\r?\n$/, "").split(/\r?\n/),
@@ -143,13 +143,13 @@ test("the patch of any batch of line operations turns the old file into the new 
       fc.pre(edits.length > 0);
       const result = await host.call("edit", { path, edits });
       expect(result.isError, result.text).toBe(false);
-      expect(result.value.noop ? content : applyPatch(content, result.patch)).toBe(host.content(path));
+      expect(result.value.noop ? content : applyPatch(content, result.changes[0].patch)).toBe(host.content(path));
     },
   );
   await fc.assert(property, { seed: 3, numRuns: 500 });
 });
 
-test("the two outermost matchings agree exactly where all shortest edits do", () => {
+test("the two outermost matchings agree exactly where all shortest edits do", async () => {
   const sequence = fc.array(fc.nat(2), { maxLength: 7 });
   const everyMatching = (a, b, x = 0, y = 0) =>
     x === a.length
@@ -166,5 +166,5 @@ test("the two outermost matchings agree exactly where all shortest edits do", ()
       a.map((_, x) => (matchings.every((one) => one[x] === matchings[0][x]) ? matchings[0][x] : -1));
     expect(agreed([first, second])).toEqual(agreed(best));
   });
-  fc.assert(property, { seed: 4, numRuns: 1000 });
+  await fc.assert(property, { seed: 4, numRuns: 1000 });
 });

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test } from "vitest";
-import { Ledger } from "../../src/edit/ledger.ts";
+import { Ledger } from "../../src/ledger/ledger.ts";
 import { startPi } from "../support/pi-session.ts";
 import {
   anchor,
@@ -204,11 +204,16 @@ describe("with no record", () => {
     expect((await expectRefusal(setLine(at(30), "x"))).text).toContain("has not been shown");
   });
 
-  test("the ledger forgets the least recently used file when it is full", () => {
-    const ledger = new Ledger({ maxBytes: 25_000, maxFiles: 100 });
-    const bytes = Buffer.alloc(10_000, "x");
-    const first = ["a", "b", "a", "c"].map((key) => ledger.observe(key, bytes).record);
-    expect(ledger.observe("a", bytes).record).toBe(first[0]);
-    expect(ledger.observe("b", bytes).record).not.toBe(first[1]);
+  test("a full ledger forgets the least recently used file, and knows that it did", () => {
+    const ledger = new Ledger({ maxFiles: 2, maxRows: 100 });
+    const version = { id: "v", lineCount: 1 };
+    for (const key of ["a", "b", "a", "c"])
+      ledger.append({ type: "delivered", key, version, to: "model", as: "read", spans: [[0, 1]], hashes: "abc" });
+    const seen = ["a", "b", "never"].map((key) => ledger.asOf({ audience: "model", asOf: ledger.now }, key));
+    expect(seen.map(({ isEmpty, isUntracked }) => [isEmpty, isUntracked])).toEqual([
+      [false, false],
+      [true, true],
+      [true, false],
+    ]);
   });
 });

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { MAX_IMAGE_BYTES } from "../../src/mcp/images.ts";
+import { MAX_IMAGE_BYTES } from "../../src/hosts/mcp/images.ts";
 import { filesIn, hashlinePath, startMcp } from "../hosts/hosts.ts";
 import { makeProject } from "../support/project.ts";
 import { anchor, insertAfter, numbered, replace, row, setLine } from "../support/rows.ts";

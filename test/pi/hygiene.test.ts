@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { registerHygieneReport } from "../../src/pi/hygiene-report.ts";
+import { registerHygieneReport } from "../../src/hosts/pi/hygiene-report.ts";
 import { startPi } from "../support/pi-session.ts";
 import { nextRequest } from "../support/provider-view.ts";
 import { replace } from "../support/rows.ts";

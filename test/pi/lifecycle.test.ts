@@ -53,21 +53,23 @@ test("/new forgets both the ledger and the tracker", async () => {
   expect([await tracked(), await editOldAnchor()]).toEqual([[], "file-not-read"]);
 });
 
-test("/resume and /reload rebuild the tracker, and trust no old anchor", async () => {
+test.each(["/resume", "/reload"])("%s rebuilds the tracker, and old anchors are still followed", async (command) => {
   const { sessionFile } = await client.getState();
-  await client.newSession();
-  await client.switchSession(sessionFile);
-  expect([await tracked(), await editOldAnchor()]).toEqual([["stale read", "edit"], "file-not-read"]);
-  await client.prompt("/again");
-  expect([await tracked(), await editOldAnchor()]).toEqual([["stale read", "edit"], "file-not-read"]);
+  if (command === "/reload") await client.prompt("/again");
+  else await client.newSession().then(() => client.switchSession(sessionFile));
+  expect([await tracked(), await editOldAnchor()]).toEqual([["stale read", "edit"], "applied"]);
+  expect(readFileSync(join(cwd, path), "utf8")).toBe("top\nline 1\nx\nline 3\n");
 });
 
 test.each([
   ["/fork", (id) => client.fork(id)],
   ["/tree", (id) => client.prompt(`/go ${id}`)],
-])("%s to before an edit tracks that branch, and does not follow the edit", async (_, goBack) => {
+])("%s to before an edit tracks that branch, to which the edit is an outside change", async (_, goBack) => {
   await goBack(await secondPrompt());
-  expect([await tracked(), await editOldAnchor()]).toEqual([["read"], "file-not-read"]);
+  expect([await tracked(), await editOldAnchor()]).toEqual([["read"], "hash-mismatch"]);
+  writeFiles(cwd, { [path]: numbered(3) });
+  await goBack(await secondPrompt());
+  expect(await editOldAnchor()).toBe("applied");
 });
 
 test("compaction drops the summarised results, and anchors live on", async () => {

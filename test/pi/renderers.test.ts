@@ -5,7 +5,7 @@ import { initTheme, SessionManager, ToolExecutionComponent } from "@earendil-wor
 import { visibleWidth } from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
 import { beforeAll, expect, it, vi } from "vitest";
-import { toolRenderers } from "../../src/pi/renderers/index.ts";
+import { toolRenderers } from "../../src/render/index.ts";
 import { startPi } from "../support/pi-session.ts";
 
 // Bold and inverse are left out where there is no terminal.
@@ -104,7 +104,7 @@ it("passes on no terminal code and never overflows, whatever the call or result"
   const details = fields("diff", "patch", "strict", "ptcValue", "truncation", "fullOutputPath", "bashContextGuard");
   const names = fc.constantFrom(...Object.keys(toolRenderers));
   const widths = fc.integer({ min: 6, max: 90 });
-  fc.assert(
+  await fc.assert(
     fc.property(names, args, details, widths, fc.boolean(), fc.boolean(), (name, given, rest, width, expanded, bad) => {
       for (const result of [undefined, said(CODES, rest, bad)])
         expectSafe(draw(name, given, result, { width, expanded }), width);

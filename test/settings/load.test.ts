@@ -32,6 +32,7 @@ describe("sources", () => {
       bashContextGuard: { enabled: true, maxLines: 2000, maxBytes: 51_200, headLines: 80, tailLines: 120 },
       builtinTools: [],
       edit: { strict: false },
+      rows: "hashed",
     });
   });
 
@@ -155,7 +156,7 @@ describe("the schema", () => {
     expect(status, String(stderr)).toBe(0);
   });
 
-  it("accepts just the files that load without a warning, and whatever a file loads as", () => {
+  it("accepts just the files that load without a warning, and whatever a file loads as", async () => {
     const value = fc.oneof(fc.jsonValue(), fc.constantFrom(1, 80, true, "maps", ["ls"], [{ toString: 1 }]));
     const field = fc.constantFrom("maxLines", "dir", "enabled", "strict", "__proto__");
     const group = fc.oneof(value, fc.dictionary(field, value, { maxKeys: 1 }));
@@ -165,6 +166,6 @@ describe("the schema", () => {
       expect(isValid(settings)).toBe(true);
       expect(warnings.length === 0).toBe(isValid(JSON.parse(JSON.stringify(project))));
     };
-    fc.assert(fc.property(file, agrees), { seed: 4, numRuns: 300 });
+    await fc.assert(fc.property(file, agrees), { seed: 4, numRuns: 300 });
   });
 });

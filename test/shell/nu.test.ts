@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { createNuTool } from "../../src/pi/nu-tool.ts";
+import { createNuTool } from "../../src/hosts/pi/nu-tool.ts";
 import { startPi } from "../support/pi-session.ts";
 import { makeProject, repoRoot } from "../support/project.ts";
 

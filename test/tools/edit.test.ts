@@ -148,7 +148,8 @@ describe("the result", () => {
 
   test("shows only the ends of a long block, and few of many places", async () => {
     const block = await editFresh("a\n", [insertAfter(a, numbered(500))]);
-    expect(rowsIn(block.text).map(({ line }) => line)).toEqual([2, 3, 500, 501]);
+    expect(rowsIn(block.text).map(({ line }) => line)).toEqual([2, 501]);
+    expect(block.value.lines.map(({ line }) => line)).toEqual([2, 3, 500, 501]);
     const many = await editFresh(numbered(500), [replace("line", "row", true)]);
     expect(many.text).toMatch(/\(\+500 -500\)\n(.*\n){3}\[and 497 more places\]$/);
   });

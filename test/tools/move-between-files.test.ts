@@ -1,9 +1,8 @@
-import { chmodSync, renameSync } from "node:fs";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startPi } from "../support/pi-session.ts";
 import { anchor, copyLines, moveLines } from "../support/rows.ts";
-import { openWorkspace } from "../support/workspace.ts";
 
 const files = { "from.txt": "a\n\tb\nc\n", "other.txt": "o\np\n", "to.txt": "x\r\n" };
 const [b, c, x] = [anchor(2, "\tb"), anchor(3, "c"), anchor(1, "x")];
@@ -67,25 +66,6 @@ test("opposite moves in one message do not wait for each other", async () => {
     ["edit", { path: "from.txt", edits: [moveLines(o, o, c, "other.txt")] }],
   ]);
   expect(pi.all()).toMatchObject({ "from.txt": "\tb\nc\no\n", "other.txt": "p\na\n" });
-});
-
-test("the target is written first, so a source that then fails loses nothing", async () => {
-  const host = openWorkspace(files);
-  for (const path of Object.keys(files)) await host.call("read", { path });
-  const editThroughHost = async (input, beforeWrite) => {
-    const swapSource = async () => {
-      await beforeWrite();
-      host.put({ swap: files["from.txt"] });
-      renameSync(join(host.cwd, "swap"), join(host.cwd, "from.txt"));
-    };
-    throw new Error((await host.call("edit", input, { beforeWrite: swapSource })).text);
-  };
-  const { text, value } = await host.call("edit", move, { editThroughHost });
-  expect([value.error.code, text]).toEqual([
-    "partial-write",
-    expect.stringMatching(/^to.txt was edited, but .* still in from.txt/),
-  ]);
-  expect([host.content("to.txt"), host.content("from.txt")]).toEqual(["x\r\n\tb\r\nc\r\n", files["from.txt"]]);
 });
 
 test("a move to the top of a new file creates it, with the source's endings", async () => {

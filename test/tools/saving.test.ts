@@ -87,13 +87,16 @@ describe("a saved file", () => {
     expect(bytes.equals(Buffer.alloc(4e6, bytes[0]))).toBe(true);
   });
 
-  test("is left alone by an aborted call, and by one that another program overtakes", async () => {
+  test("is left alone by an aborted call, and one that another program overtakes is checked anew", async () => {
     const host = openWorkspace({ "f.txt": "old\n" });
     const edit = { path: "f.txt", edits: [replace("old", "new")] };
     expect((await host.call("edit", edit, { signal: AbortSignal.abort() })).value.error.code).toBe("aborted");
-    const beforeWrite = async () => host.put({ "f.txt": "old, and theirs\n" });
-    expect((await host.call("edit", edit, { beforeWrite })).value.error.code).toBe("file-changed");
-    expect(host.content("f.txt")).toBe("old, and theirs\n");
+    const overtakenBy = (content) => ({ approve: (_changes, save) => host.put({ "f.txt": content }) ?? save() });
+    expect((await host.call("edit", edit, overtakenBy("theirs\n"))).value.error.code).toBe("text-not-found");
+    expect(host.content("f.txt")).toBe("theirs\n");
+    host.put({ "f.txt": "old\n" });
+    await host.call("edit", edit, overtakenBy("old\nand theirs\n"));
+    expect(host.content("f.txt")).toBe("new\nand theirs\n");
   });
 });
 

@@ -12,7 +12,7 @@ const WITH_JSON = [
   "read src/price.js --map --limit 1",
   "read data/long.txt --offset 1 --char-offset 2090",
   "read gone.txt",
-  "read data/letters.txt --limit 0",
+  "read data/letters.txt --limit=-1",
   "map src/cart.py",
   "map data/letters.txt",
   "map src",

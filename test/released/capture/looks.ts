@@ -30,7 +30,7 @@ const CALLS = {
     { path: "src/price.js/x" },
     { ...letters, offset: 9 },
     { ...letters, offset: 1, charOffset: 9 },
-    { ...letters, limit: 0 },
+    { ...letters, limit: -1 },
     { path: "odd/pipe" },
     { path: "odd/loop" },
   ],

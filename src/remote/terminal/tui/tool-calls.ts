@@ -7,7 +7,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import type { TUI } from "@earendil-works/pi-tui";
 import { isRecord } from "../../../base/guards.ts";
-import { toolRenderers } from "../../../pi/renderers/index.ts";
+import { toolRenderers } from "../../../render/index.ts";
 import type { LiveTool } from "../../protocol/frames.ts";
 import type { StreamingToolCall } from "../../protocol/live.ts";
 import { displayable } from "./displayable.ts";

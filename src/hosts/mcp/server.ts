@@ -1,0 +1,59 @@
+import { Server, type Tool } from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { quote } from "../../base/quote.ts";
+import type { Settings } from "../../settings/load.ts";
+import { MAX_FILE_BYTES } from "../../text/disk.ts";
+import { escapeLine } from "../../text/escape.ts";
+import { Workspace } from "../../workspace/workspace.ts";
+import { callTool } from "./call-tool.ts";
+import { declareMcpTools, READ_TOOL } from "./declarations.ts";
+
+export interface McpOptions {
+  /** Where relative paths start. */
+  cwd: string;
+  roots: string[];
+  settings: Settings;
+  version: string;
+}
+
+/** Room for the largest file that can be written, with its JSON escapes. The SDK hangs up on a longer message. */
+const MAX_MESSAGE_BYTES = 2 * MAX_FILE_BYTES;
+
+/** The SDK's low-level server, since `McpServer` turns arguments away before the tools can repair or explain them. */
+function createServer({ cwd, roots, settings, version }: McpOptions): Server {
+  const workspace = new Workspace({ cwd, roots, settings, readTool: READ_TOOL, blind: true });
+  const tools = declareMcpTools(workspace.policy);
+  const instructions = escapeLine(`Relative paths start at ${cwd}. Paths must lie within ${roots.join(", ")}.`);
+  const server = new Server({ name: "hashline", version }, { capabilities: { tools: {} }, instructions });
+
+  // Our schemas are plain JSON, which their type cannot tell the compiler.
+  server.setRequestHandler("tools/list", () => ({ tools: tools.map(({ listed }) => listed as Tool) }));
+  server.setRequestHandler("tools/call", async ({ params }, { mcpReq: { signal } }) => {
+    const { tool } = tools.find(({ listed }) => listed.name === params.name) ?? {};
+    if (!tool) {
+      const names = tools.map(({ listed }) => listed.name).join(", ");
+      const text = escapeLine(`There is no tool ${quote(params.name)}. The tools are ${names}.`);
+      return { content: [{ type: "text", text }], isError: true };
+    }
+    // Taken on arrival: a call that waits its turn was still written without the results of those ahead of it.
+    return callTool(tool, params.arguments ?? {}, workspace, {
+      signal,
+      turn: { audience: "model", asOf: workspace.ledger.now },
+    });
+  });
+  return server;
+}
+
+/** Serves one client on stdin and stdout. Closing the connection aborts the calls that are running. */
+export function serveMcp(options: McpOptions, onerror: (error: Error) => void) {
+  const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
+  const connection = serveStdio(() => createServer(options), { transport, onerror });
+  const closed = new Promise<void>((resolve) => {
+    const { onclose } = transport;
+    transport.onclose = () => {
+      onclose?.();
+      resolve();
+    };
+  });
+  return { closed, close: () => connection.close() };
+}

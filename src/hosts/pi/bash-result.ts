@@ -1,0 +1,56 @@
+import type { ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../../base/guards.ts";
+import type { Settings } from "../../settings/load.ts";
+import { type Compaction, compactOutput, type GuardReport } from "../../shell/compact.ts";
+import { readOriginal } from "../../shell/output-files.ts";
+
+export type { Compaction, GuardReport };
+
+export interface BashResultPatch extends ToolResultEventResult {
+  details: Record<string, unknown> & { rtkCompaction: Compaction; bashContextGuard: GuardReport };
+}
+
+const STATUS = /^Command (?:exited with code|timed out|aborted|terminated)[^\n]*$/;
+const TRUNCATION_NOTICE = /^\[Showing (?:lines|last) [^\n]*\]$/;
+
+/** Splits off the last paragraph, with the blank line before it, if `pattern` matches it. */
+function splitEnding(text: string, pattern: RegExp): [rest: string, ending: string] {
+  const at = text.lastIndexOf("\n\n");
+  return at !== -1 && pattern.test(text.slice(at + 2)) ? [text.slice(0, at), text.slice(at)] : [text, ""];
+}
+
+/** The patch for Pi's `tool_result` hook that filters and guards the result of a `bash` call. */
+export async function compactBashResult(
+  event: ToolResultEvent,
+  settings: Settings,
+  lastUpdate?: unknown,
+): Promise<BashResultPatch | undefined> {
+  const [block, ...otherBlocks] = event.content;
+  const { command } = event.input;
+  // A nested call answers a script, which gets the output as it is.
+  if (event.parentToolCallId || block?.type !== "text" || typeof command !== "string") return undefined;
+
+  const details = isRecord(event.details) ? event.details : {};
+  // After a timeout or an abort the result has no details, but its last update had them.
+  const { truncation, fullOutputPath } =
+    !details.truncation && event.isError && isRecord(lastUpdate) ? lastUpdate : details;
+  const [beforeStatus, status] = event.isError ? splitEnding(block.text, STATUS) : [block.text, ""];
+  const [shown, notice] = truncation || status ? splitEnding(beforeStatus, TRUNCATION_NOTICE) : [beforeStatus, ""];
+
+  // If an earlier hook changed the text, perhaps to hide a secret, restoring would undo its work.
+  const mayRestore = settings.bashContextGuard.enabled && isRecord(truncation) && truncation.content === shown;
+  const originalPath = mayRestore && typeof fullOutputPath === "string" ? fullOutputPath : undefined;
+  const original = originalPath ? await readOriginal(originalPath) : undefined;
+  const source = original
+    ? { output: original, originalPath, footer: status }
+    : { output: { text: shown, skippedBytes: 0 }, partial: notice !== "", footer: notice + status };
+
+  const bypassed = process.env.PI_RTK_BYPASS === "1";
+  const { text, compaction, guard } = await compactOutput({ ...source, command, bypassed }, settings.bashContextGuard);
+  return {
+    content: [{ ...block, text: text || "(no output)" }, ...otherBlocks],
+    details: { ...details, rtkCompaction: compaction, bashContextGuard: guard },
+    // Pi drops this when the content is replaced without it.
+    structuredContent: event.structuredContent,
+  };
+}

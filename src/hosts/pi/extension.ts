@@ -1,0 +1,96 @@
+// Everything that this file imports eagerly adds to Pi's start-up, so engines load on first use.
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { lazy } from "../../base/lazy.ts";
+import { policyOf } from "../../ledger/policy.ts";
+import type { Settings } from "../../settings/load.ts";
+import { ALL_TOOLS } from "../../tools/index.ts";
+import { createNuTool } from "./nu-tool.ts";
+import { withLooseTools } from "./providers.ts";
+import { mountRenderers } from "./renderers.ts";
+import { followReplies } from "./replies.ts";
+import { configOf, SessionState } from "./session-state.ts";
+import { definitionOf } from "./tools.ts";
+
+const loadCommandResult = lazy(() => import("./command-result.ts"));
+const loadCommand = lazy(() => import("./command.ts"));
+const loadHygieneReport = lazy(() => import("./hygiene-report.ts"));
+const loadHandBack = lazy(() => import("./hand-back.ts"));
+
+/** Pi's own program always starts a session. One that embeds Pi may use the tools with none. */
+const isPiItself = () => /^pi(?:-rpc)?$/.test(process.title);
+
+function warn({ hasUI, ui }: ExtensionContext, lines: string[]): void {
+  const message = `pi-hashline: ${lines.join("\n")}`;
+  if (lines.length > 0) hasUI ? ui.notify(message, "warning") : console.error(message);
+}
+
+export async function registerHashline(pi: ExtensionAPI): Promise<void> {
+  const state = new SessionState(pi);
+  const renderersOf = mountRenderers(pi, state);
+  const nu = createNuTool(() => state.config().settings);
+  /** Each of our tools that Pi has, and the policy that it was declared for. */
+  const registered = new Map<string, string>();
+  const isOurs = (name: string) => registered.has(name);
+
+  function register(settings: Settings, leftOut = settings.builtinTools): void {
+    const policy = policyOf(settings);
+    for (const tool of [...ALL_TOOLS.map((one) => definitionOf(one, policy, pi, state)), ...(nu ? [nu] : [])]) {
+      if (leftOut.includes(tool.name) || registered.get(tool.name) === JSON.stringify(policy)) continue;
+      pi.registerTool({ ...tool, ...renderersOf(tool.name) });
+      registered.set(tool.name, JSON.stringify(policy));
+    }
+  }
+
+  /** The tools of ours that another extension has, and that the settings do not leave to it. */
+  function clashes({ builtinTools }: Settings) {
+    const names = [...ALL_TOOLS, ...(nu ? [nu] : [])]
+      .map(({ name }) => name)
+      .filter((name) => !isOurs(name) && !builtinTools.includes(name));
+    return pi.getAllTools().filter(({ name, sourceInfo }) => names.includes(name) && sourceInfo.source !== "builtin");
+  }
+
+  // Pi exits if two extensions register one name as they load, so under Pi itself we wait and look first. Elsewhere
+  // we wait only with the names that the project would leave to others, should it turn out to be trusted.
+  if (!isPiItself()) register(state.config().settings, configOf(process.cwd(), true).settings.builtinTools);
+
+  pi.on("session_start", async (_event, context) => {
+    const { settings, warnings } = state.config(context);
+    const taken = clashes(settings);
+    // Beside a remote or sandboxing extension, the rest of ours would work on another disk than its tools do.
+    if (taken.length === 0) register(settings);
+    const unwanted = settings.builtinTools.filter((name) => registered.delete(name));
+    if (unwanted.length > 0) (await loadHandBack()).handBack(pi, unwanted, context.cwd);
+    const clash = `its tools are off, since ${taken[0]?.sourceInfo.path} has registered ${taken.map(({ name }) => name).join(", ")}. To use the others, list those in the setting builtinTools or in PI_HASHLINE_BUILTIN. If that extension works on another machine or in a sandbox, do not: ours use the local disk.`;
+    warn(context, [...warnings, ...(taken.length > 0 ? [clash] : [])]);
+  });
+
+  followReplies(pi, state, isOurs);
+  pi.on("before_provider_request", ({ payload }) => withLooseTools(payload, isOurs));
+  // On another branch the model has seen other rows, so the next call replays that one.
+  pi.on("session_tree", () => {
+    state.workspace = undefined;
+  });
+  // Anchors can outlive a compaction in its summary, so only what spares a repeated map is forgotten.
+  pi.on("session_compact", () => state.workspace?.ledger.forgetMaps());
+  pi.on("agent_end", () => state.versions?.save());
+  pi.on("session_shutdown", () => state.versions?.save());
+
+  pi.on("tool_execution_update", ({ toolName, toolCallId, partialResult }) => {
+    if (toolName === "bash") state.bashUpdates.set(toolCallId, partialResult?.details);
+  });
+  pi.on("tool_result", async (event, context) => {
+    const isCommand = event.toolName === "bash" || event.toolName === "nu";
+    if (!isCommand || state.config(context).settings.builtinTools.includes(event.toolName)) return undefined;
+    return (await loadCommandResult()).patchCommandResult(event, state);
+  });
+
+  pi.registerCommand("hashline", {
+    description:
+      "Show pi-hashline's settings and figures; diff: what it changed; undo: take back the last reply's changes",
+    getArgumentCompletions: (typed) =>
+      ["diff", "undo"].filter((word) => word.startsWith(typed)).map((value) => ({ value, label: value })),
+    handler: async (words, context) => (await loadCommand()).runCommand(words.trim(), pi, state, context),
+  });
+
+  if (process.env.PI_CONTEXT_HYGIENE_DEBUG === "1") (await loadHygieneReport()).registerHygieneReport(pi);
+}

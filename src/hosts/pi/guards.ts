@@ -1,0 +1,105 @@
+// A file that a call touches without naming it as `path` is shown to other extensions' hooks as a nested call of its own.
+import type { AgentToolResult, ExtensionToolContext } from "@earendil-works/pi-coding-agent";
+import { ToolError } from "../../base/tool-error.ts";
+import type { Call } from "../../workspace/run.ts";
+import type { FileChange } from "../../workspace/tool.ts";
+import { hygieneOfChange } from "./hygiene.ts";
+
+type Result = AgentToolResult<unknown>;
+
+/** Answers a nested call of ours in place of the tool. */
+type StandIn = (id: string, input: unknown, context: ExtensionToolContext) => Promise<Result>;
+
+/** By the id of the call that is making the nested one. Ids are unique across sessions. */
+const standIns = new Map<string, StandIn>();
+
+export const textOf = ({ content }: Result) =>
+  content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+
+/** Pi names a nested call "<parent id>/<n>". */
+export const standInFor = (id: string) => (/\/\d+$/.test(id) ? standIns.get(id.replace(/\/\d+$/, "")) : undefined);
+
+async function callThrough(id: string, context: ExtensionToolContext, name: string, input: unknown, standIn: StandIn) {
+  standIns.set(id, standIn);
+  try {
+    return await context.executeTool(name, input);
+  } finally {
+    standIns.delete(id);
+  }
+}
+
+/** A patch that is much larger than its diff holds long lines, which would weigh the session down. */
+export function editDetails({ diff, firstChangedLine }: NonNullable<FileChange["value"]>, patch: string) {
+  return {
+    diff,
+    patch: patch.length <= 2 * diff.length + 32 * 1024 ? patch : "",
+    firstChangedLine: firstChangedLine ?? undefined,
+  };
+}
+
+function asPiEdit({ path, before, after, changes }: FileChange) {
+  const edits = changes.hunks().map(({ old, fresh }) => ({
+    // A call must hold something to be one.
+    replace: { old_text: before.file.decode(old) || "\n", new_text: after.file.decode(fresh) },
+  }));
+  return { path: path.shown, edits };
+}
+
+/**
+ * Each nested edit is made from within the one before, and the innermost saves. So every guard has had its say
+ * before any file changes, and every `tool_result` hook runs after its file has.
+ */
+export function createApprover(
+  id: string,
+  context: ExtensionToolContext,
+  announced: Set<unknown>,
+): NonNullable<Call["approve"]> {
+  return async (changes, save) => {
+    let failure: { error: unknown } | undefined;
+    async function proceed([change, ...rest]: FileChange[], parent: string, via: ExtensionToolContext): Promise<void> {
+      if (!change) return save();
+      const input = asPiEdit(change);
+      let isDone = false;
+      const { result } = await callThrough(parent, via, "edit", input, async (nestedId, hooked, nested) => {
+        const texts = Object(hooked).edits?.map?.((item: { newText?: string }) => item.newText);
+        if (JSON.stringify(texts) !== JSON.stringify(input.edits.map(({ replace }) => replace.new_text)))
+          throw new Error("A hook changed its text, which only works in a call for that one file.");
+        await proceed(rest, nestedId, nested).catch((error) => {
+          failure ??= { error };
+          throw error;
+        });
+        isDone = true;
+        const { value, patch = "" } = change;
+        const ptcValue = { tool: "edit", ok: true, ...value, warnings: [] };
+        const details = {
+          ...(value && editDetails(value, patch)),
+          ptcValue,
+          contextHygiene: hygieneOfChange(change.path),
+        };
+        return { content: [{ type: "text", text: value?.summary ?? "" }], details };
+      });
+      if (failure) throw failure.error;
+      if (isDone) return;
+      const hint =
+        change.moves && !change.named
+          ? "copy_lines leaves that file as it is."
+          : "Leave that file out, or ask the user.";
+      throw new ToolError("blocked", `The change to ${change.path.shown} was blocked: ${textOf(result)}`, { hint });
+    }
+    const unseen = changes.filter(
+      ({ named, foreign = [] }) => !named || foreign.some((text) => text !== "" && !announced.has(text)),
+    );
+    await proceed(unseen, id, context);
+  };
+}
+
+export function createReadScreen(id: string, context: ExtensionToolContext): NonNullable<Call["screenRead"]> {
+  return async (input, text) => {
+    const { result, isError } = await callThrough(id, context, "read", input, async () => ({
+      content: [{ type: "text", text }],
+      details: {},
+    }));
+    if (!isError) return textOf(result);
+    throw new ToolError("blocked", `The read of ${input.path} was blocked: ${textOf(result)}`);
+  };
+}

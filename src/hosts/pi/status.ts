@@ -1,0 +1,30 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { describeBinaries } from "../../search/binaries.ts";
+import { formatSize } from "../../text/disk.ts";
+import { escapeLine } from "../../text/escape.ts";
+import type { SessionState } from "./session-state.ts";
+
+/** The text of `/hashline`. */
+export async function describeStatus(state: SessionState, context: ExtensionContext): Promise<string> {
+  const { sources, warnings } = state.config(context);
+  const { editsApplied, editsRefused, bashBytesIn, bashBytesOut } = state.figures;
+  const saved = Math.max(0, bashBytesIn - bashBytesOut);
+  const width = Math.max(...sources.map(({ key }) => key.length));
+  return [
+    "Settings",
+    ...sources.map(
+      ({ key, value, source }) => `  ${key.padEnd(width)}  ${JSON.stringify(value).padEnd(5)}  (${source})`,
+    ),
+    ...warnings.map((warning) => `  Warning: ${warning}`),
+    "Binaries",
+    ...(await describeBinaries()).flatMap(({ name, path, version, problem }) => [
+      `  ${name}  ${problem ?? version}`,
+      ...(path ? [`    ${path}`] : []),
+    ]),
+    "This session",
+    `  Edits: ${editsApplied} applied, ${editsRefused} refused`,
+    `  Bash output saved: ${formatSize(saved)} of the ${formatSize(bashBytesIn)} that commands printed`,
+  ]
+    .map(escapeLine)
+    .join("\n");
+}

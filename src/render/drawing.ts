@@ -1,0 +1,70 @@
+import { keyHint, type ToolRenderers } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../base/guards.ts";
+import { plural } from "../base/plural.ts";
+import type { StoredBlock } from "../report/stored.ts";
+import { cut, fit, type Row } from "./layout.ts";
+import type { Pen } from "./pen.ts";
+
+export type Fields = Record<string, unknown>;
+export type RenderResult = NonNullable<ToolRenderers["renderResult"]>;
+export type RenderContext = Parameters<RenderResult>[3];
+
+/** All that a result is drawn from, beside its value. */
+export interface Scene {
+  pen: Pen;
+  args: Fields;
+  details: Fields;
+  /** What the model was told. */
+  text: string;
+  blocks: StoredBlock[];
+  expanded: boolean;
+}
+
+/** What to show of a result, whatever the width. */
+export interface Drawing {
+  summary?: string;
+  /** How many rows there are. */
+  size: number;
+  /** The first `limit` rows or more, so that no work goes into those that stay hidden. */
+  rows(limit: number): Row[];
+  /** How many lines of them to show when collapsed. */
+  preview?: number;
+}
+
+const EXPANDED_LINES = 4000;
+const WARNING_LINES = 6;
+
+export const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
+export const stringOf = (value: unknown): string => (typeof value === "string" ? value : "");
+
+export function textOf(content: unknown): string {
+  const blocks = Array.isArray(content) ? content.map(fieldsOf) : [];
+  return blocks.flatMap(({ type, text }) => (type === "text" ? [stringOf(text)] : [])).join("\n");
+}
+
+/** Older versions of Pi give no `keyHint` in the context. */
+function expandHint(pen: Pen, context: RenderContext, lead = ""): string {
+  const hint = (context.keyHint ?? keyHint)("app.tools.expand", "to expand");
+  return pen.paint("muted", `(${lead}`) + hint + pen.paint("muted", ")");
+}
+
+/** The summary, the rows that fit, and the warnings, which show even when collapsed. */
+export function layOut(drawing: Drawing, warnings: Row[], pen: Pen, context: RenderContext, width: number): string[] {
+  const { summary, size, preview = 0 } = drawing;
+  const { expanded } = context;
+  const limit = expanded ? EXPANDED_LINES : preview;
+  const body = fit(limit > 0 ? drawing.rows(limit) : [], width, limit);
+  const hidden = size - body.whole;
+  const more = plural(hidden, "more line");
+  const ending =
+    pen.paint("muted", "… ") + (expanded ? pen.paint("muted", more) : expandHint(pen, context, `${more}, `));
+  const heading = hidden > 0 && limit === 0 && summary ? `${summary} ${expandHint(pen, context)}` : summary;
+  const notes = fit(warnings, width, expanded ? EXPANDED_LINES : WARNING_LINES);
+  return [
+    ...(heading ? fit([{ text: heading }], width, EXPANDED_LINES).lines : []),
+    ...body.lines,
+    ...(hidden > 0 && limit > 0 ? [cut(ending, width)] : []),
+    ...notes.lines,
+    ...(notes.whole < warnings.length ? [cut(expandHint(pen, context, "more warnings, "), width)] : []),
+  ];
+}

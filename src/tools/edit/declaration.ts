@@ -1,0 +1,99 @@
+import {
+  boolean,
+  integer,
+  listOf,
+  object,
+  oneOf,
+  orNull,
+  type Schema,
+  type Static,
+  string,
+  text,
+} from "../../base/schema.ts";
+import type { Policy } from "../../ledger/policy.ts";
+import { declare, lines } from "../define.ts";
+import { repairEditArguments } from "./slips.ts";
+
+// No field of an operation is required here: `retry` may leave out a text, and `symbol` stands for two anchors.
+const range = { start_anchor: string, end_anchor: string };
+const transfer = object({}, { ...range, symbol: string, after_anchor: string, from_path: string });
+const forRanges = { end_anchor: "For a range of lines use replace_lines, with start_anchor and end_anchor." };
+
+const LINE_OPERATIONS = {
+  set_line: { ...object({}, { anchor: string, new_text: text }), refuses: forRanges },
+  replace_lines: object({}, { ...range, new_text: text }),
+  insert_after: { ...object({}, { anchor: string, new_text: text }), refuses: forRanges },
+};
+
+const OPERATIONS = {
+  ...LINE_OPERATIONS,
+  replace: object(
+    {},
+    {
+      old_text: string,
+      new_text: text,
+      all: boolean,
+      match: { ...oneOf("text", "word", "regex", "syntax"), fallback: "text" },
+    },
+  ),
+  replace_symbol: object({}, { symbol: string, new_body: text }),
+  move_lines: transfer,
+  copy_lines: transfer,
+  undo: boolean,
+};
+
+const item = object({}, OPERATIONS);
+export type Item = Static<typeof item>;
+
+function editsOf(operations: Record<string, Schema>): Schema<Item[]> {
+  const expects = `Write [{"set_line":{"anchor":…,"new_text":…}}]. The operations are ${Object.keys(operations).join(", ")}.`;
+  const one: Schema<Item> = { kind: "object", fields: operations, refuses: forRanges, expects };
+  return { ...listOf(one), code: "invalid-edit-variant", expects };
+}
+
+const refuses = { ...forRanges, dry_run: "Leave it out: every call writes. undo takes a change back." };
+const input = { ...object({ path: string, edits: editsOf(OPERATIONS) }, { retry: boolean }), refuses };
+const strictInput: typeof input = { ...object({ path: string, edits: editsOf(LINE_OPERATIONS) }), refuses };
+
+const names = listOf(string);
+const fileFields = {
+  path: string,
+  /** The file's first line in the text. */
+  summary: string,
+  diff: string,
+  firstChangedLine: orNull(integer),
+  semanticSummary: object({
+    classification: oneOf("no-op", "whitespace-only", "semantic"),
+    symbols: object({ added: names, removed: names, changed: names }),
+  }),
+  lines,
+};
+/** Each file of a call that changed several. */
+const files = listOf(object({ path: string, summary: string }, { replacements: integer }));
+
+function describe({ lenient, rows }: Policy, readTool: string): string {
+  const rules = 'One operation per item, all against the file as it was before the call. new_text "" deletes.';
+  if (!lenient)
+    return `Edit a file by the LINE:HASH anchors from ${readTool}. ${rules} Anchor "0" is the top. Put all changes to a file in one call, and call ${readTool} again before the next.`;
+  const anchor =
+    rows === "hashed" ? "the LINE:HASH of any row shown" : 'any shown row\'s number and first word ("12|return")';
+  return `Edit a file. An anchor is ${anchor}, "0" or "end", and stays valid after your edits. ${rules} With all, path may be a glob.`;
+}
+
+export const edit = declare({
+  name: "edit",
+  snippet: "Change files",
+  effect: "changes",
+  exacting: true,
+  describe: (policy, readTool) => ({
+    description: describe(policy, readTool),
+    guidelines: policy.lenient
+      ? [
+          "Send edits and their check in one reply: calls run in order. Do not re-read after an edit. Stop once checks pass",
+        ]
+      : [],
+  }),
+  input: ({ lenient }) => (lenient ? input : strictInput),
+  output: object(fileFields, { noop: boolean, files }),
+  repair: repairEditArguments,
+});

@@ -1,0 +1,69 @@
+import { ToolError } from "../../base/tool-error.ts";
+import type { Splice } from "../../change/splice.ts";
+import { Locator, type Reference } from "../../ledger/locator.ts";
+import type { Outline } from "../../outline/types.ts";
+import type { WarningBlock } from "../../report/blocks.ts";
+import type { FilePath } from "../../text/paths.ts";
+import type { Span, TextFile } from "../../text/text-file.ts";
+import type { OpenFile } from "../../workspace/files.ts";
+import type { ToolContext } from "../../workspace/tool.ts";
+import { outlineOf } from "../shared/structure.ts";
+import { type AnchorField, type Operation, referenceOf } from "./operations.ts";
+
+/** One file of a call, and what is planned for it so far. */
+export class Draft {
+  readonly open: OpenFile;
+  readonly path: FilePath;
+  readonly file: TextFile;
+  readonly context: ToolContext;
+  readonly locator: Locator;
+  readonly splices: Splice[] = [];
+  readonly warnings: WarningBlock[] = [];
+  /** See `FileChange`. */
+  readonly foreign: string[] = [];
+  replacements = 0;
+  copiedBytes = 0;
+  #outline: Promise<Outline | string> | undefined;
+
+  constructor(open: OpenFile, context: ToolContext) {
+    if (open.isBinary)
+      throw new ToolError("binary-file", `${open.path.shown} is a binary file.`, {
+        hint: "Change it with a program made for its format.",
+      });
+    this.open = open;
+    this.path = open.path;
+    this.file = open.version.file;
+    this.context = context;
+    this.locator = new Locator(this.file, context.seen(open.path), context.policy);
+  }
+
+  /** From a parse of this very version. A string says why there is none. */
+  outline(): Promise<Outline | string> {
+    this.#outline ??= outlineOf(this.path, this.file, this.context, { useDisk: false });
+    return this.#outline;
+  }
+
+  warnOnce(warning: WarningBlock): void {
+    if (!this.warnings.some(({ code }) => code === warning.code)) this.warnings.push(warning);
+  }
+
+  /** The index at which lines go that are to follow an anchor. Undefined if it does not hold: the locator knows why. */
+  after(operation: Operation, field: AnchorField): number | undefined {
+    const anchor = referenceOf(operation, field, this.locator, this.context.policy, "0", "end");
+    if (typeof anchor === "string") return anchor === "0" ? 0 : this.file.lineCount;
+    const index = this.locator.line(anchor);
+    return index === undefined ? undefined : index + 1;
+  }
+
+  range(operation: Operation, first: AnchorField, last: AnchorField): Span | undefined {
+    const { locator, context } = this;
+    const start = referenceOf<never>(operation, first, locator, context.policy);
+    const given = first === last ? start : referenceOf(operation, last, locator, context.policy, "end");
+    const end: Reference = given === "end" ? { line: this.file.lineCount, label: given, isEnd: true } : given;
+    const span = locator.span(start, end.label === start.label && !end.pin ? start : end);
+    if (span !== "reversed") return span;
+    throw new ToolError("invalid-edit-variant", `The range from line ${start.line} to line ${end.line} is reversed.`, {
+      hint: "Swap start_anchor and end_anchor.",
+    });
+  }
+}

@@ -1,0 +1,60 @@
+import { listSome } from "../../base/quote.ts";
+import type { Version } from "../../change/version.ts";
+import { DATA_KINDS } from "../../languages/kinds.ts";
+import { importsOf, namesUsedIn } from "../../outline/imports.ts";
+import type { Outline } from "../../outline/types.ts";
+import { type WarningBlock, warning } from "../../report/blocks.ts";
+import { escapeLine } from "../../text/escape.ts";
+import type { Span } from "../../text/text-file.ts";
+import { outlineOf } from "../shared/structure.ts";
+import type { Draft } from "./draft.ts";
+
+const MAX_NAMED = 30;
+
+const topNames = (outline: Outline | string) =>
+  typeof outline === "string"
+    ? []
+    : outline.symbols.filter(({ kind }) => !DATA_KINDS.has(kind)).map(({ name }) => name);
+
+/** After code has gone from one file to another: the names that each of them now uses and lacks. */
+export async function warnOfNeeds(
+  source: Draft,
+  sourceAfter: Version,
+  target: Draft,
+  targetAfter: Version,
+  spans: Span[],
+): Promise<WarningBlock[]> {
+  const outline = await source.outline();
+  if (typeof outline === "string" || topNames(outline).length === 0) return [];
+  const { language } = outline;
+  const known = async ({ path, context }: Draft, { file }: Version) =>
+    new Set([
+      ...topNames(await outlineOf(path, file, context, { useDisk: false })),
+      ...importsOf(language, file.decode()).keys(),
+    ]);
+  const [inTarget, inSource] = [await known(target, targetAfter), await known(source, sourceAfter)];
+
+  const imports = importsOf(language, source.file.decode());
+  const declared = new Set(topNames(outline));
+  const lacking = [...namesUsedIn(language, spans.map((span) => source.file.decode(span)).join("\n"))].filter(
+    (name) => !inTarget.has(name),
+  );
+  const byStatement = Map.groupBy(
+    lacking.filter((name) => imports.has(name)),
+    (name) => imports.get(name),
+  );
+  const stillUsed = [...namesUsedIn(language, sourceAfter.file.decode())].filter(
+    (name) => declared.has(name) && !inSource.has(name),
+  );
+
+  const statements = [...byStatement].map(
+    ([statement = "", names]) => `${names.join(", ")} (${statement.slice(0, 160)})`,
+  );
+  const names = lacking.filter((name) => declared.has(name) && !imports.has(name));
+  const facts = [
+    statements.length > 0 && `${target.path.shown} lacks the imports of ${listSome(statements, MAX_NAMED, "; ")}.`,
+    names.length > 0 && `${target.path.shown} uses ${listSome(names, MAX_NAMED)} of ${source.path.shown}.`,
+    stillUsed.length > 0 && `${source.path.shown} still uses ${listSome(stillUsed, MAX_NAMED)}.`,
+  ].filter(Boolean);
+  return facts.length > 0 ? [warning("missing-names", escapeLine(facts.join(" ")))] : [];
+}

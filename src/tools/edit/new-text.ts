@@ -1,0 +1,104 @@
+import { listSome } from "../../base/quote.ts";
+import { ToolError } from "../../base/tool-error.ts";
+import type { Applied } from "../../change/splice.ts";
+import { type WarningBlock, warning } from "../../report/blocks.ts";
+import { escapeLine } from "../../text/escape.ts";
+import { indexesOf } from "../../text/rows.ts";
+import type { Span } from "../../text/text-file.ts";
+import { assertNoClipMarker, assertNoNul, looksLabelled, stripLabels } from "../shared/typed-text.ts";
+import type { Draft } from "./draft.ts";
+import { missing, type Operation, textOf } from "./operations.ts";
+
+const MAX_LISTED = 5;
+
+/** An operation's new text as it is to be written. `near` is the lines that it replaces, if they are known. */
+export function newTextOf(operation: Operation, draft: Draft, near?: Span): string {
+  const { kind, item } = operation;
+  const { file, locator } = draft;
+  const { lenient, rows } = draft.context.policy;
+  const text = textOf(operation);
+  if (text === undefined) throw missing(operation, kind === "replace_symbol" ? "new_body" : "new_text");
+  assertNoNul(text, file, "invalid-edit-variant");
+  // `replace` is the way to write the marker on purpose, so it is stopped only where lines were clipped.
+  if (kind !== "replace" || locator.seen.hasClippedLines)
+    assertNoClipMarker(
+      text,
+      file,
+      lenient ? "Use replace to change a part of a long line." : "Read the whole line through charOffset first.",
+    );
+
+  const bare = stripLabels(text, locator, rows === "numbered", near);
+  if (bare !== text && !lenient)
+    throw new ToolError("invalid-edit-variant", `Item ${item}: new_text holds LINE:HASH| prefixes of this file.`, {
+      hint: "Send the content alone.",
+    });
+  if (operation.kept) draft.foreign.push(bare);
+  const leftovers = looksLabelled(bare, file, rows === "numbered")
+    ? "New lines that start like a row were written as given."
+    : "";
+  if (bare === text) {
+    if (leftovers) draft.warnOnce(warning("anchors-in-content", leftovers));
+    return text;
+  }
+  draft.warnOnce(
+    warning("anchors-stripped", `Pasted row labels were stripped from the new text. ${leftovers}`.trimEnd()),
+  );
+  // The row of a blank line, pasted alone, still means a blank line.
+  return kind !== "replace" && (bare === "" || (bare.endsWith("\n") && !text.endsWith("\n"))) ? `${bare}\n` : bare;
+}
+
+/** A range may be given by its ends alone, as from two search hits. The model should know what it never saw. */
+function countUnseen({ locator: { seen }, file }: Draft, { placements }: Applied): number {
+  const ranges = placements
+    .map(({ splice }) => splice)
+    .filter(({ origin, start, end }) => origin === "typed" && end - start > 2);
+  if (ranges.length === 0) return 0;
+  const typed = new Uint8Array(file.lineCount);
+  for (const { start, end } of seen.typedSpans()) typed.fill(1, start, end);
+  return ranges.flatMap(indexesOf).filter((index) => !typed[index] && seen.ofLine(index).length === 0).length;
+}
+
+/** Warnings about what an edit does, each kind once with its lines. */
+export function reviewPlacements(draft: Draft, applied: Applied): WarningBlock[] {
+  const { file, locator } = draft;
+  const next = applied.after.file;
+  const found = { repeated: [] as number[], clipped: [] as number[], escaped: [] as number[] };
+  const repeats = (index: number, neighbour: number) =>
+    neighbour >= 0 &&
+    neighbour < next.lineCount &&
+    next.sameContent(index, next, neighbour) &&
+    next.text(index).trim() !== "";
+
+  for (const { splice, placed } of applied.placements) {
+    if (splice.origin !== "typed") continue;
+    const typed = splice.lines.decode();
+    const hasStandIns = /\\u[0-9a-f]{4}|\ufffd/.test(typed);
+    for (let index = splice.start; index < splice.end; index++) {
+      if (locator.seen.wasOnlyClipped(index)) found.clipped.push(index + 1);
+      if (!hasStandIns) continue;
+      const standIns = [...new Set(file.text(index))].filter((char) => char === "\ufffd" || escapeLine(char) !== char);
+      if (standIns.some((char) => typed.includes(escapeLine(char)))) found.escaped.push(index + 1);
+    }
+    if (placed.end === placed.start) continue;
+    // A repeat that was there before is no news.
+    const isNew = (fresh: number, old: number) => splice.end === splice.start || !next.sameContent(fresh, file, old);
+    if (repeats(placed.start, placed.start - 1) && isNew(placed.start, splice.start))
+      found.repeated.push(placed.start + 1);
+    else if (repeats(placed.end - 1, placed.end) && isNew(placed.end - 1, splice.end - 1))
+      found.repeated.push(placed.end);
+  }
+
+  const warn = (code: string, lines: number[], what: string) =>
+    lines.length > 0 ? [warning(code, what.replace("#", listSome(lines, MAX_LISTED)))] : [];
+  const unseen = draft.context.policy.remembers ? countUnseen(draft, applied) : 0;
+  return [
+    ...warn("duplicate-line", found.repeated, "New line # repeats its neighbour; it was written as given."),
+    ...warn("clipped-line", found.clipped, "Old line # was seen only clipped; its hidden part is gone too."),
+    ...warn(
+      "escaped-text",
+      found.escaped,
+      "Old line # held bytes shown as \\uXXXX or \ufffd; those stand-ins were written as text.",
+    ),
+    ...(unseen > 0 ? [warning("unseen-lines", `${unseen} of the removed lines had never been shown.`)] : []),
+  ];
+}

@@ -1,0 +1,124 @@
+// Replacements by word, regex or syntax. They are found in decoded text, and applied to the file's bytes.
+import { runInNewContext } from "node:vm";
+import { lazy } from "../../base/lazy.ts";
+import { errnoOf, messageOf, ToolError } from "../../base/tool-error.ts";
+import { encodeText, tryEncodeText } from "../../text/encoding.ts";
+import { escapeLine } from "../../text/escape.ts";
+import type { TextFile } from "../../text/text-file.ts";
+import type { Draft } from "./draft.ts";
+import type { TextMatch } from "./replace-text.ts";
+
+/** Offsets into the decoded text, whose lines all end in LF. */
+interface Rewrite {
+  start: number;
+  end: number;
+  replacement: string;
+}
+
+const REGEX_MS = 1000;
+const WORD = String.raw`[\p{L}\p{N}_]`;
+
+const loadRewriter = lazy(() => import("../../search/structure-rewrite.ts"));
+
+function compile(pattern: string): RegExp {
+  const [, flags = "", source = pattern] = /^\(\?([ims]+)\)(.*)$/s.exec(pattern) ?? [];
+  const all = [...new Set(`gm${flags}`)].join("");
+  try {
+    // Only \p{…} needs the u flag, which also forbids habits such as \- and \".
+    return new RegExp(source.replaceAll("(?P<", "(?<"), /\\[pP]\{|[^\x00-\uffff]/u.test(source) ? `${all}u` : all);
+  } catch (error) {
+    throw new ToolError("invalid-pattern", `${escapeLine(messageOf(error).slice(-200))}.`, {
+      hint: "Mend the regex, or leave out match.",
+    });
+  }
+}
+
+/** `$1`, `${1}`, `\1`, `$<name>`, `$&` and `$$`. What names no group stays as it is. */
+function expand(template: string, match: RegExpMatchArray): string {
+  return template.replace(/\$\$|\$&|\$[<{](\w+)[>}]|[$\\]([1-9]\d?)/g, (written, name?: string, digits?: string) => {
+    if (written === "$$" || written === "$&") return written === "$$" ? "$" : match[0];
+    const key = name ?? digits ?? "";
+    if (match.groups && key in match.groups) return match.groups[key] ?? "";
+    if (Number(key) < match.length) return match[Number(key)] ?? "";
+    return digits && Number(key[0]) < match.length ? (match[Number(key[0])] ?? "") + key.slice(1) : written;
+  });
+}
+
+function rewriteByRegex(
+  text: string,
+  regex: RegExp,
+  replace: (match: RegExpMatchArray) => string,
+  limit: number,
+): Rewrite[] {
+  const rewrites: Rewrite[] = [];
+  const search = () => {
+    for (const match of text.matchAll(regex)) {
+      // Past the last line break there is no line.
+      if (rewrites.length >= limit || (match.index === text.length && (text === "" || text.endsWith("\n")))) return;
+      rewrites.push({ start: match.index, end: match.index + match[0].length, replacement: replace(match) });
+    }
+  };
+  try {
+    // The only way to stop a regex that backtracks without end.
+    runInNewContext("search()", { search }, { timeout: REGEX_MS + Math.ceil(text.length / 20_000) });
+  } catch (error) {
+    if (errnoOf(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT" && !(error instanceof RangeError)) throw error;
+    throw new ToolError("timeout", "The regex ran too long, and was stopped.", {
+      hint: "Take out nested repetition such as (a+)+.",
+    });
+  }
+  return rewrites;
+}
+
+/** Turns rising offsets of the decoded text into those of the bytes. */
+function createOffsetMapper(file: TextFile, shown: string): (offset: number) => number {
+  let [line, lineStart, text, column, byte] = [0, 0, file.text(0), 0, file.start(0)];
+  let checked = -1;
+  return (offset) => {
+    while (offset > lineStart + text.length) {
+      lineStart += text.length + 1;
+      line++;
+      [text, column, byte] = [file.text(line), 0, file.start(line)];
+    }
+    if (checked !== line && !tryEncodeText(text, file.encoding)?.equals(file.content(line))) {
+      throw new ToolError("unencodable-text", `Line ${line + 1} of ${shown} is not valid ${file.encoding.name}.`, {
+        hint: "Change that line by its anchor, or by plain text.",
+      });
+    }
+    checked = line;
+    byte += encodeText(text.slice(column, offset - lineStart), file.encoding).length;
+    column = offset - lineStart;
+    return byte;
+  };
+}
+
+export async function findPattern(
+  draft: Draft,
+  match: "word" | "regex" | "syntax",
+  pattern: string,
+  template: string,
+  limit: number,
+): Promise<(TextMatch & { text: string })[]> {
+  const { file, path, context } = draft;
+  const text = file.decode().replaceAll("\r\n", "\n");
+  let rewrites: Rewrite[];
+  if (match === "syntax") {
+    const { rewriteStructure } = await loadRewriter();
+    rewrites = await rewriteStructure({
+      path: path.absolute,
+      text,
+      pattern,
+      rewrite: template,
+      signal: context.signal,
+    });
+  } else if (match === "regex")
+    rewrites = rewriteByRegex(text, compile(pattern), (found) => expand(template, found), limit);
+  else {
+    const isWord = (char = "") => new RegExp(WORD, "u").test(char);
+    const literal = pattern.replaceAll("\r\n", "\n").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const source = `${isWord([...pattern][0]) ? `(?<!${WORD})` : ""}${literal}${isWord([...pattern].at(-1)) ? `(?!${WORD})` : ""}`;
+    rewrites = rewriteByRegex(text, new RegExp(source, "gu"), () => template, limit);
+  }
+  const toByte = createOffsetMapper(file, path.shown);
+  return rewrites.map(({ start, end, replacement }) => ({ from: toByte(start), to: toByte(end), text: replacement }));
+}

@@ -1,0 +1,22 @@
+import { Locator } from "../../ledger/locator.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type Operation, referenceOf } from "./operations.ts";
+
+/** The lines that a move or a copy by anchors would take from another file, as far as memory tells. For a host's guards. */
+export function linesTakenBy(fields: Operation["fields"], { files, ledger, policy }: Workspace): string | undefined {
+  try {
+    const path = fields.from_path === undefined ? undefined : files.resolve(fields.from_path);
+    const file = path && files.recall(path, ledger.latest(path.real)?.id ?? "")?.file;
+    if (!file) return undefined;
+    const locator = new Locator(file, ledger.asOf({ audience: "model", asOf: ledger.now }, path.real), policy);
+    const operation: Operation = { kind: "copy_lines", item: 1, fields, references: {} };
+    const span = locator.span(
+      referenceOf<never>(operation, "start_anchor", locator, policy),
+      referenceOf<never>(operation, "end_anchor", locator, policy),
+    );
+    return typeof span === "object" ? file.decode(span) : undefined;
+  } catch {
+    // The call itself will say what is wrong with it.
+    return undefined;
+  }
+}

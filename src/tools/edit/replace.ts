@@ -1,0 +1,101 @@
+import { lazy } from "../../base/lazy.ts";
+import { quote } from "../../base/quote.ts";
+import { ToolError } from "../../base/tool-error.ts";
+import { Refusal } from "../../report/blocks.ts";
+import { escapeLine } from "../../text/escape.ts";
+import { edgesOf } from "../../text/rows.ts";
+import { stripLabels } from "../shared/typed-text.ts";
+import type { Draft } from "./draft.ts";
+import { findNearMiss } from "./near-miss.ts";
+import { newTextOf } from "./new-text.ts";
+import { missing, type Operation } from "./operations.ts";
+import { rowsToShow } from "./refusal.ts";
+import { findText, linesOfMatch, type TextPatch } from "./replace-text.ts";
+import { candidateLines } from "./text-index.ts";
+
+const MAX_REPLACEMENTS = 200_000;
+const MAX_MATCHES_SHOWN = 10;
+/** Up to this many texts, a search of the whole file for each is quicker than an index. */
+const MAX_PLAIN_SEARCHES = 50;
+
+const loadPatterns = lazy(() => import("./patterns.ts"));
+
+export function oldTextOf(operation: Operation): string {
+  const { old_text: oldText } = operation.fields;
+  if (oldText === undefined) throw missing(operation, "old_text", "a string that is not empty");
+  return oldText;
+}
+
+/** Gives a function that finds what one of these `replace` operations changes in the draft's file. */
+export function createFinder(operations: Operation[], draft: Draft): (operation: Operation) => Promise<TextPatch[]> {
+  const { file, locator, context } = draft;
+  const texts = operations.flatMap(
+    ({ kind, fields }) => (kind === "replace" && !fields.match && fields.old_text) || [],
+  );
+  const candidates = texts.length > MAX_PLAIN_SEARCHES ? candidateLines(file, texts) : undefined;
+  return async (operation) => {
+    const {
+      item,
+      fields: { all, match = "text" },
+    } = operation;
+    const oldText = oldTextOf(operation);
+    const limit = (all ? MAX_REPLACEMENTS : MAX_MATCHES_SHOWN) + 1;
+    let patches: Omit<TextPatch, "item">[];
+    if (match === "text") {
+      let matches = findText(file, oldText, !all, limit, candidates?.get(oldText));
+      const bare = matches.length === 0 ? stripLabels(oldText, locator, context.policy.rows === "numbered") : oldText;
+      if (bare !== oldText && bare !== "") matches = findText(file, bare, !all, limit);
+      const text = newTextOf(operation, draft, matches[0] && linesOfMatch(file, matches[0]));
+      patches = matches.map((found) => ({ ...found, text }));
+    } else {
+      patches = await (await loadPatterns()).findPattern(draft, match, oldText, newTextOf(operation, draft), limit);
+      if (match !== "word") for (const text of new Set(patches.map((patch) => patch.text))) draft.foreign.push(text);
+    }
+    if (patches.length > MAX_REPLACEMENTS) {
+      throw new ToolError("invalid-argument", `Item ${item}: old_text occurs over ${MAX_REPLACEMENTS} times.`, {
+        hint: "Use a streaming program such as sed.",
+      });
+    }
+    if (patches.length > 1 && !all) {
+      const starts = patches.slice(0, MAX_MATCHES_SHOWN).map((patch) => linesOfMatch(file, patch).start);
+      const times = patches.length > MAX_MATCHES_SHOWN ? `over ${MAX_MATCHES_SHOWN}` : patches.length;
+      const cause = `Item ${item}: old_text occurs ${times} times in ${draft.path.shown}:`;
+      throw new Refusal(
+        "ambiguous-match",
+        cause,
+        [rowsToShow(draft, starts, starts)],
+        "Use one of these anchors, a longer old_text, or all:true.",
+      );
+    }
+    draft.replacements += patches.length;
+    return patches.map((patch) => ({ ...patch, item }));
+  };
+}
+
+export function describeMiss(operation: Operation, where: string): string {
+  const { match = "text" } = operation.fields;
+  const how = {
+    text: "is not in",
+    word: "is no whole word in",
+    regex: "matches nothing in",
+    syntax: "matches no code in",
+  };
+  return `Item ${operation.item}: ${escapeLine(quote(oldTextOf(operation)))} ${how[match]} ${where}`;
+}
+
+/** With `explain`, it looks for the lines that were most likely meant. */
+export function textNotFound(operation: Operation, draft: Draft, explain: boolean): ToolError {
+  const { match = "text" } = operation.fields;
+  const cause = describeMiss(operation, draft.path.shown);
+  const bare = stripLabels(oldTextOf(operation), draft.locator, draft.context.policy.rows === "numbered");
+  const miss = explain && match === "text" ? findNearMiss(draft.file, bare) : undefined;
+  if (!miss)
+    return new ToolError("text-not-found", `${cause}.`, { hint: "Look at the file, then copy its text exactly." });
+  const message = `${cause}${miss.difference ? `: ${miss.difference}` : ""}. Closest lines:`;
+  return new Refusal(
+    "text-not-found",
+    message,
+    [rowsToShow(draft, edgesOf(miss.span, 15), [])],
+    "Use these anchors, or copy the text exactly.",
+  );
+}

@@ -1,0 +1,71 @@
+import { lazy } from "../../base/lazy.ts";
+import { ToolError } from "../../base/tool-error.ts";
+import { applySplices } from "../../change/splice.ts";
+import type { Outcome, ToolContext } from "../../workspace/tool.ts";
+import type { InputOf } from "../define.ts";
+import type { edit } from "./declaration.ts";
+import type { Draft } from "./draft.ts";
+import { reviewPlacements } from "./new-text.ts";
+import { type Operation, parseOperations, shapeError } from "./operations.ts";
+import { type Plan, planEdit } from "./plan.ts";
+import { blocksOf, type Edited, type EditFields, type FileReport, outcomeOf, reportFile } from "./report.ts";
+import { withLeftovers } from "./retry.ts";
+import { selectionOf } from "./selection.ts";
+
+const loadUndo = lazy(() => import("./undo.ts"));
+const loadManyFiles = lazy(() => import("./many-files.ts"));
+const loadNeeds = lazy(() => import("./needs.ts"));
+
+const replacesAll = ({ kind, fields }: Operation) => kind === "replace" && fields.all === true;
+
+function apply(draft: Draft, named: boolean, moves: boolean): Edited {
+  const { open, splices, warnings, foreign } = draft;
+  const applied = applySplices(open.version, splices);
+  const details = { named, foreign, ...(moves && { moves }) };
+  return {
+    ...applied,
+    open,
+    blocks: blocksOf(applied),
+    warnings: [...warnings, ...reviewPlacements(draft, applied)],
+    details,
+  };
+}
+
+async function report({ target, sources }: Plan, context: ToolContext): Promise<Outcome<EditFields>> {
+  const moves = [...sources.keys()].some(({ splices }) => splices.length > 0);
+  const edited = apply(target, true, moves);
+  const others: FileReport[] = [];
+  for (const [source, spans] of sources) {
+    const left = apply(source, false, moves);
+    if (source.splices.length > 0) others.push(await reportFile(left, context));
+    edited.warnings.push(...(await (await loadNeeds()).warnOfNeeds(source, left.after, target, edited.after, spans)));
+  }
+  return outcomeOf(edited, await reportFile(edited, context), others, context);
+}
+
+export async function run(input: InputOf<typeof edit>, context: ToolContext): Promise<Outcome<EditFields>> {
+  const { files, policy } = context;
+  const path = files.resolve(input.path);
+  const given = parseOperations(input.edits, policy);
+  const operations = input.retry ? withLeftovers(given, path, context) : given;
+  if (operations.length === 0) throw shapeError("edits holds no operation.", policy.lenient);
+
+  const selection = selectionOf(input.path, files);
+  if (operations.some(({ kind }) => kind === "undo")) {
+    if (operations.length === 1) return (await loadUndo()).undoLast(path, selection, context);
+    throw new ToolError("invalid-edit-variant", "undo stands beside other operations.", {
+      hint: "Send it in a call of its own. Repeat that call to go further back.",
+    });
+  }
+  if (selection && operations.every(replacesAll))
+    return (await loadManyFiles()).editMany(operations, selection, context);
+  if (selection && policy.lenient && (!selection.glob || input.path.includes("*"))) {
+    const [code, what] = selection.glob
+      ? (["file-not-found", "a glob"] as const)
+      : (["path-is-directory", "a folder"] as const);
+    throw new ToolError(code, `${selection.shown} is ${what}.`, {
+      hint: "Name a file. Only replace with all:true goes through many.",
+    });
+  }
+  return report(await planEdit(operations, path, context), context);
+}

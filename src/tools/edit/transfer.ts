@@ -1,0 +1,91 @@
+// Moves and copies, within a file and between files.
+import { ToolError } from "../../base/tool-error.ts";
+import { assertFits, overlapError, type Splice } from "../../change/splice.ts";
+import { fragment, type Span } from "../../text/text-file.ts";
+import type { Draft } from "./draft.ts";
+import { importedLines, typedLines } from "./new-lines.ts";
+import { type Operation, whereIs } from "./operations.ts";
+import { type Declarations, declarationsOf, gapOf, paddingAt } from "./spacing.ts";
+import { findAll } from "./symbols.ts";
+
+/** The splice that puts `span` of `source` at `at` of `target`. */
+function arrival({ kind, item }: Operation, source: Draft, target: Draft, span: Span, at: number): Splice {
+  const isForeign = source !== target;
+  const lines = isForeign
+    ? importedLines(target.file, at, source.file, span)
+    : fragment(source.file.slice(span), source.file.encoding);
+  target.copiedBytes += lines.bytes.length;
+  assertFits(target.copiedBytes);
+  if (isForeign) target.foreign.push(source.file.decode(span));
+  const moves = kind === "move_lines" && !isForeign;
+  return { start: at, end: at, lines, item, origin: "copied", ...(moves && { movedFrom: span.start }) };
+}
+
+function depart({ kind, item }: Operation, source: Draft, span: Span): void {
+  if (kind === "move_lines")
+    source.splices.push({ ...span, lines: typedLines(source.file, span, ""), item, origin: "copied" });
+}
+
+/** Declarations leave and arrive with the blank lines that their file puts between declarations. */
+async function transferDeclarations(
+  operation: Operation,
+  source: Draft,
+  target: Draft,
+  { groups, gap }: Declarations,
+  after: number,
+): Promise<void> {
+  const { item, kind } = operation;
+  const vacated =
+    source === target && kind === "move_lines"
+      ? groups.find(({ leaves }) => leaves.start <= after && after <= leaves.end)
+      : undefined;
+  if (vacated && groups.length === 1) {
+    if (after > vacated.span.start && after < vacated.span.end) throw overlapError(item, item, after);
+    return;
+  }
+  const at = vacated?.leaves.start ?? after;
+  const between = (source === target ? undefined : await gapOf(target, at)) ?? gap;
+  const { above, below } = paddingAt(target, at, vacated?.leaves.end ?? at, between);
+  const place = { start: at, end: at };
+  const blanks = (count: number): Splice => ({
+    ...place,
+    lines: typedLines(target.file, place, "\n".repeat(count), source.file),
+    item,
+    origin: "copied",
+  });
+  groups.forEach(({ span, leaves }, position) => {
+    target.splices.push(blanks(position === 0 ? above : between), arrival(operation, source, target, span, at));
+    depart(operation, source, leaves);
+  });
+  target.splices.push(blanks(below));
+}
+
+/** Gives the source's lines that it takes, or undefined if an anchor does not hold. */
+export async function planTransfer(operation: Operation, source: Draft, target: Draft): Promise<Span[] | undefined> {
+  const { kind, item, fields } = operation;
+  if (fields.symbol !== undefined && (fields.start_anchor ?? fields.end_anchor) !== undefined)
+    throw new ToolError("invalid-edit-variant", `${whereIs(operation, "symbol")} stands beside anchors of a range.`, {
+      hint: "Give one or the other.",
+    });
+  if (fields.symbol !== undefined) {
+    const [declarations, at] = [
+      await declarationsOf(await findAll(fields.symbol, source), source),
+      target.after(operation, "after_anchor"),
+    ];
+    if (at === undefined) return undefined;
+    await transferDeclarations(operation, source, target, declarations, at);
+    return declarations.groups.map(({ span }) => span);
+  }
+
+  const [span, at] = [source.range(operation, "start_anchor", "end_anchor"), target.after(operation, "after_anchor")];
+  if (!span || at === undefined) return undefined;
+  if (source === target && kind === "move_lines" && at >= span.start && at <= span.end) {
+    if (at > span.start && at < span.end) throw overlapError(item, item, at);
+    // It changes nothing, but no other operation may touch these lines.
+    target.splices.push({ ...arrival(operation, source, target, span, at), ...span });
+  } else {
+    depart(operation, source, span);
+    target.splices.push(arrival(operation, source, target, span, at));
+  }
+  return [span];
+}

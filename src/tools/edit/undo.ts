@@ -1,0 +1,180 @@
+import { plural } from "../../base/plural.ts";
+import { ToolError } from "../../base/tool-error.ts";
+import { ChangeSet } from "../../change/change-set.ts";
+import { hunksWithin } from "../../change/diff.ts";
+import { inferChanges } from "../../change/infer.ts";
+import { applySplices, type Splice } from "../../change/splice.ts";
+import { ABSENT, type Version } from "../../change/version.ts";
+import type { Changed } from "../../ledger/events.ts";
+import { Refusal } from "../../report/blocks.ts";
+import { type FilePath, isWithin } from "../../text/paths.ts";
+import { edgesOf } from "../../text/rows.ts";
+import { assertWritable } from "../../text/safe-write.ts";
+import { fragment } from "../../text/text-file.ts";
+import type { OpenFile } from "../../workspace/files.ts";
+import type { Outcome, ToolContext } from "../../workspace/tool.ts";
+import { Draft } from "./draft.ts";
+import { rowsToShow } from "./refusal.ts";
+import { type Edited, type EditFields, type FileReport, outcomeOf, outcomeOfMany, reportFile } from "./report.ts";
+import type { Selection } from "./selection.ts";
+
+/** For each file. */
+const UNDO_DEPTH = 20;
+const EDGE_ROWS = 10;
+
+/** Our changes that can still be taken back, the latest first. */
+export function openChanges(ownChanges: readonly Changed[]): Changed[] {
+  const undone = new Set(ownChanges.flatMap(({ key, undoes = [] }) => undoes.map((transaction) => transaction + key)));
+  const depths = new Map<string, number>();
+  return ownChanges.toReversed().filter(({ key, transaction, undoes }) => {
+    if (undoes) return false;
+    depths.set(key, (depths.get(key) ?? 0) + 1);
+    return (depths.get(key) ?? 0) <= UNDO_DEPTH && !undone.has(transaction + key);
+  });
+}
+
+function refuse(open: OpenFile, marked: number[], context: ToolContext): ToolError {
+  const hint = "Change it by anchors, if you still mean to.";
+  if (open.version === ABSENT || open.isBinary)
+    return new ToolError("file-changed", `${open.path.shown} has since been removed or replaced.`, {
+      hint: "Write it anew.",
+    });
+  const cause = `Somebody else has since changed those lines of ${open.path.shown}. Current rows:`;
+  return new Refusal("file-changed", cause, [rowsToShow(new Draft(open, context), [], marked)], hint);
+}
+
+/** Takes one change back from `current`, which may have changed in other lines since. */
+function takeBack(
+  event: Changed,
+  current: Version,
+  open: OpenFile,
+  context: ToolContext,
+): { after: Version; changes: ChangeSet } {
+  const done = ChangeSet.fromJSON(event.changes);
+  const [before, after] = [done.before, done.after].map(({ id }) =>
+    id === current.id ? current : context.files.recall(open.path, id),
+  );
+  if (!before || !after) {
+    throw new ToolError("nothing-to-undo", `The earlier content of ${open.path.shown} is no longer kept.`, {
+      hint: "Change it by anchors, or restore it from version control.",
+    });
+  }
+  if (current.id === after.id) return { after: before, changes: done.invert() };
+
+  const drift = inferChanges(after, current);
+  const splices: Splice[] = [];
+  const marked: number[] = [];
+  for (const { old, fresh } of hunksWithin(before.file, after.file, done.hunks())) {
+    // Where we only removed lines, the two around that place must still be neighbours.
+    const needed =
+      fresh.end > fresh.start
+        ? fresh
+        : { start: Math.max(0, fresh.start - 1), end: Math.min(after.lineCount, fresh.end + 1) };
+    const [run] = drift.keptWithin(needed);
+    const lines = fragment(before.file.slice(old), before.file.encoding);
+    if (run?.length === needed.end - needed.start) {
+      const shift = run.to - run.from;
+      splices.push({ start: fresh.start + shift, end: fresh.end + shift, lines, item: 1, origin: "replace" });
+    } else
+      marked.push(
+        ...edgesOf(needed, EDGE_ROWS).flatMap((index) => drift.map(index).places),
+        ...(after.lineCount === 0 ? [0] : []),
+      );
+  }
+  // Taking back a file's creation, or a change of its endings alone, leaves no room for anybody else's lines.
+  const isWhole =
+    before === ABSENT ||
+    splices.length === 0 ||
+    open.isBinary ||
+    current.file.encoding.name !== before.file.encoding.name;
+  if (marked.length === 0 && !isWhole) return applySplices(current, splices);
+  const theirs = drift
+    .hunks()
+    .flatMap(({ fresh }) => edgesOf({ ...fresh, end: Math.max(fresh.end, fresh.start + 1) }, EDGE_ROWS));
+  const toOpen = current === open.version ? undefined : inferChanges(current, open.version);
+  const places = (marked.length > 0 ? marked : theirs).flatMap((index) => toOpen?.map(index).places ?? index);
+  throw refuse(
+    open,
+    places.map((index) => Math.min(index, open.version.lineCount - 1)),
+    context,
+  );
+}
+
+/** `events` are changes to one file, the latest first. */
+function undoIn(path: FilePath, events: Changed[], named: boolean, context: ToolContext): Edited {
+  const open = context.files.loadOrAbsent(path);
+  if (open.stats) assertWritable(path, open.stats);
+  const { version } = open;
+  let [after, changes] = [version, new ChangeSet(version, version, [{ from: 0, to: 0, length: version.lineCount }])];
+  for (const event of events) {
+    const step = takeBack(event, after, open, context);
+    [after, changes] = [step.after, changes.compose(step.changes)];
+  }
+  const blocks = changes.hunks();
+  const by = events.some((event) => event.by === "write") ? "write" : "edit";
+  const undoes = events.flatMap(({ transaction }) => transaction ?? []);
+  return {
+    open,
+    after,
+    changes,
+    blocks,
+    warnings: [],
+    details: { named, by, undoes, foreign: blocks.map(({ fresh }) => after.file.decode(fresh)) },
+  };
+}
+
+/** Takes back `events`, the latest first, in one transaction. A move between files is taken back in both. */
+export async function undoAll(events: Changed[], context: ToolContext, named?: FilePath): Promise<Outcome<EditFields>> {
+  const moves = new Set(events.filter((event) => event.moves).map(({ transaction }) => transaction));
+  const chosen = new Set(events);
+  const byFile = Map.groupBy(
+    openChanges(context.ownChanges).filter((event) => chosen.has(event) || moves.has(event.transaction)),
+    ({ key }) => key,
+  );
+  const edits = [...byFile]
+    .sort(([a], [b]) => Number(b === named?.real) - Number(a === named?.real))
+    .map(([key, ofFile]) =>
+      undoIn(key === named?.real ? named : context.files.locate(key), ofFile, key === named?.real, context),
+    );
+  const reports: FileReport[] = [];
+  for (const edited of edits) {
+    const report = await reportFile(edited, context, { review: false, verb: "Undid the last change to" });
+    // Changes that cancel out are still used up, or the next undo would meet them again.
+    const { path, stats, version: before } = edited.open;
+    reports.push({
+      ...report,
+      change: report.change ?? {
+        path,
+        stats,
+        before,
+        after: before,
+        changes: edited.changes,
+        by: "edit",
+        ...edited.details,
+      },
+    });
+  }
+  const [[first], [main, ...others]] = [edits, reports];
+  if (named && first && main) return outcomeOf(first, main, others, context);
+  const lines = reports.map(({ fields }) => fields.summary);
+  return outcomeOfMany(context.files.cwd, `Took back the changes to ${plural(reports.length, "file")}:`, reports, [
+    { kind: "list", lines },
+  ]);
+}
+
+/** Takes back our last change to a file, or all that our last call changed in a folder. */
+export function undoLast(
+  path: FilePath,
+  selection: Selection | undefined,
+  context: ToolContext,
+): Promise<Outcome<EditFields>> {
+  const open = openChanges(context.ownChanges).filter(({ key }) =>
+    selection ? isWithin(selection.root.real, key) : key === path.real,
+  );
+  const events = open.filter(({ transaction }) => transaction === open[0]?.transaction);
+  if (events.length > 0) return undoAll(events, context, selection ? undefined : path);
+  const hint = context.policy.remembers
+    ? `Undo goes back ${UNDO_DEPTH} of this session's changes to a file.`
+    : "One command does not know what another did. Use version control.";
+  throw new ToolError("nothing-to-undo", `No change to ${path.shown} is left to take back.`, { hint });
+}

@@ -1,0 +1,59 @@
+import { type Dirent, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { budgetOf } from "../../report/fit.ts";
+import { matchesGlob } from "../../search/glob.ts";
+import { fileError } from "../../text/disk.ts";
+import type { FilePath } from "../../text/paths.ts";
+import { PAGE } from "../../text/rows.ts";
+import type { Files } from "../../workspace/files.ts";
+import type { Outcome, ToolContext } from "../../workspace/tool.ts";
+import type { FieldsOf, InputOf } from "../define.ts";
+import { listEntries } from "../shared/entry-list.ts";
+import { existingFolder } from "../shared/existing-path.ts";
+import type { ls } from "./declaration.ts";
+
+const DEFAULT_LIMIT = 500;
+
+function typeOf(entry: Dirent, folder: string, files: Files): "file" | "dir" {
+  try {
+    const path = join(folder, entry.name);
+    const followed = entry.isSymbolicLink() && files.allows(path) ? statSync(path) : entry;
+    return followed.isDirectory() ? "dir" : "file";
+  } catch {
+    // A broken link is still an entry.
+    return "file";
+  }
+}
+
+export function listFolder(
+  path: FilePath,
+  files: Files,
+  limit = DEFAULT_LIMIT,
+  glob?: string,
+): Outcome<FieldsOf<typeof ls>> {
+  let found: Dirent[];
+  try {
+    found = readdirSync(path.real, { withFileTypes: true });
+  } catch (error) {
+    throw fileError(error, path.shown);
+  }
+  const all = found
+    .filter(({ name }) => !glob || matchesGlob(name, glob))
+    .map((entry) => ({ name: entry.name, type: typeOf(entry, path.real, files), key: entry.name.toLowerCase() }))
+    .sort((a, b) =>
+      a.type !== b.type ? (a.type === "dir" ? -1 : 1) : a.key < b.key || (a.key === b.key && a.name < b.name) ? -1 : 1,
+    )
+    .map(({ name, type }) => ({ name, type }));
+  const { blocks, value } = listEntries({
+    entries: all.slice(0, limit),
+    total: all.length,
+    pathOf: ({ name }) => files.show(join(path.absolute, name)),
+    ifNone: glob ? `No entry of ${path.shown} matches.` : `${path.shown} is empty.`,
+  });
+  const budget = budgetOf({ ...PAGE, maxLines: Infinity });
+  return { blocks, budget, value: (delivery) => ({ path: path.absolute, ...value(delivery) }) };
+}
+
+export async function run({ path, limit, glob }: InputOf<typeof ls>, { files }: ToolContext) {
+  return listFolder(await existingFolder(path, files), files, limit, glob);
+}

@@ -1,0 +1,142 @@
+import { lazy } from "../../base/lazy.ts";
+import { ToolError } from "../../base/tool-error.ts";
+import { type Block, note, warning } from "../../report/blocks.ts";
+import { budgetOf } from "../../report/fit.ts";
+import { assertRegularFile, formatSize, MAX_FILE_BYTES } from "../../text/disk.ts";
+import type { FilePath } from "../../text/paths.ts";
+import { PAGE } from "../../text/rows.ts";
+import type { Outcome, ToolContext } from "../../workspace/tool.ts";
+import type { FieldsOf, InputOf } from "../define.ts";
+import { statExisting } from "../shared/existing-path.ts";
+import type { read } from "./declaration.ts";
+import { extend, type Part, readPage, requestedSpan, windowOf, withoutRows } from "./page.ts";
+import { type ReadRequest, requestOf } from "./request.ts";
+import { readText } from "./text.ts";
+
+const MAX_PLACES = 50;
+
+const loadFolderLister = lazy(() => import("../ls/run.ts"));
+const loadFolderReader = lazy(() => import("./folder.ts"));
+const loadHugeReader = lazy(() => import("../../text/huge-file.ts"));
+
+/** Says which of these arguments were given, since they mean nothing for this kind of path. */
+function ignoredIn(request: ReadRequest, kind: string, ...names: (keyof ReadRequest)[]): Block[] {
+  const given = names.filter((name) => request[name] && !(name === "offset" && request.offset === 1));
+  return given.length > 0 ? [note(`[Ignored for ${kind}: ${given.join(", ")}]`)] : [];
+}
+
+async function readNonText(request: ReadRequest, size: number, context: ToolContext): Promise<Part> {
+  const { path } = request;
+  const image = await context.readImage(path.real);
+  if (!image)
+    return withoutRows(path, [
+      warning("binary-file", `${path.shown} is a binary file of ${formatSize(size)}; it is not shown.`),
+    ]);
+  if (!request.named)
+    return withoutRows(path, [warning("binary-file", `${path.shown} is an image: read it by itself, as path.`)]);
+  return withoutRows(
+    path,
+    [note(image.note), ...ignoredIn(request, "an image", "offset", "limit", "symbol", "map", "charOffset")],
+    "data" in image ? image : {},
+  );
+}
+
+async function readHuge(request: ReadRequest, size: number, context: ToolContext): Promise<Part> {
+  const { path, offset = 1 } = request;
+  const { readHugeFile } = await loadHugeReader();
+  const counted = offset < 0 ? await readHugeFile(path, () => undefined, context.signal) : undefined;
+  const span = requestedSpan(request, counted?.lineCount ?? 0);
+  const end = Math.min(span.end, span.start + PAGE.maxLines);
+  const windowFor = (index: number) =>
+    index >= span.start && index < end ? windowOf(request, span, index) : undefined;
+  const found = await readHugeFile(path, windowFor, context.signal);
+  if (!found) return readNonText(request, size, context);
+  const page = readPage(request, { ...found, path, version: undefined, rowAt: (index) => found.rows.get(index) }, span);
+  const why =
+    request.map || request.symbol ? [warning("no-map", `${path.shown} is too large for a map or symbols.`)] : [];
+  return { ...page, blocks: [...why, ...page.blocks] };
+}
+
+async function readFolder(request: ReadRequest, context: ToolContext): Promise<Part[]> {
+  const { path, symbol, limit, map } = request;
+  if (symbol) return (await loadFolderReader()).readDefinitions(request, symbol, context);
+  const { blocks, value } = (await loadFolderLister()).listFolder(path, context.files, limit);
+  const ignored = ignoredIn(request, "a folder", "offset", "charOffset");
+  if (!map)
+    return [
+      extend(withoutRows(path, []), [...blocks, ...ignored], (delivery) => ({ entries: value(delivery).entries })),
+    ];
+  const mapped = await (await loadFolderReader()).mapFolder(path, context);
+  return [
+    extend(mapped, ignored, (delivery) => ({ entries: value({ ...delivery, countOf: () => Infinity }).entries })),
+  ];
+}
+
+async function readPlace(request: ReadRequest, context: ToolContext): Promise<Part[]> {
+  const stats = await statExisting(request.path, context.files);
+  if (stats.isDirectory()) return readFolder(request, context);
+  assertRegularFile(stats, request.path.shown);
+  if (stats.size > MAX_FILE_BYTES) return [await readHuge(request, Number(stats.size), context)];
+  const open = context.files.load(request.path);
+  return open.isBinary
+    ? [await readNonText(request, open.version.file.bytes.length, context)]
+    : readText(request, open, context);
+}
+
+/** The parts of one file, once the host's guards have seen that it is read. */
+async function screen(parts: Part[], path: FilePath, request: ReadRequest, context: ToolContext): Promise<Part[]> {
+  if (request.named && path === request.path) return parts;
+  const { offset, limit, symbol } = request;
+  const input = { path: path.shown, ...(offset && { offset }), ...(limit && { limit }), ...(symbol && { symbol }) };
+  const rewritten = await context.screenRead(
+    input,
+    parts.flatMap(({ blocks }) => blocks),
+  );
+  return rewritten === undefined ? parts : [withoutRows(path, [{ kind: "list", lines: rewritten.split("\n") }])];
+}
+
+export async function run(input: InputOf<typeof read>, context: ToolContext): Promise<Outcome<FieldsOf<typeof read>>> {
+  const places = [input, ...(input.also ?? []).map((path) => ({ path }))];
+  if (places.length > MAX_PLACES)
+    throw new ToolError("invalid-argument", `A call reads at most ${MAX_PLACES} places, not ${places.length}.`, {
+      hint: "Split them over several calls.",
+    });
+  const parts: Part[] = [];
+  const failures: ToolError[] = [];
+  // One place that cannot be read must not cost a turn for all the others.
+  const keepFailure = (error: unknown): [] => {
+    if (!(error instanceof ToolError) || error.code === "aborted") throw error;
+    failures.push(error);
+    return [];
+  };
+  let isPlain = places.length === 1;
+  for (const place of places) {
+    try {
+      const request = requestOf(place, context.files, place === input);
+      for (const [path, ofFile] of Map.groupBy(await readPlace(request, context), (part) => part.path)) {
+        parts.push(...(await screen(ofFile, path, request, context).catch(keepFailure)));
+        isPlain &&= path === request.path;
+      }
+    } catch (error) {
+      keepFailure(error);
+    }
+  }
+  const [first, ...others] = parts;
+  const remarks = failures.map(({ code, message, hint }) => warning(code, hint ? `${message} ${hint}` : message));
+  if (!first) {
+    const [failure = new ToolError("internal-error", "Nothing was read.")] = failures;
+    throw new ToolError(failure.code, failures.map(({ message }) => message).join("\n"), failure);
+  }
+
+  const blocks = parts.flatMap(({ path, blocks }, at): Block[] =>
+    isPlain || path.real === parts[at - 1]?.path.real ? blocks : [{ kind: "file", path }, ...blocks],
+  );
+  return {
+    blocks: [...remarks, ...blocks],
+    ...(others.length > 0 && { budget: budgetOf(PAGE), evenly: true }),
+    value: (delivery) => ({
+      ...first.value(delivery),
+      ...(others.length > 0 && { also: others.map((part) => part.value(delivery)) }),
+    }),
+  };
+}

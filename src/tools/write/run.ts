@@ -1,0 +1,103 @@
+import { plural } from "../../base/plural.ts";
+import { ToolError } from "../../base/tool-error.ts";
+import { inferChanges } from "../../change/infer.ts";
+import { assertFits } from "../../change/splice.ts";
+import { UNREAD, versionOf } from "../../change/version.ts";
+import { Locator } from "../../ledger/locator.ts";
+import { note, type WarningBlock, warning } from "../../report/blocks.ts";
+import { MAX_FILE_BYTES, statPath } from "../../text/disk.ts";
+import { encodeText, UTF8 } from "../../text/encoding.ts";
+import { exists, type FilePath } from "../../text/paths.ts";
+import { anchoredLine, indexesOf, lineOf } from "../../text/rows.ts";
+import { assertWritable } from "../../text/safe-write.ts";
+import { TextFile } from "../../text/text-file.ts";
+import type { Files, OpenFile } from "../../workspace/files.ts";
+import type { Outcome, ToolContext } from "../../workspace/tool.ts";
+import type { FieldsOf, InputOf } from "../define.ts";
+import { reviewFile } from "../shared/change-review.ts";
+import { assertNoClipMarker, assertNoNul, looksLabelled, stripLabels } from "../shared/typed-text.ts";
+import type { write } from "./declaration.ts";
+import { refuseOverwrite } from "./overwrite.ts";
+
+/** Sessions store the value, and each line's entry is several times its size. */
+const MAX_LINES_IN_VALUE = 20_000;
+
+function usesCrlf(file: TextFile): boolean {
+  let lead = 0;
+  for (let index = 0; index < file.lineCount; index++) lead += { "\r\n": 1, "\n": -1, "": 0 }[file.ending(index)];
+  return lead > 0;
+}
+
+/** `content` in the encoding, byte order mark and line endings of the file that it replaces. */
+function encodeLike(content: string, old: TextFile | undefined): TextFile {
+  const encoding = old?.encoding ?? UTF8;
+  const marked = encoding.bom > 0 || content.startsWith("\ufeff");
+  const body = content.replace(/^\ufeff/, "");
+  const text = old && !body.includes("\r\n") && usesCrlf(old) ? body.replaceAll("\n", "\r\n") : body;
+  const bytes = encodeText(marked ? `\ufeff${text}` : text, encoding);
+  assertFits(bytes.length);
+  return new TextFile(bytes, { name: encoding.name, bom: marked ? encoding.bom || 3 : 0 });
+}
+
+function openTarget(path: FilePath, files: Files): OpenFile {
+  const stats = exists(path.real) ? statPath(path) : undefined;
+  if (stats) assertWritable(path, stats);
+  return stats && stats.size > MAX_FILE_BYTES
+    ? { path, stats, version: UNREAD, isBinary: true }
+    : files.loadOrAbsent(path);
+}
+
+function checkAgainstOld(content: string, old: OpenFile, context: ToolContext): WarningBlock[] {
+  const { files, policy } = context;
+  const [seen, { file }] = [context.seen(old.path), old.version];
+  const missed = seen.missedVersion();
+  if (missed) throw refuseOverwrite(old, files.recall(old.path, missed), policy.lenient);
+  const hint = "Use a replace edit for a part of a long line, or read it whole through charOffset.";
+  if (seen.hasClippedLines) assertNoClipMarker(content, file, hint);
+  const numbered = policy.rows === "numbered";
+  const isLabelled =
+    stripLabels(content, new Locator(file, seen, policy), numbered) !== content ||
+    looksLabelled(content, file, numbered);
+  return isLabelled
+    ? [warning("anchors-in-content", "The content has lines that start like rows; the labels were written as given.")]
+    : [];
+}
+
+export async function run(
+  input: InputOf<typeof write>,
+  context: ToolContext,
+): Promise<Outcome<FieldsOf<typeof write>>> {
+  const { content } = input;
+  const path = context.files.resolve(input.path);
+  if (input.path.endsWith("/"))
+    throw new ToolError("path-is-directory", `${path.shown}/ names a folder.`, { hint: "Name a file." });
+  const old = openTarget(path, context.files);
+  const { stats, version: before } = old;
+  const isText = stats !== undefined && !old.isBinary;
+  assertNoNul(content, before.file, "invalid-argument");
+  const after = versionOf(encodeLike(content, isText ? before.file : undefined));
+  const unchanged = after.id === before.id;
+  const warnings = isText && !unchanged ? checkAgainstOld(content, old, context) : [];
+  const changes = inferChanges(before, after);
+  if (!unchanged)
+    warnings.push(
+      ...(await reviewFile(path, isText ? before : UNREAD, after, isText ? changes.hunks() : [], context)).warnings,
+    );
+
+  const { file } = after;
+  const end = context.policy.lenient ? Math.min(file.lineCount, MAX_LINES_IN_VALUE) : 0;
+  // The model typed every line whole, so none counts as clipped.
+  const lines = indexesOf({ start: 0, end }).map((index) => lineOf(anchoredLine(file, index)));
+  const facts = [
+    plural(file.lineCount, "line"),
+    ...(file.encoding.name === "utf-8" ? [] : [file.encoding.name]),
+    ...(file.ending(0) === "\r\n" && !content.includes("\r\n") ? ["CRLF kept"] : []),
+    ...(unchanged ? ["no change"] : []),
+  ];
+  return {
+    blocks: [note(`${stats ? "Wrote" : "Created"} ${path.shown} (${facts.join(", ")})`), ...warnings],
+    changes: unchanged ? [] : [{ path, stats, before, after, changes, by: "write", named: true }],
+    unprinted: [{ path, version: after, rows: lines }],
+    value: () => ({ path: path.absolute, lines }),
+  };
+}

@@ -1,0 +1,164 @@
+// Arguments from any host and any model, read by the tool's schema. None is dropped in silence.
+import { isRecord } from "../base/guards.ts";
+import { nearestNames } from "../base/nearest.ts";
+import { quote } from "../base/quote.ts";
+import type { Schema } from "../base/schema.ts";
+import { type ErrorCode, ToolError } from "../base/tool-error.ts";
+import type { Policy } from "../ledger/policy.ts";
+import { escapeLine } from "../text/escape.ts";
+import { isSameName, nameFor } from "./aliases.ts";
+import type { ToolDeclaration } from "./tool.ts";
+
+const MAX_NOTES = 10;
+
+/** Where a value stands in the call. */
+interface Place {
+  label: string;
+  code: ErrorCode;
+}
+
+interface Reading {
+  /** Only the declared names and types count. */
+  exact: boolean;
+  notes: Set<string>;
+  faults: ToolError[];
+}
+
+/** What a model sends for a field that it must fill and does not mean. */
+function isBlank(value: unknown, schema?: Schema): boolean {
+  if (value === null || value === undefined || value === "" || value === false || value === schema?.fallback)
+    return true;
+  if (value === 0) return schema?.kind !== "string";
+  if (Array.isArray(value)) return value.every((item) => isBlank(item, schema?.items));
+  return isRecord(value) && Object.entries(value).every(([name, field]) => isBlank(field, schema?.fields?.[name]));
+}
+
+function expectation({ kind, choices, minimum, keepsEmpty }: Schema): string {
+  if (choices) return choices.map(quote).join(" or ");
+  if (kind === "string") return keepsEmpty ? "a string" : "a string that is not empty";
+  if (kind === "integer") return `a whole number${minimum === undefined ? "" : `, ${minimum} or more`}`;
+  return { boolean: "true or false", array: "a JSON array", object: "a JSON object" }[kind];
+}
+
+export function parseIfJson(value: unknown): unknown {
+  try {
+    return typeof value === "string" && /^\s*[[{]/.test(value) ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+function coerce(schema: Schema, value: unknown): unknown {
+  switch (schema.kind) {
+    case "string": {
+      const text = typeof value === "number" ? String(value) : value;
+      return schema.choices?.find((choice) => typeof text === "string" && isSameName(choice, text)) ?? text;
+    }
+    case "integer":
+      return typeof value === "string" && /^\s*-?\d+\s*$/.test(value) ? Number(value) : value;
+    case "boolean":
+      return value === "true" || value === 1 ? true : value === "false" ? false : value;
+    case "array": {
+      const parsed = parseIfJson(value);
+      const isOneItem = schema.items?.kind === "object" ? isRecord(parsed) : typeof parsed === "string";
+      return isOneItem ? [parsed] : parsed;
+    }
+    default:
+      return parseIfJson(value);
+  }
+}
+
+function hasKind({ kind, choices }: Schema, value: unknown): boolean {
+  if (kind === "integer") return Number.isSafeInteger(value);
+  if (kind === "array") return Array.isArray(value);
+  if (kind === "object") return isRecord(value);
+  return typeof value === kind && (!choices || choices.includes(String(value)));
+}
+
+function readFields(schema: Schema, given: Record<string, unknown>, { label, code }: Place, reading: Reading) {
+  const { fields = {}, required = [], refuses = {} } = schema;
+  const names = Object.keys(fields);
+  const prefix = label && (label.includes(":") ? `${label}.` : `${label}: `);
+  const meant = new Map<string, unknown>();
+  const isOurs = (name: string) => Object.hasOwn(fields, name);
+  for (const [name, value] of Object.entries(given).sort(([a], [b]) => Number(isOurs(b)) - Number(isOurs(a)))) {
+    const alias = isOurs(name) ? { name, negated: false } : reading.exact ? undefined : nameFor(name, names);
+    const advice = Object.entries(refuses).find(([refused]) => isSameName(refused, name))?.[1];
+    const shown = escapeLine(prefix + name.slice(0, 60));
+    const field = alias && fields[alias.name];
+    const own = alias?.negated && value !== null && value !== "" ? coerce({ kind: "boolean" }, value) === false : value;
+    if (alias && (!meant.has(alias.name) || (isBlank(meant.get(alias.name), field) && own !== null)))
+      meant.set(alias.name, own);
+    else if (isBlank(own) || (alias && meant.get(alias.name) === own)) continue;
+    else if (alias) reading.notes.add(`${shown} was ignored, since ${alias.name} is given.`);
+    else if (advice || (reading.exact && label))
+      reading.faults.push(new ToolError(code, `${shown} is not an argument here.`, { hint: advice ?? schema.expects }));
+    else {
+      const declared = names.filter((one) => !fields[one]?.undeclared);
+      const [near] = nearestNames(name, declared);
+      const others = near ? `Did you mean ${near}?` : `There are ${declared.join(", ")}.`;
+      reading.notes.add(`${shown} is no argument, and was ignored. ${others}`);
+    }
+  }
+
+  const result: Record<string, unknown> = {};
+  for (const [name, field] of Object.entries(fields)) {
+    const value = reading.exact ? meant.get(name) : coerce(field, meant.get(name));
+    const place = { label: prefix + name, code: field.code ?? code };
+    const isText = field.keepsEmpty && value !== null && value !== undefined;
+    const isNeeded = required.includes(name);
+    if (isText || !isBlank(value, field) || (isNeeded && Array.isArray(value)))
+      result[name] = read(field, value, place, reading);
+    else if (isNeeded) reading.faults.push(invalid(field, undefined, place));
+  }
+  return result;
+}
+
+function invalid(schema: Schema, value: unknown, { label, code }: Place): ToolError {
+  const got = value === undefined ? "is missing" : `is ${escapeLine(quote(value))}`;
+  return new ToolError(code, `${label} ${got}.`, { hint: schema.expects ?? `Give it as ${expectation(schema)}.` });
+}
+
+function read(schema: Schema, value: unknown, place: Place, reading: Reading): unknown {
+  const { items, minimum } = schema;
+  if (!hasKind(schema, value) || (minimum !== undefined && Number(value) < minimum)) {
+    reading.faults.push(invalid(schema, value, place));
+    return value;
+  }
+  if (isRecord(value)) return readFields(schema, value, place, reading);
+  if (!items || !Array.isArray(value)) return value;
+  return value.flatMap((given, at) => {
+    const item = reading.exact ? given : coerce(items, given);
+    return isBlank(item, items) ? [] : [read(items, item, { ...place, label: `Item ${at + 1}` }, reading)];
+  });
+}
+
+/** Whether every value has its declared type, so that a host's own check lets the call through. */
+export function conforms(schema: Schema, value: unknown, isTop = true): boolean {
+  const { items, fields = {}, required = [] } = schema;
+  if (!hasKind(schema, value)) return false;
+  if (Array.isArray(value)) return value.every((item) => !items || conforms(items, item, false));
+  if (!isRecord(value)) return true;
+  return Object.entries(fields).every(([name, field]) =>
+    name in value ? field.undeclared || conforms(field, value[name], false) : !(isTop && required.includes(name)),
+  );
+}
+
+export interface ReadInput {
+  /** In the declared shape, as far as that could be done. With no `fault`, it is of the schema's type. */
+  input: Record<string, unknown>;
+  /** A line for each argument that was ignored. */
+  notes: string[];
+  fault: ToolError | undefined;
+}
+
+export function readInput(tool: ToolDeclaration, given: unknown, policy: Policy): ReadInput {
+  const exact = tool.exacting === true && !policy.lenient;
+  const reading: Reading = { exact, notes: new Set(), faults: [] };
+  const fields = isRecord(given) ? given : {};
+  const repaired = tool.repair && !exact ? tool.repair(fields) : fields;
+  const input = readFields(tool.input(policy), repaired, { label: "", code: "invalid-argument" }, reading);
+  const notes = [...reading.notes];
+  if (notes.length > MAX_NOTES) notes.splice(MAX_NOTES, Infinity, `${notes.length - MAX_NOTES} more were ignored.`);
+  return { input, notes, fault: reading.faults[0] };
+}

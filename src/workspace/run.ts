@@ -1,0 +1,172 @@
+// The one way in for every host: run, commit, fit, print, record. Nothing else writes a file or the ledger.
+import { lazy } from "../base/lazy.ts";
+import { messageOf, NOTHING_WRITTEN, ToolError, throwIfAborted } from "../base/tool-error.ts";
+import type { Turn } from "../ledger/events.ts";
+import { type Block, note, Refusal, warning } from "../report/blocks.ts";
+import { budgetOf, type Fitted, fit } from "../report/fit.ts";
+import { type PrintedLine, textOf } from "../report/print.ts";
+import { type Layout, layoutOf } from "../report/stored.ts";
+import { escapeText } from "../text/escape.ts";
+import { lineOf, PAGE } from "../text/rows.ts";
+import { parcelsOf, recordParcel } from "./deliveries.ts";
+import { readInput } from "./input.ts";
+import type { Failure, FileChange, Outcome, Success, Tool, ToolContext } from "./tool.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** What a host tells the runner about one call. */
+export interface Call {
+  turn: Turn;
+  /** Names the reply that the call belongs to. */
+  reply?: string | undefined;
+  signal?: AbortSignal | undefined;
+  /** Plans a change and reports it, but writes nothing. */
+  dryRun?: boolean;
+  /** The host may yet change the text, and calls the result's `delivered` with what it passed on. */
+  confirms?: boolean;
+  readImage?: ToolContext["readImage"];
+  /** Shows the changes to the host's guards, and calls `save` if they let all through. */
+  approve?(changes: FileChange[], save: () => Promise<void>): Promise<void>;
+  /** Shows a read and its text to the host's guards. Gives the text that they let through. */
+  screenRead?(input: { path: string }, text: string): Promise<string>;
+}
+
+export interface ToolResult<Value> {
+  /** For the model. */
+  text: string;
+  value: Value | Failure;
+  /** The text, line by line. */
+  lines: PrintedLine[];
+  layout: Layout;
+  changes: FileChange[];
+  /** Records the rows that `text` holds. Unless the call `confirms`, that has been done. */
+  delivered(text: string): void;
+}
+
+const loadTransaction = lazy(() => import("./transaction.ts"));
+
+const REFUSAL_BUDGET = budgetOf({ ...PAGE, maxLines: PAGE.maxLines + 100 });
+
+function contextOf(workspace: Workspace, call: Call): ToolContext {
+  const { ledger, files, policy, options } = workspace;
+  return {
+    files,
+    policy,
+    settings: options.settings,
+    turn: call.turn,
+    now: () => ledger.now,
+    seen: (path) => ledger.asOf(call.turn, path.real),
+    ownChanges: ledger.ownChanges,
+    signal: call.signal,
+    dryRun: call.dryRun ?? false,
+    readTool: options.readTool ?? "read",
+    outliner: () => workspace.outliner(),
+    readImage: call.readImage ?? (async () => undefined),
+    async screenRead(input, blocks) {
+      if (!call.screenRead) return undefined;
+      const text = textOf(fit(blocks, [], policy.rows).lines);
+      const passed = await call.screenRead(input, text);
+      return passed === text ? undefined : passed;
+    },
+  };
+}
+
+function deliver<Value>(
+  { blocks, changes = [], unprinted = [] }: Omit<Outcome<unknown>, "value">,
+  { lines, delivery }: Fitted,
+  value: Value | Failure,
+  workspace: Workspace,
+  { turn, confirms, dryRun }: Call,
+): ToolResult<Value> {
+  const text = textOf(lines);
+  function delivered(passed: string): void {
+    const arrived = passed.includes(text) ? undefined : new Set(passed.split("\n"));
+    const kept = arrived ? lines.filter((line) => arrived.has(line.label + line.text)) : lines;
+    // A script's call can come in the middle of a reply, whose other calls still need what they were written with.
+    const horizon = turn.audience === "model" ? turn.asOf : 0;
+    for (const parcel of parcelsOf(blocks, kept, delivery, !arrived))
+      recordParcel(workspace, parcel, turn.audience, horizon);
+  }
+  for (const { path, version, rows } of dryRun ? [] : unprinted)
+    if (rows.length > 0) recordParcel(workspace, { key: path.real, version, as: "glimpse", rows }, "script", 0);
+  if (!confirms) delivered(text);
+  return { text, value, lines, layout: layoutOf(lines, text, workspace.policy.rows), changes, delivered };
+}
+
+/** A failure is a value too. `after` follows it in the text. */
+export function fail(
+  tool: Tool,
+  thrown: unknown,
+  workspace: Workspace,
+  call: Call,
+  after: Block[] = [],
+): ToolResult<never> {
+  const error =
+    thrown instanceof ToolError
+      ? thrown
+      : new ToolError("internal-error", `${tool.name} failed: ${escapeText(messageOf(thrown))}`, {
+          hint: "This is a fault in pi-hashline. Reach your goal another way, and report it.",
+        });
+  const { code, hint } = error;
+  const { policy, options } = workspace;
+  const shown = error instanceof Refusal ? error.blocks : [];
+  const refused = tool.effect === "changes" && code !== "partial-write";
+  // Under a strict policy only a look gives anchors, so not even the caller's own come back.
+  const reason = refused && !policy.lenient ? error.message.replace(/\d+:[0-9a-f]{3}/g, "…") : error.message;
+  const cause = refused ? `${NOTHING_WRITTEN} ${reason}` : reason;
+  const isSilent = (block: Block) => block.kind === "rows" && Array.isArray(block.rows) && block.rows.length === 0;
+  const isOneLine = shown.every(isSilent) && !cause.includes("\n");
+  const advice = hint && !isOneLine ? [note(hint)] : [];
+  const blocks = [note(hint && isOneLine ? `${cause} ${hint}` : cause), ...shown, ...advice, ...after];
+
+  const fitted = fit(blocks, [...REFUSAL_BUDGET, ...(options.budget ?? [])], policy.rows, true);
+  const inMessage = new Set<Block | undefined>([blocks[0], ...shown]);
+  const message = isOneLine ? cause : textOf(fitted.lines.filter(({ block }) => inMessage.has(block)));
+  const updatedAnchors = fitted.lines.flatMap(({ row }) => (row?.offered ? [lineOf(row)] : []));
+  const offers = policy.lenient && shown.some((block) => block.kind === "rows" && (!isSilent(block) || block.asked));
+  const details = offers ? { ...error.details, updatedAnchors } : error.details;
+  const value: Failure = {
+    tool: tool.name,
+    ok: false,
+    error: { code, message, ...(hint && { hint }), ...(details && { details }) },
+  };
+  return deliver<never>({ blocks }, fitted, value, workspace, call);
+}
+
+/** It never throws. */
+export function runTool<Name extends string, Fields>(
+  tool: Tool<Name, unknown, Fields>,
+  given: unknown,
+  workspace: Workspace,
+  call: Call,
+): Promise<ToolResult<Success<Name, Fields>>> {
+  return workspace.inOrder(tool.effect === "changes", async () => {
+    const { policy, options } = workspace;
+    const ignored: Block[] = [];
+    try {
+      const { input, notes, fault } = readInput(tool, given, policy);
+      ignored.push(...notes.map((message) => warning("unknown-argument", message)));
+      if (fault) throw fault;
+      throwIfAborted(call.signal);
+      const plan = () => tool.run(input, contextOf(workspace, call));
+      let outcome = await plan();
+
+      if (outcome.changes?.length && !call.dryRun) {
+        const { commit } = await loadTransaction();
+        const save = async () => {
+          outcome = await commit(outcome, workspace, { replan: plan, reply: call.reply, signal: call.signal });
+        };
+        await (call.approve ? call.approve(outcome.changes, save) : save());
+      }
+
+      const blocks = [...outcome.blocks, ...ignored];
+      const fitted = fit(blocks, [...(outcome.budget ?? []), ...(options.budget ?? [])], policy.rows, outcome.evenly);
+      const warnings = blocks.flatMap((block) =>
+        block.kind === "warning" ? [{ code: block.code, message: block.message }] : [],
+      );
+      const value = { tool: tool.name, ok: true as const, ...outcome.value(fitted.delivery), warnings };
+      return deliver({ ...outcome, blocks }, fitted, value, workspace, call);
+    } catch (error) {
+      return fail(tool, error, workspace, call, ignored);
+    }
+  });
+}

@@ -1,0 +1,95 @@
+import { createKeyedQueue, type KeyedQueue } from "../base/keyed-queue.ts";
+import { lazy } from "../base/lazy.ts";
+import { ChangeSet } from "../change/change-set.ts";
+import { inferChanges } from "../change/infer.ts";
+import { ABSENT } from "../change/version.ts";
+import type { LedgerEvent } from "../ledger/events.ts";
+import { Ledger } from "../ledger/ledger.ts";
+import { type Policy, policyOf } from "../ledger/policy.ts";
+import type { Outliner } from "../outline/outliner.ts";
+import type { Budget } from "../report/fit.ts";
+import type { Settings } from "../settings/load.ts";
+import { createFiles, type Files } from "./files.ts";
+import { VersionStore } from "./version-store.ts";
+
+export interface WorkspaceOptions {
+  cwd: string;
+  settings: Settings;
+  /** If given, every path must lie in one of these folders once symlinks are resolved. */
+  roots?: string[];
+  /** The process serves one call, and cannot know what was shown before. */
+  stateless?: boolean;
+  /** The host cannot tell which results the model had seen when it wrote a call. */
+  blind?: boolean;
+  /** What the host passes on of one result. */
+  budget?: Budget;
+  /** What the host calls the read tool. */
+  readTool?: string;
+  /** The host's queue for changes to a file, by real path. */
+  queue?: KeyedQueue;
+  versions?: VersionStore;
+  /** The events of the session so far. */
+  history?: Iterable<LedgerEvent>;
+  onEvent?(event: LedgerEvent): void;
+}
+
+const loadOutliner = lazy(() => import("../outline/outliner.ts"));
+
+/** All the state of one Pi session, MCP connection or command. */
+export class Workspace {
+  readonly options: WorkspaceOptions;
+  readonly policy: Policy;
+  readonly ledger = new Ledger();
+  readonly versions: VersionStore;
+  readonly files: Files;
+  readonly queue: KeyedQueue;
+  /** The ledger's time once the history was replayed. */
+  readonly resumedAt: number;
+  #outliner: Outliner | undefined;
+  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #running = new Set<Promise<unknown>>();
+
+  constructor(options: WorkspaceOptions) {
+    const { cwd, roots, settings, history = [] } = options;
+    this.options = options;
+    this.policy = policyOf(settings, options);
+    this.versions = options.versions ?? new VersionStore();
+    this.queue = options.queue ?? createKeyedQueue();
+    for (const event of history) this.ledger.append(event);
+    this.resumedAt = this.ledger.now;
+    this.files = createFiles({
+      cwd,
+      roots,
+      versions: this.versions,
+      latestOf: (key) => this.ledger.latest(key)?.id,
+      onChanged: ({ real: key }, before, after) => {
+        const changes = before ? inferChanges(before, after) : new ChangeSet(this.ledger.latest(key) ?? ABSENT, after);
+        this.versions.put(key, after);
+        this.record({ type: "changed", key, by: "outside", changes: changes.toJSON() });
+      },
+    });
+  }
+
+  /** For the runner alone. See `Ledger.append`. */
+  record(event: LedgerEvent, horizon?: number, texts?: string[]): void {
+    this.ledger.append(event, horizon, texts);
+    this.options.onEvent?.(event);
+  }
+
+  /** A call that changes files runs alone, in the order of arrival. Those that only look run side by side. */
+  inOrder<T>(changes: boolean, work: () => Promise<T>): Promise<T> {
+    const result = (changes ? Promise.all(this.#running) : this.#lastChange).then(work);
+    const release = () => void this.#running.delete(done);
+    const done: Promise<unknown> = result.then(release, release);
+    this.#running.add(done);
+    if (changes) this.#lastChange = done;
+    return result;
+  }
+
+  async outliner(): Promise<Outliner> {
+    const { createOutliner } = await loadOutliner();
+    const { enabled, dir } = this.options.settings.mapCache;
+    this.#outliner ??= createOutliner({ cacheDir: enabled ? dir : undefined });
+    return this.#outliner;
+  }
+}
