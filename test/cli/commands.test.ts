@@ -125,6 +125,6 @@ describe("edit", () => {
     const strictly = (operation) => edit(JSON.stringify([operation]), [], {}, { PI_HASHLINE_STRICT: "1" });
     expect(strictly(ops[0]).content("a.txt")).toBe("é\n");
     expect(strictly(replace("a", "b")).status).toBe(1);
-    expect(strictly(setLine(anchor(1, "old"), "b")).stderr).toContain("not as you saw it at line 1");
+    expect(strictly(setLine(anchor(1, "old"), "b")).stderr).toContain("not be as you saw it at line 1");
   });
 });
