@@ -37,7 +37,9 @@ async function perform(job: Job): Promise<Results[Job["kind"]]> {
     if (known) return known;
     const findings = await parser({ path, text });
     if (!findings) throw new ToolError("file-too-large", "it is past its parser's limits");
-    const outline = assemble(title, text, findings);
+    const isOneRow = !text.includes("\n") && /\r./s.test(text);
+    const note = findings.note ?? (isOneRow ? "its lines end in CR alone, so it is one row" : undefined);
+    const outline = assemble(title, text, { ...findings, note });
     recent.set(key, outline);
     return outline;
   }

@@ -75,6 +75,10 @@ it.each([
   }
 });
 
+it("says why a file whose lines end in CR alone has no useful map", async () => {
+  expect((await outliner.outline("a.rst", "Title\r=====\r")).note).toContain("CR alone");
+});
+
 it("closes a fence of any length", async () => {
   const fence = "`".repeat(300_000);
   expect(rowsOf(await outliner.outline("a.md", `${fence}\n\`\`\`\n# No\n${fence}\n# Yes\n`))).toEqual([
