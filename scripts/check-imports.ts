@@ -6,6 +6,7 @@ import { parseSync } from "oxc-parser";
 const BASE = ["base", "text", "settings"];
 const ENGINES = ["languages", "outline", "search", "shell"];
 const CORE = ["change", "ledger", "report", "workspace"];
+const IN_BROWSER = ["base", "text/escape.ts", "text/terminal.ts", "remote/protocol", "remote/plain-text.ts"];
 
 /** What each part of the source may import, beside itself. The first matching prefix decides. */
 const MAY_IMPORT = {
@@ -28,7 +29,10 @@ const MAY_IMPORT = {
   "hosts/cli": [...BASE, ...CORE, ...ENGINES, "tools", "hosts/mcp"],
   // It lists a folder's files for `@file`.
   "remote/server": ["remote", "base", "search/binaries.ts", "search/process.ts"],
-  remote: ["base", "text/escape.ts", "text/terminal.ts", "render", "report/stored.ts"],
+  // These run in a browser.
+  "remote/client": IN_BROWSER,
+  "remote/web/page": [...IN_BROWSER, "remote/client", "render/diff-lines.ts", "render/fields.ts", "report/stored.ts"],
+  remote: ["base", "text/escape.ts", "text/terminal.ts", "render"],
   "index.ts": ["hosts/pi"],
 };
 

@@ -2,7 +2,8 @@
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
 import { WARNING_LABEL } from "../report/row-format.ts";
 import type { StoredBlock } from "../report/stored.ts";
-import { type Drawing, type Fields, type Scene, stringOf } from "./drawing.ts";
+import type { Drawing, Scene } from "./drawing.ts";
+import { type Fields, stringOf } from "./fields.ts";
 import type { Row } from "./layout.ts";
 import type { Pen } from "./pen.ts";
 

@@ -1,5 +1,5 @@
 import { plural } from "../base/plural.ts";
-import { type Fields, fieldsOf, stringOf } from "./drawing.ts";
+import { type Fields, fieldsOf, stringOf } from "./fields.ts";
 import { clean, type Pen } from "./pen.ts";
 
 // Arguments arrive in pieces and before any validation, so any of them may be missing or of any type.

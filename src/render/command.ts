@@ -1,22 +1,13 @@
 import { createBashToolDefinition, formatSize, type ToolRenderers } from "@earendil-works/pi-coding-agent";
-import { escapeText } from "../text/escape.ts";
-import { stripTerminalCodes } from "../text/terminal.ts";
-import { type Fields, fieldsOf, layOut, stringOf, textOf } from "./drawing.ts";
+import { layOut } from "./drawing.ts";
+import { type Fields, fieldsOf, printable, stringOf, textOf } from "./fields.ts";
 import { createView, cut, wrap } from "./layout.ts";
 import { clean, createPen, linesOf, type Pen } from "./pen.ts";
 
 /** A command is what the person must be able to check, so it gets more than the one line of other calls. */
 const COMMAND_LINES = 4;
-const MAX_OUTPUT_CHARS = 256 * 1024;
 /** The last line of a filtered or cut output, but for the exit status. */
 const NOTICE = /\n\[([^\n]*(?:Full output|Unfiltered)[^\n]*)\](?=(?:\n\n[^\n]*){0,2}$)/;
-
-/** Of a line that redraws itself, as a progress bar does, only the last state is kept. */
-function printable(output: string): string {
-  const tail = output.length > MAX_OUTPUT_CHARS ? `…${output.slice(-MAX_OUTPUT_CHARS)}` : output;
-  const lines = stripTerminalCodes(tail).split("\n");
-  return escapeText(lines.map((line) => line.split("\r").findLast(Boolean) ?? "").join("\n"));
-}
 
 /** What Pi says of its own truncation, which no longer holds once the whole output was read back. */
 function truncationOf({ truncation, fullOutputPath, fullOutputError, bashContextGuard }: Fields) {

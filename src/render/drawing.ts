@@ -1,11 +1,10 @@
 import { keyHint, type ToolRenderers } from "@earendil-works/pi-coding-agent";
-import { isRecord } from "../base/guards.ts";
 import { plural } from "../base/plural.ts";
 import type { StoredBlock } from "../report/stored.ts";
+import type { Fields } from "./fields.ts";
 import { cut, fit, type Row } from "./layout.ts";
 import type { Pen } from "./pen.ts";
 
-export type Fields = Record<string, unknown>;
 export type RenderResult = NonNullable<ToolRenderers["renderResult"]>;
 export type RenderContext = Parameters<RenderResult>[3];
 
@@ -33,14 +32,6 @@ export interface Drawing {
 
 const EXPANDED_LINES = 4000;
 const WARNING_LINES = 6;
-
-export const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
-export const stringOf = (value: unknown): string => (typeof value === "string" ? value : "");
-
-export function textOf(content: unknown): string {
-  const blocks = Array.isArray(content) ? content.map(fieldsOf) : [];
-  return blocks.flatMap(({ type, text }) => (type === "text" ? [stringOf(text)] : [])).join("\n");
-}
 
 /** Older versions of Pi give no `keyHint` in the context. */
 function expandHint(pen: Pen, context: RenderContext, lead = ""): string {

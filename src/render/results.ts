@@ -3,7 +3,8 @@ import { plural } from "../base/plural.ts";
 import { NOTHING_WRITTEN } from "../base/tool-error.ts";
 import type { ValueOf } from "../tools/index.ts";
 import { drawBlocks, wordFinder } from "./blocks.ts";
-import { type Drawing, fieldsOf, type Scene, stringOf } from "./drawing.ts";
+import type { Drawing, Scene } from "./drawing.ts";
+import { fieldsOf, stringOf } from "./fields.ts";
 import type { Row } from "./layout.ts";
 import { linesOf, type Pen } from "./pen.ts";
 

@@ -62,6 +62,15 @@ it("shows a collapsed edit's diff with its changed words, or the plain patch in 
   expect(plain(strict).slice(2)).toEqual(result.details.patch.trim().split("\n"));
 });
 
+it("keeps the files' names in a collapsed diff of several", async () => {
+  const text = "far\nfar\nnear\nold\n";
+  pi.put({ "many/x.txt": text, "many/y.txt": text });
+  await pi.call("grep", { pattern: "old", path: "many" });
+  const args = { path: "many/*.txt", edits: [{ replace: { old_text: "old", new_text: "new", all: true } }] };
+  const change = ["3 near", "-4 old", "+4 new"];
+  expect((await shown("edit", args)).slice(2)).toEqual(["many/x.txt", ...change, "many/y.txt", ...change]);
+});
+
 it("tells refusals from other failures, and shows warnings when collapsed", async () => {
   const refused = await shown("edit", { path: "a.ts", edits: [{ set_line: { anchor: "1:000", new_text: "" } }] });
   expect(refused[1]).toMatch(/^Refused: nothing was written/);

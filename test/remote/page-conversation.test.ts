@@ -22,6 +22,14 @@ const SCRIPTS = {
       text: "## Summary\n\n- It is **21** now\n\n| File | Lines |\n|---|--:|\n| `a.js` | 2 |\n\n```js\nlet rate;\n```",
     },
   ],
+  rename: [
+    { calls: ["one", "two"].map((name) => ["read", { path: `many/${name}.js` }]) },
+    {
+      calls: [
+        ["edit", { path: "many/*.js", edits: [{ replace: { old_text: "oldName", new_text: "newName", all: true } }] }],
+      ],
+    },
+  ],
   fail: [{ error: '400 {"error":{"type":"billing","message":"No credit left"}}' }],
   hostile: [{ thinking: HOSTILE, text: HOSTILE, calls: [["write", { path: "<b>.html", content: HOSTILE }]] }],
   hold: [{ calls: [["wait_for", { file: "released" }]] }, { text: "Held." }],
@@ -91,6 +99,19 @@ describe("the page", () => {
     expect(new Set(links)).toEqual(
       new Set(["http://127.0.0.1:9/pixel.png noopener noreferrer", "https://example.com/docs noopener noreferrer"]),
     );
+  });
+
+  it("names each file of a diff, and gives more context when asked", async () => {
+    const text = "a\nb\nfar\nnear\noldName();\nnear\nfar\n";
+    writeFiles(site.hub.roots[0], { "many/one.js": text, "many/two.js": text });
+    const page = await site.open("phone");
+    await page.say("rename");
+    await page.shows("Done.");
+    const rows = () => page.locator(".listing").first().locator(".text").allInnerTexts();
+    const change = ["near", "oldName();", "newName();", "near"];
+    expect(await rows()).toEqual(["many/one.js", ...change, "many/two.js", ...change]);
+    await page.push("More context");
+    await eventually(async () => (await rows()).includes("far"));
   });
 
   it("steers, queues, takes back and stops", async () => {

@@ -1,15 +1,10 @@
 // A tool call in one line: what it is about, and what came of it. All of it is from arguments and structured values.
-import { isRecord } from "../../../../base/guards.ts";
+
 import { plural } from "../../../../base/plural.ts";
 import { NOTHING_WRITTEN } from "../../../../base/tool-error.ts";
+import { type Fields, fieldsOf, stringOf } from "../../../../render/fields.ts";
 import { describeCall } from "../../../client/wording.ts";
 import type { StreamingToolCall } from "../../../protocol/live.ts";
-
-export type Fields = Record<string, unknown>;
-
-// Arguments come before any validation, and another package's tool may bear one of our names.
-export const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
-export const stringOf = (value: unknown) => (typeof value === "string" ? value : "");
 
 const EARLY_ARGUMENT = /"(path|command|pattern)"\s*:\s*("(?:[^"\\]|\\.)*")/;
 const EARLY_CHARACTERS = 2000;
@@ -29,10 +24,10 @@ export function subjectOf(name: string, args: Fields, cwd: string): string {
     case "nu":
       return stringOf(args.command);
     case "read":
-      return [path, stringOf(args.symbol)].filter(Boolean).join(" › ");
+      return [path, [args.symbol].flat().map(stringOf).join(", ")].filter(Boolean).join(" › ");
     case "edit":
     case "write":
-      return path || describeCall("", args).trim();
+      return path;
     case "ls":
       return path || ".";
     case "grep":
@@ -46,18 +41,18 @@ export function subjectOf(name: string, args: Fields, cwd: string): string {
 
 /** A few words on a success. */
 export function outcomeOf(value: Fields): string {
-  const { totalMatches, totalEntries, complete, range, lines, map, noop } = value;
+  const { totalMatches, totalEntries, complete, range, lines, map, noop, also } = value;
   const { startLine, endLine, totalLines } = fieldsOf(range);
   if (noop) return "no change";
+  if (Array.isArray(also)) return plural(also.length + 1, "place");
   if (typeof totalMatches === "number") return plural(totalMatches, "match", "matches") + (complete ? "" : ", partial");
   if (typeof totalEntries === "number") return plural(totalEntries, "entry", "entries");
   if (typeof totalLines !== "number" || !Array.isArray(lines)) return "";
-  if (lines.length === 0) return map ? "map" : "";
+  if (lines.length === 0) return map || value.files ? "map" : "";
   return lines.length === totalLines ? plural(totalLines, "line") : `${startLine}–${endLine} of ${totalLines}`;
 }
 
 /** A refusal is the tool doing its job: the file is as it was. */
-export function isRefusal(name: string, value: Fields, text: string): boolean {
-  const { code } = fieldsOf(value.error);
-  return text.startsWith(NOTHING_WRITTEN) || code === "blocked" || (name === "edit" && code === "hash-mismatch");
+export function isRefusal(value: Fields, text: string): boolean {
+  return text.startsWith(NOTHING_WRITTEN) || fieldsOf(value.error).code === "blocked";
 }

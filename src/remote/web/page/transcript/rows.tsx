@@ -2,10 +2,11 @@
 import type { ComponentChild } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../../../base/plural.ts";
+import { isEssential, isFileName, readDiff } from "../../../../render/diff-lines.ts";
+import { printable } from "../../../../render/fields.ts";
+import type { StoredBlock } from "../../../../report/stored.ts";
 import { escapeLine } from "../../../../text/escape.ts";
 import { stripTerminalCodes } from "../../../../text/terminal.ts";
-import type { StoredBlock } from "./temporary.ts";
-import { markWords, parseDiffLine, printable } from "./temporary.ts";
 
 /** How many lines show at first, and how many more at each press. */
 const [FIRST_LINES, LAST_LINES, MORE_LINES] = [24, 12, 500];
@@ -49,10 +50,9 @@ export function Blocks({ blocks }: { blocks: StoredBlock[] }) {
 
 /** The changes with one line around each, and an empty line for each gap between them. */
 function nearChanges(lines: string[]): string[] {
-  const isChange = (at: number) => /^[-+]/.test(lines[at] ?? "");
-  const isNear = (at: number) => isChange(at - 1) || isChange(at) || isChange(at + 1);
-  const kept = lines.flatMap((line, at) => (isNear(at) ? line : isNear(at - 1) ? "" : []));
-  return kept.slice(kept[0] === "" ? 1 : 0, kept.at(-1) === "" ? -1 : undefined);
+  const kept = lines.flatMap((line, at) => (isEssential(lines, at) ? line : isEssential(lines, at - 1) ? "" : []));
+  const isEdge = (line?: string) => line === undefined || isFileName(line);
+  return kept.filter((line, at) => line !== "" || !(isEdge(kept[at - 1]) || isEdge(kept[at + 1])));
 }
 
 /** `lines` are in Pi's display form: a sign, a line number and the text. */
@@ -60,19 +60,21 @@ export function Diff({ lines: all }: { lines: string[] }) {
   const [isWhole, setIsWhole] = useState(false);
   const lines = isWhole ? all : nearChanges(all);
   const [limit, more] = useLimit(lines.length, FIRST_LINES, "more line");
-  const rows = lines.slice(0, limit).map((line) => parseDiffLine(escapeLine(line)));
-  markWords(rows);
   return (
     <div class="listing">
-      {rows.map(({ sign, number, text, words }, index) => {
+      {readDiff(lines.slice(0, limit).map(escapeLine)).map(({ sign, number, parts }, index) => {
+        const line = lines[index] ?? "";
+        if (isFileName(line))
+          return (
+            <Row key={index} kind="is-file">
+              {escapeLine(line.trim())}
+            </Row>
+          );
         const Change = sign === "+" ? "ins" : "del";
-        const own = words?.filter(({ added, removed }) => (sign === "+" ? !removed : !added));
-        const parts = own?.map(({ added, removed, value }, at) =>
-          added || removed ? <mark key={at}>{value}</mark> : value,
-        );
+        const words = parts.map(({ text, changed }, at) => (changed ? <mark key={at}>{text}</mark> : text));
         return (
           <Row key={index} kind={{ "+": "added", "-": "removed" }[sign] ?? ""} number={`${number.trim()} ${sign}`}>
-            {sign === " " ? number ? text : "…" : <Change>{parts ?? text}</Change>}
+            {sign === " " ? number ? words : "…" : <Change>{words}</Change>}
           </Row>
         );
       })}

@@ -1,14 +1,15 @@
 import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ComponentChild } from "preact";
+import { fieldsOf, stringOf, textOf } from "../../../../render/fields.ts";
+import { blocksOf } from "../../../../report/stored.ts";
 import { escapeText } from "../../../../text/escape.ts";
 import { NO_RESULT } from "../../../client/wording.ts";
 import type { LiveShell, LiveTool } from "../../../protocol/frames.ts";
 import type { StreamingToolCall } from "../../../protocol/live.ts";
 import { Icon, Spinner } from "../parts.tsx";
-import { argumentsOf, type Fields, fieldsOf, isRefusal, outcomeOf, stringOf, subjectOf } from "./call-line.ts";
+import { argumentsOf, isRefusal, outcomeOf, subjectOf } from "./call-line.ts";
 import { Fold, Pictures } from "./fold.tsx";
 import { Blocks, Diff, Output } from "./rows.tsx";
-import { blocksOf } from "./temporary.ts";
 
 const SHELLS = ["bash", "nu"];
 /** Their line says all that their arguments do, or their result shows it. */
@@ -30,10 +31,6 @@ const Running = () => (
     <span class="unseen">running</span>
   </>
 );
-
-function textOf({ content }: Fields): string {
-  return (Array.isArray(content) ? content : []).flatMap((part) => stringOf(fieldsOf(part).text) || []).join("\n");
-}
 
 function Counts({ diff }: { diff: string[] }) {
   const count = (sign: string) => diff.filter((line) => line.startsWith(sign)).length;
@@ -61,9 +58,9 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
   const isRunning = isError === undefined && isOpen;
   const details = fieldsOf(result.details);
   const value = fieldsOf(details.ptcValue);
-  const text = textOf(result);
+  const text = textOf(result.content);
   const diff = !isError && /^[-+]/m.test(stringOf(details.diff)) ? stringOf(details.diff).split("\n") : undefined;
-  const refused = isError && isRefusal(name, value, text);
+  const refused = isError && isRefusal(value, text);
   const hasWarnings = Array.isArray(value.warnings) && value.warnings.length > 0;
 
   function outcome(): ComponentChild {
@@ -76,6 +73,8 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
     if (isError === undefined && !isOpen) return <p class="nothing">{NO_RESULT}</p>;
     if (SHELLS.includes(name)) return (text || !isRunning) && <Output text={text} />;
     const blocks = blocksOf(result);
+    // Only the notes tell of the file that a move took its lines from.
+    const beside = blocks.filter(({ kind }) => kind === "warning" || (kind === "note" && value.files));
     const isWritten = name === "write" && !isError;
     const written = {
       kind: "rows",
@@ -90,7 +89,7 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
           <Blocks blocks={[{ kind: "note", lines: JSON.stringify(args, null, 2).split("\n") }]} />
         )}
         {diff ? <Diff lines={diff} /> : isWritten && <Blocks blocks={[written]} />}
-        <Blocks blocks={diff || isWritten ? blocks.filter(({ kind }) => kind === "warning") : blocks} />
+        <Blocks blocks={diff || isWritten ? beside : blocks} />
         <Pictures content={result.content} />
       </>
     );
