@@ -20,7 +20,8 @@ export interface Results {
 }
 
 export type Reply =
-  /** The job's parser is loaded, so its time limit starts. */
-  | { kind: "started" }
+  /** Around the first use of a parser, whose loading does not count against the job's time. */
+  | { kind: "loading" }
+  | { kind: "loaded" }
   | { kind: "done"; result: Results[Job["kind"]]; residentBytes: number }
   | { kind: "failed"; code: ErrorCode; message: string; hint?: string; residentBytes: number };

@@ -3,14 +3,18 @@ import { LRUCache } from "lru-cache";
 import { messageOf, ToolError } from "../base/tool-error.ts";
 import type { Parser } from "../languages/findings.ts";
 import { createGrammarParser } from "../languages/grammar.ts";
-import { languageFor } from "../languages/index.ts";
+import { type Language, languageFor } from "../languages/index.ts";
 import { assemble } from "./assemble.ts";
 import { compareSides, type Side } from "./compare.ts";
 import type { Job, Reply, Results } from "./jobs.ts";
 import { formatMap } from "./map.ts";
 import { pack } from "./packed.ts";
 import type { Outline } from "./types.ts";
-import { startWatchdog } from "./watchdog.ts";
+import { endProcess, ensureWatchdog } from "./watchdog.ts";
+
+/** Starting the watchdog would slow the first job, so it waits unless that job's text is long. */
+const WATCH_AFTER_MS = 1000;
+const WATCH_AT_ONCE_FROM = 1_000_000;
 
 /** The text before an edit is mostly the text after the last one, or one that was just mapped. */
 const recent = new LRUCache<string, Outline>({
@@ -21,15 +25,26 @@ const recent = new LRUCache<string, Outline>({
 
 const send = (reply: Reply) => process.send?.(reply);
 
+const parsers = new Map<Language, Parser>();
+
+async function parserOf(language: Language): Promise<Parser> {
+  const known = parsers.get(language);
+  if (known) return known;
+  send({ kind: "loading" });
+  const module = await language.load();
+  const parser = "parse" in module ? module.parse : createGrammarParser(module.grammar);
+  parsers.set(language, parser);
+  send({ kind: "loaded" });
+  return parser;
+}
+
 async function perform(job: Job): Promise<Results[Job["kind"]]> {
   const { path } = job;
   const language = languageFor(path, job.text);
   if (!language) throw new ToolError("unknown-language", "its kind is not supported");
   const { title } = language;
-  const module = await language.load();
+  const parser = await parserOf(language);
   if (job.kind === "load") return undefined;
-  const parser: Parser = "parse" in module ? module.parse : createGrammarParser(module.grammar);
-  send({ kind: "started" });
 
   async function outlineOf(text: string): Promise<Outline> {
     const key = `${path}\0${text}`;
@@ -65,16 +80,16 @@ function explain(error: unknown): ToolError {
 export function main(): void {
   // The yaml library reads the environment for every token, which from the real one takes half of its time.
   process.env = { ...process.env };
-  const watchdog = startWatchdog(Number(process.argv[2]));
-  process.on("disconnect", watchdog.end);
+  const watch = () => ensureWatchdog(Number(process.argv[2]));
+  setTimeout(watch, WATCH_AFTER_MS).unref();
+  process.on("disconnect", endProcess);
   process.on("message", async (job: Job) => {
-    watchdog.setBusy(true);
+    if (job.text.length > WATCH_AT_ONCE_FROM) watch();
     try {
       send({ kind: "done", result: await perform(job), residentBytes: process.memoryUsage.rss() });
     } catch (error) {
       const { code, message, hint } = explain(error);
       send({ kind: "failed", code, message, hint, residentBytes: process.memoryUsage.rss() });
     }
-    watchdog.setBusy(false);
   });
 }

@@ -71,5 +71,5 @@ export async function runJob<J extends Job>(job: J, limits: JobLimits): Promise<
 
 /** Has a parser loaded ahead of need, unless a process is at work. No one waits for it, and a failure shows later. */
 export function warmUp(path: string, text: string): void {
-  if (busy === 0) runJob({ kind: "load", path, text }, { timeoutMs: 0 }).catch(() => {});
+  if (busy === 0) runJob({ kind: "load", path, text }, { timeoutMs: IDLE_MS }).catch(() => {});
 }

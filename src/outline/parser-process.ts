@@ -51,6 +51,7 @@ export function startParserProcess(): ParserProcess {
     },
   );
   let alive = true;
+  let isUp = false;
   let stderr = "";
   let current: { onReply(reply: Reply): void; fail(error: ToolError): void } | undefined;
 
@@ -102,9 +103,13 @@ export function startParserProcess(): ParserProcess {
           if (job.kind === "load") timer.unref();
         }
         const abort = () => fail(new ToolError("aborted", "The call was aborted."));
+        const allowLoading = () => allow(START_TIMEOUT_MS, () => new ToolError("io-error", "its parser did not start"));
+        const allowParsing = () =>
+          allow(timeoutMs, () => new ToolError("timeout", `parsing it takes over ${timeoutMs / 1000} s`));
         function onReply(reply: Reply): void {
-          if (reply.kind === "started") {
-            allow(timeoutMs, () => new ToolError("timeout", `parsing it takes over ${timeoutMs / 1000} s`));
+          isUp = true;
+          if (reply.kind === "loading" || reply.kind === "loaded") {
+            (reply.kind === "loading" ? allowLoading : allowParsing)();
             return;
           }
           finish();
@@ -116,7 +121,8 @@ export function startParserProcess(): ParserProcess {
         current = { onReply, fail };
         stderr = "";
         signal?.addEventListener("abort", abort);
-        allow(START_TIMEOUT_MS, () => new ToolError("io-error", "its parser did not start"));
+        if (isUp) allowParsing();
+        else allowLoading();
         // A failure to send shows as the end of the process, which says more.
         if (child.connected) child.send(job, () => {});
       }),

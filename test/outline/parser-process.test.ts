@@ -91,7 +91,7 @@ it.for([
   ["ends by itself", ""],
   [
     "is killed in the midst of a parse",
-    `outliner.outline("b.yaml", "- a: [b]\\n".repeat(4e5)); setTimeout(() => process.kill(process.pid, "SIGKILL"), 300);`,
+    `outliner.outline("b.yaml", "- a: [b]\\n".repeat(4e5) + "]"); setTimeout(() => process.kill(process.pid, "SIGKILL"), 300);`,
   ],
 ])("leaves no process behind when its host %s", async ([, ending]) => {
   const script = `
