@@ -1,6 +1,6 @@
 import type { Parser } from "./findings.ts";
 import { createGrammarParser, type Grammar, nameByKeyword } from "./grammar.ts";
-import { MACRO_MODULE, openItemMacros } from "./rust-macros.ts";
+import { MACRO_MODULE, openItemMacros } from "./rust-item-macros.ts";
 
 const grammar: Grammar = {
   id: "rust",

@@ -99,7 +99,7 @@ const VALID = {
     ["/// Doc.\n\n#[derive(Clone)]\nstruct A;\n//// A rule.\nstruct B;", "A 1-4, B 6"],
     ["when_net! {\npub fn dial(port: u16) -> bool {\nport > 0\n}\n}", "dial 2-4"],
     ["impl Line {\nwhen_net! {\n/// Doc.\n#[inline]\npub fn dial(&self) {\n}\n}\n}", "impl Line 1-8, Line.dial 3-6"],
-    ["a::when_net! {\nwhen_io!(\nstruct S<'a>(&'a str);\nconst C: char = '}';\n);\n}", "S 3, C 4"],
+    ["a::when_net! {\nb::when_io!(\nstruct S<'a>(&'a str);\nconst C: char = '}';\n);\n}", "S 3, C 4"],
     ["lazy_static! {\nstatic ref ALL: u8 = 1;\n}\nproptest! {\nfn adds(a in 0..9) {\n}\n}", "ALL 2, adds 5-6"],
     [
       "macro_rules! make {\n($n:ident) => { inner! { fn $n() {} } };\n}\nfn f() {\nquote! { fn #name() {} };\n}",

@@ -3,9 +3,16 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { resolveConditionals } from "../../src/languages/conditionals.ts";
+import { lexicon as csharp } from "../../src/languages/csharp.ts";
 import { languageFor } from "../../src/languages/index.ts";
+import { scanDeclarations } from "../../src/languages/keyword-scanner.ts";
+import { dialect as kotlin } from "../../src/languages/kotlin.ts";
 import { findIndentationProblem } from "../../src/languages/python-indentation.ts";
+import { openItemMacros } from "../../src/languages/rust-item-macros.ts";
 import { mayOverflow } from "../../src/languages/script-depth.ts";
+import { dialect as swift } from "../../src/languages/swift.ts";
+import { overwrite, tokenize } from "../../src/languages/tokens.ts";
 import { assemble } from "../../src/outline/assemble.ts";
 import { formatMap } from "../../src/outline/map.ts";
 import { embeddedBlocks } from "../../src/search/embedded.ts";
@@ -15,6 +22,7 @@ import { repoRoot } from "../support/project.ts";
 import { createRandom } from "../support/random.ts";
 
 const SIGNS = [..."\"'`\\#$%&()*+,-./:;<=>@[]{}|~ \t\n\n\r\0é", "😀", "\r\n", '"""', "/*", "${", "$(", "<<", "<!--"];
+SIGNS.push("\n#if A\n", "\n#else\n", "\n#endif\n", "cfg_a! {", "\\(", 'R"(');
 const PUMPED_LENGTH = 300_000;
 /** A linear scanner needs a small part of this for a pumped text; a quadratic one needs many times as much. */
 const SLOW_MS = 2500;
@@ -34,6 +42,21 @@ const mapping = (sample) => ({
     assertNested(outline.symbols, 1, text.split(/\r\n?|\n/).length);
     formatMap(outline);
   },
+});
+
+/** Without the grammar that checks the syntax, which is not ours. */
+const byKeywords = (sample, dialect) => ({
+  sample,
+  check(text) {
+    const findings = scanDeclarations(tokenize(text, dialect.lexicon), text, dialect);
+    for (const { name, start, nameAt, end } of findings.declarations) assert(name && start <= nameAt && nameAt < end);
+    assertNested(assemble("Fuzz", text, findings).symbols, 1, text.split("\n").length);
+  },
+});
+
+const keepingOffsets = (sample, prepare) => ({
+  sample,
+  check: (text) => assert.equal(prepare(text).length, text.length),
 });
 
 const embedding = (host) => ({
@@ -67,12 +90,18 @@ const folding = (language, sample) => ({
 
 export const SCANNERS = {
   ...Object.fromEntries(
-    ["css", "csv", "dockerfile", "jsonl", "md", "mk", "proto", "rst", "sql", "toml"].map((ending) => [
+    ["c", "cpp", "css", "csv", "dockerfile", "jsonl", "md", "mk", "proto", "rst", "sql", "toml"].map((ending) => [
       ending,
       mapping(`sample.${ending}`),
     ]),
   ),
   ...Object.fromEntries(["astro", "html", "svelte", "vue"].map((host) => [host, embedding(host)])),
+  kotlin: byKeywords("sample.kt", kotlin),
+  swift: byKeywords("sample.swift", swift),
+  "csharp-conditionals": keepingOffsets("Sample.cs", (text) =>
+    overwrite(text, resolveConditionals(tokenize(text, csharp).tokens).skipped),
+  ),
+  "rust-item-macros": keepingOffsets("sample.rs", (text) => openItemMacros(text).text),
   "fold-c": folding("cpp", "sample.cpp"),
   "fold-css": folding("css", "sample.css"),
   "fold-lua": folding("lua", "sample.lua"),

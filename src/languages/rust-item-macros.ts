@@ -24,7 +24,9 @@ function isTemplate(tokens: Token[]): boolean {
 }
 
 function holdsItems(tokens: Token[]): boolean {
-  const at = tokens.findIndex(({ text }) => !QUALIFIER.test(text));
+  const at = tokens.findIndex(
+    ({ text }, at) => !QUALIFIER.test(text) && text !== "::" && tokens[at + 1]?.text !== "::",
+  );
   const [first, second, third] = at < 0 ? [] : tokens.slice(at, at + 3);
   if (!first || !/^[;{]$/.test(tokens.at(-1)?.text ?? "")) return false;
   if (second?.text === "!" && third?.inner) return holdsItems(third.inner);
