@@ -87,7 +87,8 @@ export function createOutliner({ cacheDir }: { cacheDir: string | undefined }): 
     canOutline: (path, text) => languageFor(path, text) !== undefined,
 
     prepare(path, text = "") {
-      if (languageFor(path, text)) warmUp(path, text.slice(0, 200));
+      const language = languageFor(path, text);
+      if (language) warmUp(language.title, path, text.slice(0, 200));
     },
 
     mapOf: (outline) => maps.get(outline) ?? formatMap(outline),

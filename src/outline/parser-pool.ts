@@ -11,6 +11,8 @@ const IDLE_MS = 10 * 60_000;
 /** One process is kept warm. */
 let idle: { parser: ParserProcess; timer: NodeJS.Timeout } | undefined;
 let busy = 0;
+/** The language that was last loaded ahead of need. */
+let warmed: string | undefined;
 /** Each is called with the turn of a job that ended. */
 const waiting = new Set<() => void>();
 
@@ -70,6 +72,9 @@ export async function runJob<J extends Job>(job: J, limits: JobLimits): Promise<
 }
 
 /** Has a parser loaded ahead of need, unless a process is at work. No one waits for it, and a failure shows later. */
-export function warmUp(path: string, text: string): void {
-  if (busy === 0) runJob({ kind: "load", path, text }, { timeoutMs: IDLE_MS }).catch(() => {});
+export function warmUp(language: string, path: string, text: string): void {
+  if (busy > 0) return;
+  if (warmed === language && idle?.parser.isAlive()) return void idle.timer.refresh();
+  warmed = language;
+  runJob({ kind: "load", path, text }, { timeoutMs: IDLE_MS }).catch(() => {});
 }

@@ -5,7 +5,7 @@ import { nearestNames } from "../base/nearest.ts";
 import { ToolError } from "../base/tool-error.ts";
 import { readHead } from "./byte-kind.ts";
 import { HOST_LANGUAGES } from "./embedded.ts";
-import { listFiles, statRoot } from "./files.ts";
+import { type FileScope, listFiles, statRoot } from "./files.ts";
 import { languageNamed, languageOfFile, SEARCHABLE_LANGUAGES } from "./languages.ts";
 import { createPacer } from "./pacer.ts";
 
@@ -82,11 +82,12 @@ export function readSource(
 }
 
 /** The files that may hold code, in order of path. One that is named outright is read in whatever language is asked. */
-export async function listSources(root: string, wanted: string | undefined, signal?: AbortSignal) {
+export async function listSources(scope: FileScope, wanted: string | undefined) {
+  const { root, signal } = scope;
   const files: SourceFile[] = [];
   const stats = statRoot(root);
   if (stats.isDirectory()) {
-    const listed = await listFiles({ root, signal });
+    const listed = await listFiles(scope);
     const pace = createPacer(signal);
     for (const path of listed.files) {
       await pace();

@@ -26,6 +26,9 @@ export interface StructureQuery {
   lang?: string;
   /** An absolute path to a file or folder. */
   path: string;
+  /** Narrows a folder's files as it does for grep, which also reads it from `cwd`. */
+  glob?: string;
+  cwd?: string;
   limit: number;
   signal?: AbortSignal;
   /** Decodes a file that is not UTF-8, or gives `undefined` for one that is not text. */
@@ -91,11 +94,11 @@ function firstMatches(files: SourceFile[], found: Map<string, Matches>, limit: n
 
 /** Finds the code that matches an ast-grep pattern, and names the files that it could not search. */
 export async function searchStructure(query: StructureQuery): Promise<StructureResult> {
-  const { path: root, limit, signal, decode } = query;
+  const { path: root, glob, cwd, limit, signal, decode } = query;
   const pattern = requirePattern(query.pattern);
   const wanted = query.lang ? requireLanguage(query.lang) : undefined;
   const deadline = performance.now() + TIMEOUT_MS;
-  const { files, warnings, complete: listedAll } = await listSources(root, wanted, signal);
+  const { files, warnings, complete: listedAll } = await listSources({ root, glob, cwd, signal }, wanted);
   const sieve = createSieve(pattern);
   const pace = createPacer(signal);
   const found = new Map<string, Matches>();
@@ -182,7 +185,9 @@ export async function searchStructure(query: StructureQuery): Promise<StructureR
     warnings.push(...warnAbout(`Prose is searched only with lang "${PROSE}"`, prose));
   }
   if (!files.some(({ language }) => language)) {
-    warnings.push(`There are no ${wanted ?? "source"} files here that are not ignored.`);
+    warnings.push(
+      `There are no ${wanted ?? "source"} files here that are not ignored${glob ? " and match the glob" : ""}.`,
+    );
   }
   for (const { path, language } of doubts.filter(({ path }) => !found.get(path)?.size)) {
     passOver(`The pattern does not parse as ${language}, so matches may be missing from`, path);

@@ -64,6 +64,7 @@ it("searches the scripts and styles of components and pages at the file's own li
   });
   expect((await search(root, "send($A)", { lang: "ts" })).hits).toEqual(["a.astro:2", "a.astro:6", "c.svelte:2"]);
   expect((await search(root, "send($A)", { lang: "vue" })).hits).toEqual(["d.vue:4"]);
+  expect((await search(root, "send($A)", { glob: "*.svelte" })).hits).toEqual(["c.svelte:2"]);
   expect((await search(root, "color: $V")).hits).toEqual(["b.html:4"]);
   expect((await search(root, "<p>$$$</p>")).hits).toEqual(["a.astro:4"]);
 });

@@ -63,7 +63,7 @@ export async function run(
   const root = files.resolve(input.path ?? ".");
   const stats = await statExisting(root, files);
   if (!stats.isDirectory()) assertRegularFile(stats, root.shown);
-  const query = { limit: DEFAULT_LIMIT, ...input, path: root.absolute, signal, decode };
+  const query = { limit: DEFAULT_LIMIT, ...input, path: root.absolute, cwd: files.cwd, signal, decode };
   const startedAt = Date.now();
   const found = await searchStructure(query);
 
