@@ -40,12 +40,6 @@ function land(replacements: Replacement[]): Landed[] {
     });
 }
 
-function applied(lines: string[], landed: Landed[]): string[] {
-  const after = (index: number) => landed[index - 1]?.symbol.endLine ?? 0;
-  const parts = landed.map((one, index) => [lines.slice(after(index), one.symbol.startLine - 1), one.lines]);
-  return [...parts.flat(), lines.slice(after(landed.length))].flat();
-}
-
 function familyOf({ kind }: OutlineSymbol): string {
   return CALLABLE_KINDS.has(kind) ? "callable" : VALUE_KINDS.has(kind) ? "value" : "other";
 }
@@ -110,25 +104,14 @@ function lostSiblings(before: Place[], after: Place[], landed: Landed[]): Map<La
 }
 
 /**
- * Tries replacements, which must not overlap, on the `lines` that `before` outlines. One parse serves them all.
- * Whatever else the same call changes is left out, so that no symbol which it removes on purpose counts as lost.
+ * Compares the outline of `lines` with their outline `after` the replacements and nothing else, so that no symbol
+ * which another edit removes on purpose counts as lost.
  */
-export async function findMishaps(
-  before: Outline,
-  lines: string[],
-  replacements: Replacement[],
-  outlineOf: (text: string) => Promise<Outline | undefined>,
-): Promise<Mishap[]> {
+export function findMishaps(before: Outline, after: Outline, lines: string[], replacements: Replacement[]): Mishap[] {
   const landed = land(replacements);
-  const after = await outlineOf(applied(lines, landed).join("\n"));
-  if (!after) return [];
   const places = placesOf(after.symbols);
   const lost = lostSiblings(placesOf(before.symbols), places, landed);
-  const starting = new Map<number, Place[]>();
-  for (const place of places) {
-    const { startLine } = place.symbol;
-    if (!starting.get(startLine)?.push(place)) starting.set(startLine, [place]);
-  }
+  const starting = Map.groupBy(places, ({ symbol }) => symbol.startLine);
   // After a syntax error, which gets a warning of its own, a parser also loses symbols that are still there.
   const errorsIn = ({ problems = [] }: Outline) => problems.filter(({ doubtful }) => !doubtful).length;
   const parsesAsWell = errorsIn(after) <= errorsIn(before) && !after.partial;

@@ -1,7 +1,9 @@
 // From the operations of a call to splices of each file that it touches. Every fault is gathered, so that one retry can mend all.
 import { lazy } from "../../base/lazy.ts";
 import { ToolError } from "../../base/tool-error.ts";
+import type { Splice } from "../../change/splice.ts";
 import type { Reference } from "../../ledger/locator.ts";
+import type { OutlineSymbol } from "../../outline/types.ts";
 import { Refusal } from "../../report/blocks.ts";
 import { exists, type FilePath } from "../../text/paths.ts";
 import { assertWritable } from "../../text/safe-write.ts";
@@ -27,6 +29,7 @@ export interface Plan {
 
 const MAX_FAULTS_SHOWN = 5;
 
+const loadSymbolResult = lazy(() => import("./symbol-result.ts"));
 const loadTransfer = lazy(() => import("./transfer.ts"));
 
 const placeOf = ({ fields }: Operation) => (fields.after_anchor ?? fields.anchor)?.trim().toLowerCase();
@@ -72,7 +75,10 @@ async function openSources(operations: Operation[], target: Draft): Promise<Map<
   return byName;
 }
 
-async function linesToReplace(operation: Operation, draft: Draft): Promise<Span | undefined> {
+async function linesToReplace(
+  operation: Operation,
+  draft: Draft,
+): Promise<(Span & { symbol?: OutlineSymbol }) | undefined> {
   const { kind, fields } = operation;
   if (kind === "set_line") return draft.range(operation, "anchor", "anchor");
   if (kind === "replace_lines") return draft.range(operation, "start_anchor", "end_anchor");
@@ -81,7 +87,9 @@ async function linesToReplace(operation: Operation, draft: Draft): Promise<Span 
     return at === undefined ? undefined : { start: at, end: at };
   }
   if (fields.symbol === undefined) throw missing(operation, "symbol", "a string that is not empty");
-  return draft.locator.symbol(fields.symbol, spanOf((await findOne(fields.symbol, draft)).symbol));
+  const { symbol } = await findOne(fields.symbol, draft);
+  const span = draft.locator.symbol(fields.symbol, spanOf(symbol));
+  return span && { ...span, symbol };
 }
 
 export async function planEdit(operations: Operation[], path: FilePath, context: ToolContext): Promise<Plan> {
@@ -91,6 +99,7 @@ export async function planEdit(operations: Operation[], path: FilePath, context:
   const sources = new Map(drafts.slice(1).map((draft): [Draft, Span[]] => [draft, []]));
   const findPatches = createFinder(operations, target);
   const patches: TextPatch[][] = [];
+  const replacedSymbols = new Map<Splice, OutlineSymbol>();
   const [faults, misses, failed] = [[] as ToolError[], [] as ToolError[], new Map<Operation, "place" | "text">()];
 
   /** Tells if its anchors hold. */
@@ -108,14 +117,12 @@ export async function planEdit(operations: Operation[], path: FilePath, context:
     }
     const span = await linesToReplace(operation, target);
     const text = newTextOf(operation, target, span);
-    if (span)
-      target.splices.push({
-        ...span,
-        lines: typedLines(target.file, span, text, drafts[1]?.file),
-        item: operation.item,
-        origin: "typed",
-      });
-    return span !== undefined;
+    if (!span) return false;
+    const lines = typedLines(target.file, span, text, drafts[1]?.file);
+    const splice: Splice = { start: span.start, end: span.end, lines, item: operation.item, origin: "typed" };
+    target.splices.push(splice);
+    if (span.symbol) replacedSymbols.set(splice, span.symbol);
+    return true;
   }
 
   // In an empty file the top is the end, and what goes to the top must still come first.
@@ -127,6 +134,13 @@ export async function planEdit(operations: Operation[], path: FilePath, context:
       (operation.kind === "replace" && error.code !== "invalid-edit-variant" ? misses : faults).push(error);
       failed.set(operation, /^(?:invalid-edit-variant|unencodable-text)$/.test(error.code) ? "text" : "place");
     }
+  }
+
+  if (replacedSymbols.size > 0 && failed.size === 0) {
+    const refused = await (await loadSymbolResult()).checkSymbolResults(target, replacedSymbols);
+    const items = new Set(refused.map(({ splice }) => splice.item));
+    for (const { error } of refused) faults.push(error);
+    for (const operation of operations) if (items.has(operation.item)) failed.set(operation, "text");
   }
 
   const drift = drafts.filter(({ locator }) => locator.problems.length > 0).map(refuseAnchors);
