@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const repoRoot = join(dirname(fileURLToPath(import.meta.url)), "..", "..");
-export const extensionPath = join(repoRoot, "src", "index.ts");
+export const extensionPath = join(repoRoot, "extensions", "pi-hashline", "index.ts");
 export const piCliPath = join(repoRoot, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
 
 /** Writes `{ relative path: string or bytes }` under `folder`. */
