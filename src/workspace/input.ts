@@ -87,7 +87,7 @@ function readFields(schema: Schema, given: Record<string, unknown>, { label, cod
     const shown = escapeLine(prefix + name.slice(0, 60));
     const field = alias && fields[alias.name];
     const own = alias?.negated && value !== null && value !== "" ? coerce({ kind: "boolean" }, value) === false : value;
-    if (alias && (!meant.has(alias.name) || (isBlank(meant.get(alias.name), field) && own !== null)))
+    if (alias && (meant.get(alias.name) == null || (isBlank(meant.get(alias.name), field) && !isBlank(own))))
       meant.set(alias.name, own);
     else if (isBlank(own) || (alias && meant.get(alias.name) === own)) continue;
     else if (alias) reading.notes.add(`${shown} was ignored, since ${alias.name} is given.`);

@@ -26,11 +26,16 @@ export function prepareArguments(
   policy: Policy,
   linesOf: (operation: Fields) => string | undefined,
 ): Fields {
-  const { input, fault } = readInput(tool, given, policy);
+  const { input, notes, fault } = readInput(tool, given, policy);
   // Pi would coerce these, so that null became a word, or refuse them in words that hide the outcome.
   if (fault && !conforms(tool.input(policy), input))
     throw new Error(
-      [tool.effect === "changes" && NOTHING_WRITTEN, fault.message.replace(/\d+:[0-9a-f]{3}/g, "…"), fault.hint]
+      [
+        tool.effect === "changes" && NOTHING_WRITTEN,
+        fault.message.replace(/\d+:[0-9a-f]{3}/g, "…"),
+        fault.hint,
+        ...notes,
+      ]
         .filter(Boolean)
         .join(" "),
     );
