@@ -1,0 +1,114 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { beforeEach, expect, test } from "vitest";
+import { startPi } from "../support/pi-session.ts";
+import { anchor, insertAfter, moveLines, numbered, replace, row, setLine } from "../support/rows.ts";
+
+const path = "f.txt";
+const at = (line) => anchor(line, `line ${line}`);
+let pi;
+let notices;
+let agrees;
+const edit = (...edits) => pi.call("edit", { path, edits });
+const undo = (file = path) => pi.call("edit", { path: file, edits: [{ undo: true }] });
+
+beforeEach(async () => {
+  notices = [];
+  const uiContext = { notify: (message) => notices.push(message), confirm: async () => agrees };
+  pi = await startPi({ files: { [path]: numbered(30) }, bindings: { mode: "rpc", uiContext } });
+  await pi.call("read", { path });
+});
+
+test("takes back edits and writes one by one, to the exact bytes", async () => {
+  const odd = Buffer.concat([Buffer.from("\ufeffé a\r\nb\n"), Buffer.of(0xff), Buffer.from(" é c")]);
+  pi.put({ "odd.txt": odd, "data.bin": "\0\x01" });
+  await pi.call("edit", { path: "odd.txt", edits: [replace("b", "B\nB")] });
+  const edited = pi.bytes("odd.txt");
+  for (const file of ["odd.txt", "data.bin"]) await pi.call("write", { path: file, content: "all new\n" });
+  await undo("odd.txt");
+  expect(pi.bytes("odd.txt")).toEqual(edited);
+  await Promise.resolve(await undo("odd.txt")).then(() => undo("data.bin"));
+  expect([pi.bytes("odd.txt"), pi.content("data.bin")]).toEqual([odd, "\0\x01"]);
+  expect((await undo("odd.txt")).value.error.code).toBe("nothing-to-undo");
+});
+
+test("goes back 20 changes", async () => {
+  for (let line = 1; line <= 21; line++) await edit(setLine(at(line), "x"));
+  for (let count = 0; count < 20; count++) expect((await undo()).isError).toBe(false);
+  expect([(await undo()).text, pi.content(path)]).toEqual([
+    expect.stringContaining("goes back 20"),
+    numbered(30).replace("line 1", "x"),
+  ]);
+});
+
+test("brings the old anchors back to life", async () => {
+  await edit(setLine(at(3), ""), setLine(at(4), ""), setLine(at(5), ""));
+  await undo();
+  await edit(setLine(at(4), "four"));
+  expect(pi.content(path)).toBe(numbered(30).replace("line 4", "four"));
+});
+
+test("keeps what somebody else changed elsewhere, and refuses where they changed our lines", async () => {
+  await edit(setLine(at(20), "mine"), setLine(at(25), ""));
+  pi.put({ [path]: `theirs\n${pi.content(path)}` });
+  await undo();
+  expect(pi.content(path)).toBe(`theirs\n${numbered(30)}`);
+
+  await edit(replace("line 9", "mine"));
+  pi.put({ [path]: pi.content(path).replace("mine", "mine, improved") });
+  const { text, value } = await undo();
+  expect([value.error.code, text]).toEqual([
+    "file-changed",
+    expect.stringContaining(`>>> ${row(10, "mine, improved")}`),
+  ]);
+  expect(pi.content(path)).toContain("improved");
+});
+
+test("removes a file that we created, unless it has changed", async () => {
+  await pi.callAll(["a.txt", "b.txt"].map((file) => ["write", { path: file, content: "a\n" }]));
+  pi.put({ "b.txt": "a\ntheirs\n" });
+  expect([(await undo("a.txt")).text, (await undo("b.txt")).isError]).toEqual(["Removed a.txt (+0 -1)", true]);
+  expect(["a.txt", "b.txt"].map((file) => existsSync(join(pi.cwd, file)))).toEqual([false, true]);
+});
+
+test.each(["new.txt", path])("takes a move back in both files, named by %s", async (file) => {
+  await pi.call("edit", { path: "new.txt", edits: [moveLines(at(2), at(4), "0", path)] });
+  await undo(file);
+  expect([pi.content(path), existsSync(join(pi.cwd, "new.txt"))]).toEqual([numbered(30), false]);
+});
+
+test("stands alone in its call", async () => {
+  expect((await edit({ undo: true }, insertAfter("0", "x"))).text).toContain("call of its own");
+});
+
+test("/hashline diff shows our changes and nobody else's", async () => {
+  await pi.session.prompt("/hashline diff");
+  await edit(setLine(at(1), "draft"));
+  await edit(replace("draft", "first"));
+  pi.put({ [path]: pi.content(path).replace("line 15", "theirs") });
+  await edit(setLine(at(30), "last"));
+  await pi.session.prompt("/hashline diff");
+  expect(notices[0]).toContain("changed nothing");
+  expect(notices[1].match(/^[-+]\w.*/gm)).toEqual(["-line 1", "+first", "-line 30", "+last"]);
+});
+
+test("/hashline undo asks, takes back the whole last reply, and tells the model", async () => {
+  await edit(setLine(at(1), "kept"));
+  await pi.callAll([
+    ["edit", { path, edits: [setLine(at(2), "x")] }],
+    ["write", { path: "new.txt", content: "n" }],
+    ["edit", { path, edits: [setLine(at(3), "y")] }],
+  ]);
+  agrees = false;
+  await pi.session.prompt("/hashline undo");
+  expect(pi.content(path)).toMatch(/^kept\nx\ny\n/);
+  agrees = true;
+  await pi.session.prompt("/hashline undo");
+  expect([pi.content(path), existsSync(join(pi.cwd, "new.txt"))]).toEqual([
+    numbered(30).replace("line 1", "kept"),
+    false,
+  ]);
+  expect(pi.session.messages.at(-1).content).toContain("took back your last changes to");
+  await pi.session.prompt("/hashline undo");
+  expect(pi.content(path)).toBe(numbered(30));
+});
