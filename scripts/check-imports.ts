@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { parseSync } from "oxc-parser";
 
 const BASE = ["base", "text", "settings"];
-const ENGINES = ["languages", "outline", "search", "shell"];
+const ENGINES = ["languages", "outline", "search", "shell", "notebook"];
 const CORE = ["change", "ledger", "report", "workspace"];
 const IN_BROWSER = ["base", "text/escape.ts", "text/terminal.ts", "remote/protocol", "remote/plain-text.ts"];
 
@@ -17,10 +17,11 @@ const MAY_IMPORT = {
   shell: BASE,
   languages: [...BASE, "search"],
   outline: [...BASE, "search", "languages"],
+  notebook: ["base", "text"],
   change: ["base", "text"],
   ledger: [...BASE, "change"],
   report: [...BASE, "change", "ledger"],
-  workspace: [...BASE, ...CORE, "outline"],
+  workspace: [...BASE, ...CORE, "outline", "notebook"],
   tools: [...BASE, ...CORE, ...ENGINES],
   // A remote client draws with these, so they must not reach an engine or the disk.
   render: ["base", "text/escape.ts", "text/terminal.ts", "report/stored.ts", "report/row-format.ts", "tools/index.ts"],
