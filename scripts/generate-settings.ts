@@ -11,6 +11,7 @@ function fieldSchema(setting: Setting) {
     switch: { type: "boolean" },
     folder: { type: "string", pattern: "\\S" },
     choice: { enum: "choices" in setting && setting.choices },
+    encodings: { type: "object", additionalProperties: { type: "string" } },
     tools: { type: "array", items: { enum: TOOL_NAMES } },
   }[setting.kind];
   return { description: setting.description, ...shape, default: setting.default };

@@ -61,6 +61,8 @@ export interface Changed {
   moves?: true;
   /** The transactions whose changes to this file it takes back, the latest first. */
   undoes?: string[];
+  /** It is what the change before it did to a notebook's cells, and is taken back with that one. */
+  derived?: true;
 }
 
 /** The model has seen rows of this file that no event tells of. */

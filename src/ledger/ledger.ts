@@ -54,7 +54,7 @@ export class Ledger {
     const record = this.#records.get(key) ?? this.#newRecord(key, first);
     if (event.type === "delivered") record.deliver(event, now, horizon, texts);
     else record.change(event, now);
-    if (event.type === "changed" && event.by !== "outside" && this.#own.push(event) > MAX_OWN_CHANGES)
+    if (event.type === "changed" && event.by !== "outside" && !event.derived && this.#own.push(event) > MAX_OWN_CHANGES)
       this.#own.shift();
     // The cache weighs an entry only when it is new to it.
     this.#records.delete(key);

@@ -1,6 +1,15 @@
 // From edited rows back to cells, each with the old cell that it continues.
 import { ToolError } from "../base/tool-error.ts";
-import { CELL_KINDS, type Cell, headerOf, isMarker, lineOfRow, type Notebook, rowsOfCell } from "./notebook.ts";
+import {
+  CELL_KINDS,
+  type Cell,
+  headerOf,
+  isMarker,
+  lineOfRow,
+  type Notebook,
+  rowOfLine,
+  rowsOfCell,
+} from "./notebook.ts";
 
 /** For a row of the new view, the row of the old view that it was, if any. Both count from 0. */
 export type Origins = (row: number) => number | undefined;
@@ -73,10 +82,13 @@ function identify(drafts: Draft[], { cells }: Notebook, cellAt: (row: number) =>
     ({ source }, index) => (source.length > 0 ? [nextTwin(texts[index])] : []),
     ({ row }) => [cellAt(row)],
     ({ row, source, outputs }) => [...source, ...outputs].map((_, at) => cellAt(row + 1 + at)),
-    // Retyped whole, in the place of a cell of its kind.
-    ({ kind }, index) => {
+    // Retyped whole, in the place of a cell of its kind or with its source.
+    ({ kind, source }, index) => {
       const place = index === 0 ? 0 : (drafts[index - 1]?.was ?? Number.NaN) + 1;
-      return cells[place]?.kind === kind ? [place] : [];
+      const old = cells[place];
+      return old?.kind === kind || old?.source.map(rowOfLine).join("\n") === source.map(rowOfLine).join("\n")
+        ? [place]
+        : [];
     },
   ];
   for (const rule of rules) {

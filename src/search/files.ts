@@ -1,7 +1,7 @@
 import { type Stats, statSync } from "node:fs";
 import { sep } from "node:path";
 import { fileError } from "../text/disk.ts";
-import { compileFileGlob } from "./glob.ts";
+import { compileFileGlob } from "../text/glob.ts";
 import { nameArguments, pathUnder, type RipgrepOptions, type RipgrepRun, runInFolder } from "./ripgrep.ts";
 
 export const MAX_FILES = 1_000_000;

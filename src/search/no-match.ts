@@ -1,5 +1,7 @@
 // Why a search found nothing. Each cause is tried before it is named.
+
 import { escapeLine } from "../text/escape.ts";
+import { isNotebook } from "../text/paths.ts";
 import { collectPaths, IGNORED_LOOK_MS } from "./files.ts";
 import { runRipgrep } from "./ripgrep.ts";
 import { compilePattern, type TextPattern } from "./text-pattern.ts";
@@ -11,11 +13,13 @@ const LOOK_MS = 3000;
 /** In POSIX grep these are special with a backslash, and plain without. */
 const BASIC_REGEX = /\\[\\|(){}+?]|[|(){}+?]/g;
 
-async function look(query: TextQuery, flags: string[] = [], timeoutMs = LOOK_MS) {
+/** A file that matches, other than the `known` ones. */
+async function look(query: TextQuery, known: string[], flags: string[] = [], timeoutMs = LOOK_MS) {
   const args = ["--files-with-matches", ...flags, ...compilePattern(query).args];
   if (query.isFolder) {
-    const { paths, timedOut } = await collectPaths(scopeOf(query), args, { limit: 1, timeoutMs });
-    return { path: paths[0], timedOut };
+    const { paths, timedOut } = await collectPaths(scopeOf(query), args, { limit: known.length + 1, timeoutMs });
+    const skipped = new Set(known);
+    return { path: paths.find((path) => !skipped.has(path)), timedOut };
   }
   const run = await runRipgrep([...args, "--", query.path], { signal: query.signal, timeoutMs, onRecord() {} });
   return { path: run.exitCode === 0 ? query.path : undefined, timedOut: run.timedOut };
@@ -46,15 +50,23 @@ function rereadings({ pattern, literal, ignoreCase, word }: TextPattern): [Parti
   return offers.filter(([applies]) => applies).map(([, offer]) => offer);
 }
 
-/** The text for a search with no match. */
-export async function explainNoMatch(query: TextQuery, show: (path: string) => string): Promise<string> {
+/** The text for a search with no match. `onDisk` are the files whose bytes match, though their rows do not. */
+export async function explainNoMatch(
+  query: TextQuery,
+  onDisk: string[],
+  show: (path: string) => string,
+): Promise<string> {
   const { isFolder, glob } = query;
+  const isNotebookFile = !isFolder && isNotebook(query.path);
+  const notebook = isNotebookFile ? (await look(query, [])).path : onDisk.find(isNotebook);
+  if (notebook)
+    return `No matches, except in the outputs or metadata of ${show(notebook)}. Search those with notebook:"json".`;
   const readings = rereadings(query);
   const [ignored, listed, ...others] = await Promise.all([
-    isFolder ? look(query, ["--no-ignore"], IGNORED_LOOK_MS) : undefined,
+    isFolder ? look(query, onDisk, ["--no-ignore"], IGNORED_LOOK_MS) : undefined,
     isFolder ? collectPaths(scopeOf(query), ["--files"], { limit: 1, timeoutMs: LOOK_MS }) : undefined,
     // A reading that is no valid pattern is not what was meant.
-    ...readings.map(([change]) => look({ ...query, ...change }).catch(() => undefined)),
+    ...readings.map(([change]) => look({ ...query, ...change }, onDisk).catch(() => undefined)),
   ]);
   const likeliest = others.findIndex((other) => other?.path);
   const hint = likeliest < 0 ? "" : ` ${readings[likeliest]?.[1]} matches in ${show(others[likeliest]?.path ?? "")}.`;

@@ -68,13 +68,16 @@ function mayHold(wanted: string, file: SourceFile): boolean {
 /** Gives `undefined` for a file that is unreadable, too large or not text. */
 export function readSource(
   { path, language }: SourceFile,
-  decode?: (bytes: Buffer) => string | undefined,
+  decode?: (bytes: Buffer, path: string) => string | undefined,
 ): SourceText | undefined {
   try {
     if (statSync(path).size > MAX_FILE_BYTES || (!language && firstBytes(path).includes("\0"))) return undefined;
     const bytes = readFileSync(path);
-    if (isUtf8(bytes) && !bytes.includes(0)) return { text: bytes.toString(), isPlain: true };
-    const text = language && (decode?.(bytes) ?? (isUtf8(bytes) ? bytes.toString() : undefined));
+    const asUtf8 = isUtf8(bytes) ? bytes.toString() : undefined;
+    const isUtf8Text = asUtf8 !== undefined && !bytes.includes(0);
+    // A named encoding holds even for bytes that are valid UTF-8.
+    const text = language ? (decode?.(bytes, path) ?? asUtf8) : undefined;
+    if (isUtf8Text && (text === undefined || asUtf8.endsWith(text))) return { text: asUtf8, isPlain: true };
     return text === undefined ? undefined : { text, isPlain: false };
   } catch {
     return undefined;

@@ -31,8 +31,8 @@ export interface StructureQuery {
   cwd?: string;
   limit: number;
   signal?: AbortSignal;
-  /** Decodes a file that is not UTF-8, or gives `undefined` for one that is not text. */
-  decode?(bytes: Buffer): string | undefined;
+  /** Decodes a file, or gives `undefined` for one that is not text. */
+  decode?(bytes: Buffer, path: string): string | undefined;
 }
 
 interface LineRange {

@@ -16,6 +16,8 @@ export interface Survey {
   candidates: Candidate[];
   /** The binary files that were passed over. Only an empty search of a small folder knows them all. */
   binaries: string[];
+  /** The files whose bytes match, read as UTF-8. */
+  matchedOnDisk: string[];
   problems: string[];
 }
 
@@ -87,13 +89,14 @@ export async function surveyFolder(
     if (isInDoubt(count) && kinds.size < MAX_EXAMINED) kinds.set(path, byteKindOf(path));
   });
 
-  const foundNothing = ![...counts.values()].some((count) => count > 0);
+  const matchedOnDisk = paths.filter((path) => counts.get(path));
+  const foundNothing = matchedOnDisk.length === 0;
   const isUnexamined = ([path, count]: [string, number]) => isInDoubt(count) && !kinds.has(path);
   const strays = [...counts].some(isUnexamined)
     ? (await countLines(scope, ["--max-count=1", `--regexp=${NOT_UTF8}`])).counts
     : undefined;
 
-  const survey: Survey = { candidates: [], binaries: [], problems };
+  const survey: Survey = { candidates: [], binaries: [], matchedOnDisk, problems };
   const pace = createPacer(scope.signal);
   for (const path of paths.sort()) {
     const count = counts.get(path);

@@ -1,8 +1,5 @@
 import { ToolError, throwIfAborted } from "../base/tool-error.ts";
-import { detectEncoding } from "../text/detect-encoding.ts";
-import { readWhole } from "../text/disk.ts";
-import { TextFile } from "../text/text-file.ts";
-import { collectPaths } from "./files.ts";
+import type { TextFile } from "../text/text-file.ts";
 import { findLines, findLinesOnDisk, type LineMatches, type LineSearch } from "./find-lines.ts";
 import { createPacer } from "./pacer.ts";
 import { SEARCH_SECONDS } from "./ripgrep.ts";
@@ -35,24 +32,12 @@ export interface FileMatches<Loaded = unknown> extends LineMatches {
   loaded?: Loaded;
 }
 
-export interface TextMatches<Loaded> {
+export interface TextMatches<Loaded> extends Omit<Survey, "candidates"> {
   /** In order of path. */
   files: FileMatches<Loaded>[];
-  binaries: string[];
-  /** What could not be searched. */
-  problems: string[];
 }
 
 const BATCH_BYTES = 16 * 1024 * 1024;
-
-const DISK: TextSource<{ file: TextFile }> = {
-  load(path) {
-    const { bytes } = readWhole({ absolute: path, real: path, shown: path });
-    const encoding = detectEncoding(bytes);
-    return encoding && { file: new TextFile(bytes, encoding) };
-  },
-  isReadByName: () => false,
-};
 
 export const scopeOf = ({ path, glob, cwd, signal }: TextQuery) => ({ root: path, glob, cwd, signal });
 
@@ -62,14 +47,14 @@ export const scopeOf = ({ path, glob, cwd, signal }: TextQuery) => ({ root: path
  */
 export async function searchText<Loaded extends { file: TextFile }>(
   query: TextQuery,
-  source: TextSource<Loaded> = DISK as TextSource<Loaded>,
+  source: TextSource<Loaded>,
 ): Promise<TextMatches<Loaded>> {
   const { limit, signal } = query;
   throwIfAborted(signal);
   const pattern = compilePattern(query);
-  const { candidates, binaries, problems }: Survey = query.isFolder
+  const { candidates, binaries, matchedOnDisk, problems }: Survey = query.isFolder
     ? await surveyFolder(scopeOf(query), pattern, source.isReadByName)
-    : { candidates: [{ path: query.path }], binaries: [], problems: [] };
+    : { candidates: [{ path: query.path }], binaries: [], matchedOnDisk: [], problems: [] };
   const search: LineSearch = { pattern, limit, signal, problems };
   const deadline = performance.now() + SEARCH_SECONDS * 1000;
   const pace = createPacer(signal);
@@ -120,19 +105,5 @@ export async function searchText<Loaded extends { file: TextFile }>(
     expected += count ?? 0;
   }
   await searchBatch();
-  return { files, binaries, problems };
-}
-
-/** A quick look among the ignored files, for a search that found nothing. */
-export async function findIgnoredMatch(query: TextQuery): Promise<{ path: string | undefined; timedOut: boolean }> {
-  const args = ["--no-ignore", "--files-with-matches", ...compilePattern(query).args];
-  const { paths, timedOut } = await collectPaths(scopeOf(query), args, { limit: 1, timeoutMs: 250 });
-  return { path: paths[0], timedOut };
-}
-
-/** Whether the query's glob, in a quick look, leaves no file to search. */
-export async function globSelectsNothing(query: TextQuery): Promise<boolean> {
-  if (!query.isFolder) return false;
-  const { paths, timedOut } = await collectPaths(scopeOf(query), ["--files"], { limit: 1, timeoutMs: 250 });
-  return paths.length === 0 && !timedOut;
+  return { files, binaries, matchedOnDisk, problems };
 }

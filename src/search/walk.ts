@@ -5,8 +5,6 @@ import { collectPaths, MAX_FILES, statRoot } from "./files.ts";
 import { createPacer } from "./pacer.ts";
 import { pathUnder } from "./ripgrep.ts";
 
-export { createPacer };
-
 const MAX_LOG_BYTES = 256 * 1024 * 1024;
 const IGNORED_IN_LOG = /^rg: DEBUG\|ignore::walk\|[^\n]*?: ignoring (\.[\\/].*?): Ignore\(IgnoreMatch\((\w+)/gms;
 

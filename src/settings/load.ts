@@ -5,7 +5,9 @@ import { nearestNames } from "../base/nearest.ts";
 import { cacheFolder, expandHome, piAgentFolder } from "../base/system.ts";
 import { errnoOf, messageOf } from "../base/tool-error.ts";
 import { decodeJson } from "../text/decode-json.ts";
+import { encodingNamed } from "../text/encoding.ts";
 import { escapeLine } from "../text/escape.ts";
+import { compileGlob } from "../text/glob.ts";
 import { SETTINGS, type Setting, type Settings, TOOL_NAMES } from "./table.ts";
 
 export type { Settings };
@@ -47,6 +49,24 @@ function suggestion(name: string, candidates: string[]): string {
   return nearest ? ` (did you mean ${nearest}?)` : "";
 }
 
+function parseEncodings(given: Record<string, unknown>): Parsed {
+  const problems: string[] = [];
+  const entries = Object.entries(given).flatMap(([glob, label]) => {
+    try {
+      compileGlob(glob);
+      const name = typeof label === "string" ? encodingNamed(label) : undefined;
+      if (name) return [[glob, name]];
+      problems.push(`${quote(label)} for ${quote(glob)}, which is unknown, or cannot be edited line by line`);
+    } catch (error) {
+      problems.push(`${quote(glob)}: ${messageOf(error)}`);
+    }
+    return [];
+  });
+  if (problems.length === 0) return { value: Object.fromEntries(entries) };
+  const problem = `ignored ${problems.slice(0, MAX_UNKNOWN_KEYS).join("; ")}`;
+  return { value: entries.length > 0 ? Object.fromEntries(entries) : undefined, problem };
+}
+
 function parseValue(setting: Setting, value: unknown, base: string): Parsed {
   const expected = (what: string) => ({ problem: `ignored ${quote(value)}, expected ${what}` });
   switch (setting.kind) {
@@ -64,6 +84,8 @@ function parseValue(setting: Setting, value: unknown, base: string): Parsed {
       const chosen = setting.choices.find((choice) => typeof value === "string" && choice === value.toLowerCase());
       return chosen ? { value: chosen } : expected(setting.choices.join(" or "));
     }
+    case "encodings":
+      return isRecord(value) ? parseEncodings(value) : expected('an encoding for each glob, as in {"*.pas": "cp1250"}');
     case "tools": {
       if (!Array.isArray(value)) return expected("a list of tool names");
       const unknown = value.filter((name) => !TOOL_NAMES.includes(name)).slice(0, MAX_UNKNOWN_KEYS);
@@ -82,6 +104,12 @@ function parseVariable(setting: Setting, raw: string, cwd: string): Parsed {
     if (raw === setting.flippedBy) return { value: !setting.default };
     const problem = `only exactly ${setting.flippedBy} changes the default, so ${quote(raw)} leaves it`;
     return { value: setting.default, problem: /^[01]$/.test(raw) ? undefined : problem };
+  }
+  if (setting.kind === "encodings") {
+    // A glob may hold commas, but no equals sign.
+    const pairs = text.split(/(?<==[^=,]*),/).flatMap((pair) => (pair.trim() ? [pair.trim().split(/\s*=\s*/)] : []));
+    if (pairs.every(({ length }) => length === 2)) return parseEncodings(Object.fromEntries(pairs));
+    return { problem: `ignored ${quote(text)}, expected pairs such as *.pas=cp1250,*.txt=sjis` };
   }
   if (setting.kind === "tools") return parseValue(setting, text.split(/[\s,]+/).filter(Boolean), cwd);
   return parseValue(setting, setting.kind === "budget" && /^\d+$/.test(text) ? Number(text) : text, cwd);

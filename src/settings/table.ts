@@ -6,10 +6,13 @@ export interface Settings {
   builtinTools: string[];
   edit: { strict: boolean };
   rows: "hashed" | "numbered";
+  /** By glob. */
+  encodings: Record<string, string>;
 }
 
-type Group = Exclude<keyof Settings, "builtinTools" | "rows">;
-type Key = "builtinTools" | "rows" | { [G in Group]: `${G}.${keyof Settings[G] & string}` }[Group];
+type Single = "builtinTools" | "rows" | "encodings";
+type Group = Exclude<keyof Settings, Single>;
+type Key = Single | { [G in Group]: `${G}.${keyof Settings[G] & string}` }[Group];
 
 export type Setting = { key: Key; variable: string; description: string } & (
   | { kind: "budget"; default: number }
@@ -17,6 +20,7 @@ export type Setting = { key: Key; variable: string; description: string } & (
   | { kind: "switch"; default: boolean; flippedBy: "0" | "1" }
   | { kind: "folder"; default: string }
   | { kind: "choice"; default: string; choices: readonly string[] }
+  | { kind: "encodings"; default: Record<string, string> }
   | { kind: "tools"; default: readonly string[] }
 );
 
@@ -111,5 +115,12 @@ export const SETTINGS: readonly Setting[] = [
     default: "hashed",
     choices: ["hashed", "numbered"],
     description: "How rows are labelled. Numbered rows are as safe, and cost less.",
+  },
+  {
+    key: "encodings",
+    variable: "PI_HASHLINE_ENCODINGS",
+    kind: "encodings",
+    default: {},
+    description: "The encoding of the files that fit a glob, in place of a guess.",
   },
 ];

@@ -65,8 +65,9 @@ export function encodeText(text: string, encoding: Encoding): Buffer {
   const bytes = tryEncodeText(text, encoding);
   if (bytes) return bytes;
   const culprit = [...new Set(text)].find((char) => !tryEncodeText(char, encoding)) ?? text;
+  const guess = encoding.guessed ? " This encoding is a guess: the setting encodings can name another." : "";
   throw new ToolError("unencodable-text", `${encoding.name} cannot hold ${codePointName(culprit)}.`, {
-    hint: "Use another character or an escape sequence, or convert the file's encoding first.",
+    hint: `Use another character or an escape sequence, or convert the file's encoding first.${guess}`,
   });
 }
 

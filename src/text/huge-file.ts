@@ -39,6 +39,7 @@ function createRowBuilder(line: number, window: CharWindow, encoding: Encoding) 
 /** Streams a file for the rows that `windowFor` picks by index. Gives undefined for a binary file. */
 export async function readHugeFile(
   path: FilePath,
+  named: string | undefined,
   windowFor: (index: number) => CharWindow | undefined,
   signal: AbortSignal | undefined,
 ): Promise<HugeFileRows | undefined> {
@@ -49,7 +50,7 @@ export async function readHugeFile(
     const head = buffer.subarray(0, (await handle.read(buffer, 0, CHUNK_BYTES, 0)).bytesRead);
     // Cut at an ASCII byte, so that half a character does not pass for another encoding.
     const wholeCharacters = head.subarray(0, head.findLastIndex((byte) => byte < 0x30) + 1 || head.length);
-    const encoding = detectEncoding((head[0] ?? 0) >= 0xfe ? head : wholeCharacters);
+    const encoding = detectEncoding(named || (head[0] ?? 0) >= 0xfe ? head : wholeCharacters, named);
     if (!encoding) return undefined;
 
     const unit = isUtf16(encoding) ? 2 : 1;

@@ -12,7 +12,14 @@ export interface FilePath {
   real: string;
   /** Safe to print, and good as the next call's `path`. */
   shown: string;
+  /** It stands for a notebook's cells, and not for its JSON. `ending` is that of files in its language. */
+  cells?: { ending: string | undefined };
 }
+
+export const isNotebook = (path: string) => /\.ipynb$/i.test(path);
+export const cellsKeyOf = (real: string) => `${real}\0cells`;
+/** What the ledger knows the file by. No path holds a NUL. */
+export const ledgerKeyOf = ({ real, cells }: FilePath) => (cells ? cellsKeyOf(real) : real);
 
 const UNICODE_SPACES = /[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g;
 const MAX_LINK_DEPTH = 40;
@@ -72,7 +79,7 @@ function respell(path: string, cwd: string): string {
  * The one way from a typed path to a file, for reading and writing alike. It takes what Pi's tools take, and the names
  * that we print. An exact name wins; else quotes, spaces and accents may be spelled otherwise in any part.
  */
-export function resolveInput(input: string, cwd: string, _lenient?: boolean): string {
+export function resolveInput(input: string, cwd: string): string {
   if (input.includes("\0")) throw new ToolError("invalid-argument", "The path holds a NUL character. Remove it.");
   if (input.length > MAX_PATH_CHARS)
     throw new ToolError("invalid-argument", `A path has at most ${MAX_PATH_CHARS} characters.`);

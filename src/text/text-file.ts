@@ -145,3 +145,8 @@ export class TextFile {
 export function fragment(bytes: Buffer, encoding: Encoding): TextFile {
   return new TextFile(bytes, { name: encoding.name, bom: 0 });
 }
+
+/** What a new file starts from. */
+export function emptyFile(name = "utf-8"): TextFile {
+  return new TextFile(Buffer.alloc(0), { name, bom: 0 });
+}

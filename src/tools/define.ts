@@ -10,6 +10,7 @@ import {
   type Static,
   string,
   toJsonSchema,
+  undeclared,
 } from "../base/schema.ts";
 import type { Policy } from "../ledger/policy.ts";
 import type { Tool, ToolDeclaration } from "../workspace/tool.ts";
@@ -30,6 +31,7 @@ export function defineTool<Name extends string, Input, Fields>(
 }
 
 export const lines = listOf(object({ line: integer, hash: string, anchor: string, raw: string, display: string }));
+export const notebookForm = undeclared(oneOf("cells", "json"));
 export const lineRange = { startLine: integer, endLine: integer };
 export const entryType = oneOf("file", "dir");
 export const folderEntries = listOf(object({ name: string, type: entryType }));

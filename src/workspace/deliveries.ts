@@ -1,8 +1,10 @@
 // From what was printed to what the ledger is told.
+
 import type { Version } from "../change/version.ts";
 import type { Audience, Delivered, Question } from "../ledger/events.ts";
 import type { Block, Delivery, Source } from "../report/blocks.ts";
 import type { PrintedLine } from "../report/print.ts";
+import { ledgerKeyOf } from "../text/paths.ts";
 import { type Row, spansOf } from "../text/rows.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -19,8 +21,9 @@ export interface Parcel {
 /** `lines` are those that arrived. A block's symbols count only if all of it did. */
 export function parcelsOf(blocks: Block[], lines: PrintedLine[], delivery: Delivery, isIntact: boolean): Parcel[] {
   const parcels = new Map<string, Parcel>();
-  const parcelFor = ({ path: { real: key }, version }: Source, as: Delivered["as"]) => {
+  const parcelFor = ({ path, version }: Source, as: Delivered["as"]) => {
     if (!version) return undefined;
+    const key = ledgerKeyOf(path);
     const name = `${as} ${version.id} ${key}`;
     if (!parcels.has(name)) parcels.set(name, { key, version, as, rows: [] });
     return parcels.get(name);

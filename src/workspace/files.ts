@@ -2,11 +2,14 @@ import type { BigIntStats } from "node:fs";
 import { ToolError } from "../base/tool-error.ts";
 import { ABSENT, type Version, versionOf } from "../change/version.ts";
 import { detectEncoding } from "../text/detect-encoding.ts";
-import { fileError, readWhole } from "../text/disk.ts";
+import { type DiskContent, fileError, readWhole } from "../text/disk.ts";
 import { UTF8 } from "../text/encoding.ts";
 import { escapeLine } from "../text/escape.ts";
-import { exists, type FilePath, isWithin, realPathOf, resolveInput, showPath } from "../text/paths.ts";
+import { compileFileGlob } from "../text/glob.ts";
+import { exists, type FilePath, isWithin, ledgerKeyOf, realPathOf, resolveInput, showPath } from "../text/paths.ts";
+import { overtakenError } from "../text/safe-write.ts";
 import { TextFile } from "../text/text-file.ts";
+import { asJson, cellsIn } from "./cells.ts";
 import type { VersionStore } from "./version-store.ts";
 
 /** A file as it was just read. */
@@ -24,6 +27,8 @@ export interface Files {
   show(absolute: string): string;
   allows(absolute: string): boolean;
   locate(absolute: string): FilePath;
+  /** The encoding that the settings name for a file. */
+  encodingOf(absolute: string): string | undefined;
   /** A path as the caller wrote it. */
   resolve(input: string): FilePath;
   load(path: FilePath): OpenFile;
@@ -37,36 +42,58 @@ export interface FilesOptions {
   cwd: string;
   /** If given, every path must lie in one of these folders once symlinks are resolved. */
   roots?: string[] | undefined;
+  encodings: Record<string, string>;
   versions: VersionStore;
   latestOf(key: string): string | undefined;
   /** Told of each file that is not as it last was, in the same step as it is read. */
   onChanged(path: FilePath, before: Version | undefined, after: Version): void;
 }
 
+/** Gives the encoding for an absolute path. As in .gitattributes, the last glob that fits decides. */
+function compileEncodings(byGlob: Record<string, string>, cwd: string): (path: string) => string | undefined {
+  const rules = Object.entries(byGlob).map(([glob, name]) => ({
+    fits: compileFileGlob(glob, cwd, realPathOf(cwd)),
+    name,
+  }));
+  return (path) => rules.findLast(({ fits }) => fits(path))?.name;
+}
+
 export function createFiles({ cwd, versions, latestOf, onChanged, ...options }: FilesOptions): Files {
   const roots = options.roots?.map((root) => realPathOf(root));
   const show = (absolute: string) => showPath(absolute, cwd);
   const isAllowed = (path: string) => !roots || roots.some((root) => isWithin(root, path));
+  const encodingOf = compileEncodings(options.encodings, cwd);
   const binaries = new WeakSet<Version>();
 
   /** The one place where a file's bytes become a version. */
-  function decode(_path: FilePath, bytes: Buffer): Version {
-    const encoding = detectEncoding(bytes);
+  function decode(path: FilePath, bytes: Buffer): Version {
+    const encoding = path.cells ? UTF8 : detectEncoding(bytes, encodingOf(path.real) ?? encodingOf(path.absolute));
     const version = versionOf(new TextFile(bytes, encoding ?? UTF8));
     if (!encoding) binaries.add(version);
     return version;
   }
 
   const recall = (path: FilePath, id: string) =>
-    id === ABSENT.id ? ABSENT : versions.get(path.real, id, (bytes) => decode(path, bytes));
+    id === ABSENT.id ? ABSENT : versions.get(ledgerKeyOf(path), id, (bytes) => decode(path, bytes));
 
-  function open(path: FilePath, content: { bytes: Buffer; stats: BigIntStats } | undefined): OpenFile {
-    const latest = latestOf(path.real);
+  function open(path: FilePath, content: DiskContent | undefined): OpenFile {
+    const latest = latestOf(ledgerKeyOf(path));
     const known = latest === undefined ? undefined : recall(path, latest);
-    const isKnown = content && known !== ABSENT && known?.file.bytes.equals(content.bytes);
-    const version = known && isKnown ? known : content ? decode(path, content.bytes) : ABSENT;
+    const version = path.cells ? viewOf(path, content) : reuse(known, path, content);
     if (latest !== undefined && latest !== version.id) onChanged(path, known, version);
     return { path, version, stats: content?.stats, isBinary: binaries.has(version) };
+  }
+
+  function reuse(known: Version | undefined, path: FilePath, content: DiskContent | undefined): Version {
+    if (!content) return ABSENT;
+    return known && known !== ABSENT && known.file.bytes.equals(content.bytes) ? known : decode(path, content.bytes);
+  }
+
+  function viewOf(path: FilePath, content: DiskContent | undefined): Version {
+    const cells = cellsIn(open(asJson(path), content).version);
+    // It had cells a moment ago, when this path was made.
+    if (typeof cells === "string") throw overtakenError(path);
+    return cells.view;
   }
 
   function locate(absolute: string): FilePath {
@@ -90,6 +117,7 @@ export function createFiles({ cwd, versions, latestOf, onChanged, ...options }: 
     cwd,
     show,
     locate,
+    encodingOf,
     recall,
     load: (path) => open(path, readWhole(path)),
     loadOrAbsent: (path) => open(path, exists(path.real) ? readWhole(path) : undefined),

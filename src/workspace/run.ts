@@ -1,4 +1,5 @@
 // The one way in for every host: run, commit, fit, print, record. Nothing else writes a file or the ledger.
+
 import { lazy } from "../base/lazy.ts";
 import { messageOf, NOTHING_WRITTEN, ToolError, throwIfAborted } from "../base/tool-error.ts";
 import type { Turn } from "../ledger/events.ts";
@@ -7,9 +8,12 @@ import { budgetOf, type Fitted, fit } from "../report/fit.ts";
 import { type PrintedLine, textOf } from "../report/print.ts";
 import { type Layout, layoutOf } from "../report/stored.ts";
 import { escapeText } from "../text/escape.ts";
+import { ledgerKeyOf } from "../text/paths.ts";
 import { lineOf, PAGE } from "../text/rows.ts";
 import { parcelsOf, recordParcel } from "./deliveries.ts";
+import { warnOfGuessedWrite } from "./guessed-encoding.ts";
 import { readInput } from "./input.ts";
+import { withStoredForm } from "./notebooks.ts";
 import type { Failure, FileChange, Outcome, Success, Tool, ToolContext } from "./tool.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -54,7 +58,7 @@ function contextOf(workspace: Workspace, call: Call): ToolContext {
     settings: options.settings,
     turn: call.turn,
     now: () => ledger.now,
-    seen: (path) => ledger.asOf(call.turn, path.real),
+    seen: (path) => ledger.asOf(call.turn, ledgerKeyOf(path)),
     ownChanges: ledger.ownChanges,
     signal: call.signal,
     dryRun: call.dryRun ?? false,
@@ -87,7 +91,7 @@ function deliver<Value>(
       recordParcel(workspace, parcel, turn.audience, horizon);
   }
   for (const { path, version, rows } of dryRun ? [] : unprinted)
-    if (rows.length > 0) recordParcel(workspace, { key: path.real, version, as: "glimpse", rows }, "script", 0);
+    if (rows.length > 0) recordParcel(workspace, { key: ledgerKeyOf(path), version, as: "glimpse", rows }, "script", 0);
   if (!confirms) delivered(text);
   return { text, value, lines, layout: layoutOf(lines, text, workspace.policy.rows), changes, delivered };
 }
@@ -147,7 +151,11 @@ export function runTool<Name extends string, Fields>(
       ignored.push(...notes.map((message) => warning("unknown-argument", message)));
       if (fault) throw fault;
       throwIfAborted(call.signal);
-      const plan = () => tool.run(input, contextOf(workspace, call));
+      const plan = async () => {
+        const planned = await tool.run(input, contextOf(workspace, call));
+        const changes = (planned.changes ?? []).map((change) => withStoredForm(change, workspace.files));
+        return { ...planned, changes: await Promise.all(changes) } as typeof planned;
+      };
       let outcome = await plan();
 
       if (outcome.changes?.length && !call.dryRun) {
@@ -158,7 +166,7 @@ export function runTool<Name extends string, Fields>(
         await (call.approve ? call.approve(outcome.changes, save) : save());
       }
 
-      const blocks = [...outcome.blocks, ...ignored];
+      const blocks = [...outcome.blocks, ...(outcome.changes ?? []).flatMap(warnOfGuessedWrite), ...ignored];
       const fitted = fit(blocks, [...(outcome.budget ?? []), ...(options.budget ?? [])], policy.rows, outcome.evenly);
       const warnings = blocks.flatMap((block) =>
         block.kind === "warning" ? [{ code: block.code, message: block.message }] : [],

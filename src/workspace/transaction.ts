@@ -4,9 +4,10 @@ import { ABSENT, UNREAD, type Version } from "../change/version.ts";
 import { warning } from "../report/blocks.ts";
 import { readWhole } from "../text/disk.ts";
 import { escapeLine } from "../text/escape.ts";
-import type { FilePath } from "../text/paths.ts";
+import { cellsKeyOf, type FilePath, isNotebook } from "../text/paths.ts";
 import { isUnchanged, overtakenError, type Staged, safeWrite, stage } from "../text/safe-write.ts";
 import { lockFile } from "./lock.ts";
+import { changeOfCells } from "./notebooks.ts";
 import type { FileChange, Outcome } from "./tool.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -22,7 +23,8 @@ const MAX_REPLANS = 3;
 const bytesOf = (version: Version) => (version === ABSENT ? undefined : version.file.bytes);
 
 /** Tells if the file is again as it was. */
-function putBack({ path, before, after }: FileChange): boolean {
+function putBack(change: FileChange): boolean {
+  const { path, before, after } = { ...change, ...change.stored };
   try {
     const now = after === ABSENT ? undefined : readWhole(path);
     if (before === UNREAD || (now && !now.bytes.equals(after.file.bytes))) return false;
@@ -38,7 +40,8 @@ export function saveAll(changes: FileChange[], onSaved: (change: FileChange) => 
   const staged: Staged[] = [];
   let published = 0;
   try {
-    for (const { path, after, stats } of changes) staged.push(stage(path, bytesOf(after), stats));
+    for (const { path, after, stored, stats } of changes)
+      staged.push(stage(path, bytesOf(stored?.after ?? after), stats));
     for (const one of staged) {
       one.publish();
       published++;
@@ -82,9 +85,30 @@ export function commit<Fields>(approved: Outcome<Fields>, workspace: Workspace, 
     }
     throwIfAborted(signal);
     const transaction = randomBytes(4).toString("hex");
-    saveAll(outcome.changes ?? [], ({ path: { real: key }, before, after, changes, by, moves, undoes }) => {
-      for (const version of [before, after]) workspace.versions.put(key, version);
-      workspace.record({ type: "changed", key, by, changes: changes.toJSON(), transaction, reply, moves, undoes });
+    saveAll(outcome.changes ?? [], (change) => {
+      const { path, by, moves, undoes } = change;
+      function record(
+        key: string,
+        { before, after, changes }: NonNullable<FileChange["stored"]>,
+        derived?: true,
+      ): void {
+        for (const version of [before, after]) workspace.versions.put(key, version);
+        workspace.record({
+          type: "changed",
+          key,
+          by,
+          changes: changes.toJSON(),
+          transaction,
+          reply,
+          moves,
+          undoes,
+          derived,
+        });
+      }
+      record(path.real, change.stored ?? change);
+      const hasCells = path.cells || (isNotebook(path.absolute) && workspace.ledger.latest(cellsKeyOf(path.real)));
+      const ofCells = hasCells && changeOfCells(change);
+      if (ofCells) record(cellsKeyOf(path.real), ofCells, true);
     });
     if (!unlocked) return outcome;
     const message = `Saved with no lock against other processes: ${escapeLine(unlocked.message)}`;

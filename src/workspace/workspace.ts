@@ -9,6 +9,7 @@ import { type Policy, policyOf } from "../ledger/policy.ts";
 import type { Outliner } from "../outline/outliner.ts";
 import type { Budget } from "../report/fit.ts";
 import type { Settings } from "../settings/load.ts";
+import { ledgerKeyOf } from "../text/paths.ts";
 import { createFiles, type Files } from "./files.ts";
 import { VersionStore } from "./version-store.ts";
 
@@ -60,9 +61,11 @@ export class Workspace {
     this.files = createFiles({
       cwd,
       roots,
+      encodings: settings.encodings,
       versions: this.versions,
       latestOf: (key) => this.ledger.latest(key)?.id,
-      onChanged: ({ real: key }, before, after) => {
+      onChanged: (path, before, after) => {
+        const key = ledgerKeyOf(path);
         const changes = before ? inferChanges(before, after) : new ChangeSet(this.ledger.latest(key) ?? ABSENT, after);
         this.versions.put(key, after);
         this.record({ type: "changed", key, by: "outside", changes: changes.toJSON() });

@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, it } from "vitest";
 import { findEntries } from "../../src/search/file-walk.ts";
-import { matchesGlob } from "../../src/search/glob.ts";
+import { compileGlob } from "../../src/text/glob.ts";
 import { makeProject } from "../support/project.ts";
 
 async function find(root, pattern, options = {}) {
@@ -64,5 +64,5 @@ it.each([
   ["[id].tsx", "[id].tsx", true],
   ["a".repeat(200), `${"*a".repeat(30)}*b*`, false],
 ])("matches %s against %s: %s", (name, glob, expected) => {
-  expect(matchesGlob(name, glob)).toBe(expected);
+  expect(compileGlob(glob)(name.split("/"))).toBe(expected);
 });

@@ -43,7 +43,7 @@ test.each([
   const late = `${"text\n".repeat(3000)}\0\nneedle\n`;
   const root = makeProject({ "early.bin": "\0needle", "late.log": late, "plain.txt": "needle", "x.txt": "x" });
   const survey = await surveyFolder({ root }, compilePattern({ pattern: "needle" }), () => false, patienceMs);
-  expect(survey).toEqual({
+  expect(survey).toMatchObject({
     candidates: [{ path: join(root, "late.log") }, { path: join(root, "plain.txt"), count: 1 }],
     binaries: [join(root, "early.bin")],
     problems: [],

@@ -27,6 +27,7 @@ describe("sources", () => {
     const { settings, warnings } = loadSettings({ cwd, env: {} });
     expect(warnings).toEqual([]);
     expect(settings).toEqual({
+      encodings: {},
       grep: { maxLines: 2000, maxBytes: 51_200 },
       mapCache: { dir: join(homedir(), ".cache/pi-hashline/maps"), enabled: true },
       bashContextGuard: { enabled: true, maxLines: 2000, maxBytes: 51_200, headLines: 80, tailLines: 120 },

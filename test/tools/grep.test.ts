@@ -1,8 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import iconv from "iconv-lite";
 import { afterEach, expect, test, vi } from "vitest";
 import { startPi } from "../support/pi-session.ts";
 import { numbered, row, rowsIn, setLine } from "../support/rows.ts";
+import { openWorkspace } from "../support/workspace.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -123,4 +125,66 @@ test("a glob that fits no file, and a wildcard in the path, are named", async ()
   const pi = await startPi({ files: { "a.py": "hit" } });
   expect((await pi.call("grep", { pattern: "hit", glob: "*.py,*.md" })).text).toContain("no file fits the glob");
   expect((await pi.call("grep", { pattern: "hit", path: "*.py" })).text).toContain("no wildcards");
+});
+
+const linesFound = async (host, args) => (await host.call("grep", args)).value.records.map(({ line }) => line);
+
+test.each([
+  [{ pattern: "needle\\|pin" }, "The pattern needle|pin matches in a.txt."],
+  [{ pattern: "ne\\{2\\}dle" }, "The pattern ne{2}dle matches in a.txt."],
+  [{ pattern: "list[0]", path: "a.txt" }, "With literal:true it matches in a.txt."],
+  [{ pattern: "ne+dle", literal: true }, "Without literal it matches"],
+  [{ pattern: "NEEDLE" }, "With ignoreCase:true"],
+  [{ pattern: "need", word: true }, "Within a longer word"],
+  [{ pattern: "wide" }, "[Skipped as binary: b.txt]"],
+  [{ pattern: "a\\|x", path: "only" }, "no files but ignored ones"],
+])("an empty result of %j names its cause", async (args, cause) => {
+  const files = { "a.txt": "needle\nlist[0]\n", "b.txt": Buffer.from("wide", "utf16le"), "only/x": "", ".ignore": "x" };
+  const { text, value } = await openWorkspace(files).call("grep", args);
+  expect(value.totalMatches).toBe(0);
+  expect(text).toContain(cause);
+});
+
+test("a carriage return can be searched for, and $ still stands before one", async () => {
+  const host = openWorkspace({ "a.txt": "one\r\ntwo\nthree \r\n" });
+  for (const pattern of ["\\r$", "\\x0D", "[\\t\\r]$", "\r"])
+    expect(await linesFound(host, { pattern })).toEqual([1, 3]);
+  expect(await linesFound(host, { pattern: "^[^\\r\\n]{3}$" })).toEqual([1, 2]);
+  expect((await host.call("grep", { pattern: "\\r\\n" })).text).toContain("\\r$ finds");
+});
+
+test("an accent is found however it is stored", async () => {
+  const host = openWorkspace({ "a.txt": `müde 한\n${"müde 한".normalize("NFD")}\nmude\n` });
+  for (const form of ["NFC", "NFD"]) {
+    for (const args of [{ pattern: "müde", literal: true }, { pattern: "^MÜ+d", ignoreCase: true }, { pattern: "한" }])
+      expect(await linesFound(host, { ...args, pattern: args.pattern.normalize(form) })).toEqual([1, 2]);
+  }
+});
+
+test.each([2000, 40_000])("a file with a NUL after %i lines is searched to its end", async (lines) => {
+  const host = openWorkspace({ "a.log": `${"text\n".repeat(lines)}\0\nneedle\n` });
+  const { value } = await host.call("grep", { pattern: "needle" });
+  expect(value).toMatchObject({ complete: true, records: [{ line: lines + 2, raw: "needle" }] });
+});
+
+test("half of a Shift-JIS character is no match, in rows or in counts", async () => {
+  const japanese = iconv.encode("// ソースの表を表示する\n// それで、done\n", "shift_jis");
+  const host = openWorkspace({ "a.txt": "\\\n\\\n\\\n", "z.txt": japanese });
+  expect((await host.call("grep", { pattern: "\\", literal: true, limit: 1 })).value.totalMatches).toBe(3);
+  expect((await host.call("grep", { pattern: "Adone" })).text).toMatch(/^No matches\.(?: Ignored files were not.*)?$/);
+  expect(await linesFound(host, { pattern: "\\bdone" })).toEqual([2]);
+});
+
+test("whole words, context on one side, names alone, and several patterns and paths", async () => {
+  const host = openWorkspace({ "a/x.txt": "1\ncat\n3\n4\ncats\n", "b.txt": "dog\n", "c.txt": "cat\n" });
+  const cat = { pattern: "cat", path: "a", word: true };
+  expect(await linesFound(host, { ...cat, after: 2 })).toEqual([2, 3, 4]);
+  expect(await linesFound(host, { ...cat, before: 1 })).toEqual([1, 2]);
+  const { text, value } = await host.call("grep", {
+    ...cat,
+    patterns: ["dog"],
+    also: ["b.txt", "a/x.txt"],
+    namesOnly: true,
+  });
+  expect([text, value.totalMatches]).toEqual(["a/x.txt\nb.txt", 2]);
 });

@@ -20,11 +20,6 @@ const EDGE_ROWS = 30;
 /** File times come from a coarser clock than ours, and lag behind it by up to this. */
 const CLOCK_LAG_MS = 12;
 
-function decode(bytes: Buffer): string | undefined {
-  const encoding = detectEncoding(bytes);
-  return encoding && new TextFile(bytes, encoding).decode();
-}
-
 function* rowsOf(file: TextFile, spans: Span[]): Generator<ShownRow> {
   const starts = new Map<number, number>();
   for (const { start } of spans) starts.set(start, (starts.get(start) ?? 0) + 1);
@@ -63,6 +58,10 @@ export async function run(
   const root = files.resolve(input.path ?? ".");
   const stats = await statExisting(root, files);
   if (!stats.isDirectory()) assertRegularFile(stats, root.shown);
+  function decode(bytes: Buffer, path: string): string | undefined {
+    const encoding = detectEncoding(bytes, files.encodingOf(path));
+    return encoding && new TextFile(bytes, encoding).decode();
+  }
   const query = { limit: DEFAULT_LIMIT, ...input, path: root.absolute, cwd: files.cwd, signal, decode };
   const startedAt = Date.now();
   const found = await searchStructure(query);

@@ -11,7 +11,7 @@ import {
   text,
 } from "../../base/schema.ts";
 import type { Policy } from "../../ledger/policy.ts";
-import { declare, lines } from "../define.ts";
+import { declare, lines, notebookForm } from "../define.ts";
 import { repairEditArguments } from "./slips.ts";
 
 // No field of an operation is required here: `retry` may leave out a text, and `symbol` stands for two anchors.
@@ -52,8 +52,14 @@ function editsOf(operations: Record<string, Schema>): Schema<Item[]> {
 }
 
 const refuses = { ...forRanges, dry_run: "Leave it out: every call writes. undo takes a change back." };
-const input = { ...object({ path: string, edits: editsOf(OPERATIONS) }, { retry: boolean }), refuses };
-const strictInput: typeof input = { ...object({ path: string, edits: editsOf(LINE_OPERATIONS) }), refuses };
+const input = {
+  ...object({ path: string, edits: editsOf(OPERATIONS) }, { retry: boolean, notebook: notebookForm }),
+  refuses,
+};
+const strictInput: typeof input = {
+  ...object({ path: string, edits: editsOf(LINE_OPERATIONS) }, { notebook: notebookForm }),
+  refuses,
+};
 
 const names = listOf(string);
 const fileFields = {

@@ -4,7 +4,7 @@ import { Locator, type Reference } from "../../ledger/locator.ts";
 import type { Outline } from "../../outline/types.ts";
 import type { WarningBlock } from "../../report/blocks.ts";
 import type { FilePath } from "../../text/paths.ts";
-import type { Span, TextFile } from "../../text/text-file.ts";
+import { emptyFile, type Span, type TextFile } from "../../text/text-file.ts";
 import type { OpenFile } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
 import { outlineOf } from "../shared/structure.ts";
@@ -32,7 +32,7 @@ export class Draft {
       });
     this.open = open;
     this.path = open.path;
-    this.file = open.version.file;
+    this.file = open.stats ? open.version.file : emptyFile(context.files.encodingOf(open.path.absolute));
     this.context = context;
     this.locator = new Locator(this.file, context.seen(open.path), context.policy);
   }

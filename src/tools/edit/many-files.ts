@@ -1,4 +1,5 @@
 // One replacement in every file of a glob or a folder.
+
 import { setImmediate as breathe } from "node:timers/promises";
 import { plural } from "../../base/plural.ts";
 import { ToolError, throwIfAborted } from "../../base/tool-error.ts";
@@ -6,6 +7,7 @@ import { applySplices } from "../../change/splice.ts";
 import { warning } from "../../report/blocks.ts";
 import { listFiles } from "../../search/files.ts";
 import { assertWritable } from "../../text/safe-write.ts";
+import { inForm, type NotebookForm, usualForm } from "../../workspace/notebooks.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import { statExisting } from "../shared/existing-path.ts";
 import { searchWarnings } from "../shared/search-listing.ts";
@@ -39,6 +41,7 @@ export async function editMany(
   operations: Operation[],
   { root, glob, shown, absolute }: Selection,
   context: ToolContext,
+  form: NotebookForm = usualForm(context.turn),
 ): Promise<Outcome<EditFields>> {
   const { files, signal } = context;
   await statExisting(root, files);
@@ -53,7 +56,7 @@ export async function editMany(
     throwIfAborted(signal);
     let draft: Draft;
     try {
-      const open = files.load(files.locate(name));
+      const open = files.load(inForm(files.locate(name), form, files));
       if (open.isBinary || drafts.has(open.path.real)) continue;
       draft = new Draft(open, context);
     } catch (error) {

@@ -44,7 +44,7 @@ export function textOf({ fields }: Operation): string | undefined {
   return fields.new_text ?? fields.new_body;
 }
 
-function parseAnchor(given: string, locator: Locator, { lenient, rows }: Policy): Reference | undefined {
+export function parseAnchor(given: string, locator: Locator, { lenient, rows }: Policy): Reference | undefined {
   const [, line, hash] = (lenient ? SLOPPY_ANCHOR : EXACT_ANCHOR).exec(given) ?? [];
   if (line && hash) return { line: Number(line), hash: hash.toLowerCase(), label: `${line}:${hash.toLowerCase()}` };
   if (!lenient) return undefined;

@@ -1,19 +1,22 @@
 // From the operations of a call to splices of each file that it touches. Every fault is gathered, so that one retry can mend all.
+
 import { lazy } from "../../base/lazy.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import type { Splice } from "../../change/splice.ts";
 import type { Reference } from "../../ledger/locator.ts";
 import type { OutlineSymbol } from "../../outline/types.ts";
 import { Refusal } from "../../report/blocks.ts";
-import { exists, type FilePath } from "../../text/paths.ts";
+import { exists, type FilePath, isNotebook } from "../../text/paths.ts";
 import { assertWritable } from "../../text/safe-write.ts";
 import type { Span } from "../../text/text-file.ts";
+import type { NotebookForm } from "../../workspace/notebooks.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
 import { statExisting } from "../shared/existing-path.ts";
 import { spanOf } from "../shared/structure.ts";
 import { Draft } from "./draft.ts";
 import { typedLines } from "./new-lines.ts";
 import { newTextOf } from "./new-text.ts";
+import { chooseForm } from "./notebook-form.ts";
 import { isTransfer, missing, type Operation } from "./operations.ts";
 import { refuseAnchors } from "./refusal.ts";
 import { createFinder, textNotFound } from "./replace.ts";
@@ -41,10 +44,32 @@ function startsNewFile(operations: Operation[], path: FilePath): boolean {
   return operations.every(adds) && operations.some(({ fields }) => fields.from_path) && !exists(path.real);
 }
 
-async function openTarget(operations: Operation[], path: FilePath, context: ToolContext): Promise<Draft> {
+/** `path` itself or, for a notebook, the form of it that these operations mean. */
+function formOf(
+  path: FilePath,
+  operations: Operation[],
+  role: "target" | "source",
+  context: ToolContext,
+  form?: NotebookForm,
+): FilePath {
+  if (!isNotebook(path.absolute)) return path;
+  const anchors = operations.flatMap(({ fields }) => [
+    ...(role === "target" ? [fields.anchor, fields.after_anchor] : []),
+    ...(role === "source" || fields.from_path === undefined ? [fields.start_anchor, fields.end_anchor] : []),
+  ]);
+  const oldTexts = operations.flatMap(({ fields }) => (!fields.match && fields.old_text) || []);
+  return chooseForm(path, { form, anchors: anchors.filter((one) => one !== undefined), oldTexts }, context);
+}
+
+async function openTarget(
+  operations: Operation[],
+  path: FilePath,
+  context: ToolContext,
+  form?: NotebookForm,
+): Promise<Draft> {
   const { files, policy, readTool } = context;
   if (!startsNewFile(operations, path)) assertWritable(path, await statExisting(path, files));
-  const draft = new Draft(files.loadOrAbsent(path), context);
+  const draft = new Draft(files.loadOrAbsent(formOf(path, operations, "target", context, form)), context);
   if (policy.lenient || !draft.locator.seen.awaitsRead) return draft;
   throw new ToolError("file-not-read", `${path.shown} has not been read since you last changed it.`, {
     hint: `Call ${readTool} on it, then retry.`,
@@ -61,8 +86,10 @@ async function openSources(operations: Operation[], target: Draft): Promise<Map<
       const stats = await statExisting(path, context.files);
       if (kind === "move_lines") assertWritable(path, stats);
     }
+    const ofSource = () => operations.filter((one) => one.fields.from_path === fields.from_path);
     const draft =
-      [...byName.values()].find((one) => one.path.real === path.real) ?? new Draft(context.files.load(path), context);
+      [...byName.values()].find((one) => one.path.real === path.real) ??
+      new Draft(context.files.load(formOf(path, ofSource(), "source", context)), context);
     byName.set(fields.from_path, draft);
     if (draft === target || !draft.locator.seen.isEmpty || !context.policy.remembers) continue;
     // Path guards have not seen this file, so neither a result nor a refusal must become a way to read it.
@@ -92,8 +119,13 @@ async function linesToReplace(
   return span && { ...span, symbol };
 }
 
-export async function planEdit(operations: Operation[], path: FilePath, context: ToolContext): Promise<Plan> {
-  const target = await openTarget(operations, path, context);
+export async function planEdit(
+  operations: Operation[],
+  path: FilePath,
+  context: ToolContext,
+  form?: NotebookForm,
+): Promise<Plan> {
+  const target = await openTarget(operations, path, context, form);
   const byName = await openSources(operations, target);
   const drafts = [...new Set(byName.values())];
   const sources = new Map(drafts.slice(1).map((draft): [Draft, Span[]] => [draft, []]));

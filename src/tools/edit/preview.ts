@@ -1,14 +1,16 @@
 import { Locator } from "../../ledger/locator.ts";
+import { ledgerKeyOf } from "../../text/paths.ts";
+import { inForm } from "../../workspace/notebooks.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Operation, referenceOf } from "./operations.ts";
 
 /** The lines that a move or a copy by anchors would take from another file, as far as memory tells. For a host's guards. */
 export function linesTakenBy(fields: Operation["fields"], { files, ledger, policy }: Workspace): string | undefined {
   try {
-    const path = fields.from_path === undefined ? undefined : files.resolve(fields.from_path);
-    const file = path && files.recall(path, ledger.latest(path.real)?.id ?? "")?.file;
+    const path = fields.from_path === undefined ? undefined : inForm(files.resolve(fields.from_path), "cells", files);
+    const file = path && files.recall(path, ledger.latest(ledgerKeyOf(path))?.id ?? "")?.file;
     if (!file) return undefined;
-    const locator = new Locator(file, ledger.asOf({ audience: "model", asOf: ledger.now }, path.real), policy);
+    const locator = new Locator(file, ledger.asOf({ audience: "model", asOf: ledger.now }, ledgerKeyOf(path)), policy);
     const operation: Operation = { kind: "copy_lines", item: 1, fields, references: {} };
     const span = locator.span(
       referenceOf<never>(operation, "start_anchor", locator, policy),

@@ -1,16 +1,18 @@
 import { lazy } from "../../base/lazy.ts";
 import { quote } from "../../base/quote.ts";
 import { ToolError } from "../../base/tool-error.ts";
+import { isMarker } from "../../notebook/notebook.ts";
 import { Refusal } from "../../report/blocks.ts";
 import { escapeLine } from "../../text/escape.ts";
 import { edgesOf } from "../../text/rows.ts";
+import type { TextFile } from "../../text/text-file.ts";
 import { stripLabels } from "../shared/typed-text.ts";
 import type { Draft } from "./draft.ts";
 import { findNearMiss } from "./near-miss.ts";
 import { newTextOf } from "./new-text.ts";
 import { missing, type Operation } from "./operations.ts";
 import { rowsToShow } from "./refusal.ts";
-import { findText, linesOfMatch, type TextPatch } from "./replace-text.ts";
+import { findText, linesOfMatch, type TextMatch, type TextPatch } from "./replace-text.ts";
 import { candidateLines } from "./text-index.ts";
 
 const MAX_REPLACEMENTS = 200_000;
@@ -26,6 +28,17 @@ export function oldTextOf(operation: Operation): string {
   return oldText;
 }
 
+/** A name in a notebook's source is often in an output's note too, and "code" is in every header. */
+function isInsideMarker(file: TextFile, { from, to }: TextMatch): boolean {
+  const index = file.lineAt(from);
+  const isPart = from > file.start(index) || to < file.contentEnd(index);
+  return (
+    isPart &&
+    to <= file.contentEnd(index) &&
+    isMarker(file.bytes.toString("latin1", file.start(index), file.start(index) + 20))
+  );
+}
+
 /** Gives a function that finds what one of these `replace` operations changes in the draft's file. */
 export function createFinder(operations: Operation[], draft: Draft): (operation: Operation) => Promise<TextPatch[]> {
   const { file, locator, context } = draft;
@@ -39,7 +52,7 @@ export function createFinder(operations: Operation[], draft: Draft): (operation:
       fields: { all, match = "text" },
     } = operation;
     const oldText = oldTextOf(operation);
-    const limit = (all ? MAX_REPLACEMENTS : MAX_MATCHES_SHOWN) + 1;
+    const limit = (all || draft.path.cells ? MAX_REPLACEMENTS : MAX_MATCHES_SHOWN) + 1;
     let patches: Omit<TextPatch, "item">[];
     if (match === "text") {
       let matches = findText(file, oldText, !all, limit, candidates?.get(oldText));
@@ -51,6 +64,7 @@ export function createFinder(operations: Operation[], draft: Draft): (operation:
       patches = await (await loadPatterns()).findPattern(draft, match, oldText, newTextOf(operation, draft), limit);
       if (match !== "word") for (const text of new Set(patches.map((patch) => patch.text))) draft.foreign.push(text);
     }
+    if (draft.path.cells) patches = patches.filter((patch) => !isInsideMarker(file, patch));
     if (patches.length > MAX_REPLACEMENTS) {
       throw new ToolError("invalid-argument", `Item ${item}: old_text occurs over ${MAX_REPLACEMENTS} times.`, {
         hint: "Use a streaming program such as sed.",
@@ -86,7 +100,8 @@ export function describeMiss(operation: Operation, where: string): string {
 /** With `explain`, it looks for the lines that were most likely meant. */
 export function textNotFound(operation: Operation, draft: Draft, explain: boolean): ToolError {
   const { match = "text" } = operation.fields;
-  const cause = describeMiss(operation, draft.path.shown);
+  const { shown, cells } = draft.path;
+  const cause = describeMiss(operation, cells ? `the cells of ${shown} (notebook:"json" edits its JSON)` : shown);
   const bare = stripLabels(oldTextOf(operation), draft.locator, draft.context.policy.rows === "numbered");
   const miss = explain && match === "text" ? findNearMiss(draft.file, bare) : undefined;
   if (!miss)

@@ -20,7 +20,7 @@ const replacesAll = ({ kind, fields }: Operation) => kind === "replace" && field
 
 function apply(draft: Draft, named: boolean, moves: boolean): Edited {
   const { open, splices, warnings, foreign } = draft;
-  const applied = applySplices(open.version, splices);
+  const applied = applySplices({ ...open.version, file: draft.file }, splices);
   const details = { named, foreign, ...(moves && { moves }) };
   return {
     ...applied,
@@ -58,7 +58,7 @@ export async function run(input: InputOf<typeof edit>, context: ToolContext): Pr
     });
   }
   if (selection && operations.every(replacesAll))
-    return (await loadManyFiles()).editMany(operations, selection, context);
+    return (await loadManyFiles()).editMany(operations, selection, context, input.notebook);
   if (selection && policy.lenient && (!selection.glob || input.path.includes("*"))) {
     const [code, what] = selection.glob
       ? (["file-not-found", "a glob"] as const)
@@ -67,5 +67,5 @@ export async function run(input: InputOf<typeof edit>, context: ToolContext): Pr
       hint: "Name a file. Only replace with all:true goes through many.",
     });
   }
-  return report(await planEdit(operations, path, context), context);
+  return report(await planEdit(operations, path, context, input.notebook), context);
 }

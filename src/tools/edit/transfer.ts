@@ -1,7 +1,10 @@
 // Moves and copies, within a file and between files.
+
+import { isAscii } from "node:buffer";
 import { ToolError } from "../../base/tool-error.ts";
 import { assertFits, overlapError, type Splice } from "../../change/splice.ts";
 import { fragment, type Span } from "../../text/text-file.ts";
+import { warnOfGuess } from "../../workspace/guessed-encoding.ts";
 import type { Draft } from "./draft.ts";
 import { importedLines, typedLines } from "./new-lines.ts";
 import { type Operation, whereIs } from "./operations.ts";
@@ -17,6 +20,10 @@ function arrival({ kind, item }: Operation, source: Draft, target: Draft, span: 
   target.copiedBytes += lines.bytes.length;
   assertFits(target.copiedBytes);
   if (isForeign) target.foreign.push(source.file.decode(span));
+  const [from, to] = [source.file.encoding, target.file.encoding];
+  // Between two files of one guessed encoding, the target's own warning says it.
+  if (from.guessed && !(to.guessed && to.name === from.name) && !isAscii(source.file.slice(span)))
+    target.warnOnce(warnOfGuess(source.path, from));
   const moves = kind === "move_lines" && !isForeign;
   return { start: at, end: at, lines, item, origin: "copied", ...(moves && { movedFrom: span.start }) };
 }

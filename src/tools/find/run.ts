@@ -1,7 +1,7 @@
 import { quote } from "../../base/quote.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import { budgetOf } from "../../report/fit.ts";
-import { findEntries } from "../../search/file-walk.ts";
+import { findEntries, type NearEntry } from "../../search/file-walk.ts";
 import { PAGE } from "../../text/rows.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { FieldsOf, InputOf } from "../define.ts";
@@ -12,6 +12,17 @@ import type { find } from "./declaration.ts";
 
 const DEFAULT_LIMIT = 1000;
 const SECONDS_IN: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
+
+/** What to say of an entry that was nearly found. */
+const NEAR: Record<NearEntry["cause"], string> = {
+  type: 'is of another type: give type "any"',
+  filters: "does, but not its size or age",
+  regex: "does with regex:true",
+  case: "differs in letter case",
+  part: "holds the pattern: put * around it",
+  depth: "lies deeper: start the pattern with **/",
+  ignored: "is ignored: give its folder as path, or use ls",
+};
 
 const invalid = (name: string, given: string, expected: string) =>
   new ToolError("invalid-argument", `${name} is ${quote(given)}.`, { hint: `Give it as ${expected}.` });
@@ -57,7 +68,9 @@ export async function run(
     entries: found.entries.map((entry) => ({ path: files.show(entry.path), type: entry.type })),
     total: found.total,
     pathOf: (entry) => entry.path,
-    ifNone: "Nothing matches. Ignored files are left out.",
+    ifNone: found.near
+      ? `Nothing matches. ${files.show(found.near.path)} ${NEAR[found.near.cause]}.`
+      : `Nothing matches${options.maxDepth ? ` within depth ${options.maxDepth}` : ""}. Ignored files are left out.`,
   });
   return {
     blocks: [...blocks, ...searchWarnings(found.warnings)],

@@ -1,5 +1,5 @@
-import { atLeast, boolean, integer, listOf, object, oneOf, string } from "../../base/schema.ts";
-import { declare, search } from "../define.ts";
+import { atLeast, boolean, integer, listOf, object, oneOf, string, undeclared } from "../../base/schema.ts";
+import { declare, notebookForm, search } from "../define.ts";
 
 const input = object(
   { pattern: string },
@@ -12,6 +12,14 @@ const input = object(
     limit: atLeast(1),
     summary: boolean,
     scope: oneOf("symbol", "name"),
+    notebook: notebookForm,
+    word: undeclared(boolean),
+    before: undeclared(atLeast(0)),
+    after: undeclared(atLeast(0)),
+    namesOnly: undeclared(boolean),
+    /** More patterns, and more paths. */
+    patterns: undeclared(listOf(string)),
+    also: undeclared(listOf(string)),
   },
 );
 

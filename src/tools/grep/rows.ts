@@ -8,7 +8,9 @@ import type { ToolContext } from "../../workspace/tool.ts";
 import { describeSymbol, loadLookup, outlineOf, spanOf } from "../shared/structure.ts";
 
 export interface RowOptions {
-  context: number;
+  /** Lines of context. */
+  before: number;
+  after: number;
   scope: "symbol" | "name" | undefined;
 }
 
@@ -18,7 +20,12 @@ const CHARS_BEFORE_MATCH = 100;
 
 const loadHugeReader = lazy(() => import("../../text/huge-file.ts"));
 
-const around = (index: number, lines: number): Span => ({ start: Math.max(0, index - lines), end: index + lines + 1 });
+function around(index: number, before: number, after = before): Span {
+  return {
+    start: Math.max(0, index - Math.min(before, PAGE.maxLines)),
+    end: index + Math.min(after, PAGE.maxLines) + 1,
+  };
+}
 
 function windowAt(column: number): CharWindow {
   const from = column + CHARS_BEFORE_MATCH < NEVER_CLIPPED_CHARS ? 0 : column - CHARS_BEFORE_MATCH;
@@ -67,7 +74,7 @@ export async function rowsOfMatches(
   const columns = new Map(hits.map(({ line, column }) => [line - 1, column]));
   const indexes = [...columns.keys()].slice(0, shown);
   const { headings, spans } = await symbolsAround(source, indexes, options, context);
-  for (const index of indexes) spans.push(around(index, Math.min(options.context, PAGE.maxLines)));
+  for (const index of indexes) spans.push(around(index, options.before, options.after));
 
   function* wanted(): Generator<number> {
     // Stop before the first match past the limit, which would pass for context.
@@ -90,6 +97,7 @@ export async function rowsOfMatches(
       if (windows.size <= PAGE.maxLines) windows.set(index, windowAt(columns.get(index) ?? 0));
     const found = await (await loadHugeReader()).readHugeFile(
       source.path,
+      context.files.encodingOf(source.path.absolute),
       (index) => windows.get(index),
       context.signal,
     );

@@ -1,58 +1,33 @@
 import { plural } from "../../base/plural.ts";
+import { listSome } from "../../base/quote.ts";
 import { ToolError } from "../../base/tool-error.ts";
-import type { Version } from "../../change/version.ts";
 import { type Block, type Delivery, type ListBlock, note, type RowsBlock } from "../../report/blocks.ts";
 import { budgetOf } from "../../report/fit.ts";
-import {
-  type FileMatches,
-  findIgnoredMatch,
-  globSelectsNothing,
-  searchText,
-  type TextQuery,
-  type TextSource,
-} from "../../search/text-search.ts";
+import { explainNoMatch } from "../../search/no-match.ts";
+import { type FileMatches, searchText, type TextMatches, type TextQuery } from "../../search/text-search.ts";
 import { assertRegularFile, MAX_FILE_BYTES, statPath } from "../../text/disk.ts";
 import type { Files } from "../../workspace/files.ts";
+import { usualForm } from "../../workspace/notebooks.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { FieldsOf, InputOf } from "../define.ts";
 import { statExisting } from "../shared/existing-path.ts";
 import { countMatches, cutNote, searchWarnings } from "../shared/search-listing.ts";
+import { type Loaded, textSourceOf } from "../shared/text-source.ts";
 import type { grep } from "./declaration.ts";
 import { type RowOptions, rowsOfMatches } from "./rows.ts";
 
 type Fields = FieldsOf<typeof grep>;
 
 interface Search {
-  found: FileMatches<Version>[];
+  found: FileMatches<Loaded>[];
   problems: string[];
   limit: number;
 }
 
 const DEFAULT_LIMIT = 100;
+const MAX_PATHS = 1000;
 
 const totalOf = (found: FileMatches[]) => found.reduce((sum, { count }) => sum + count, 0);
-
-async function explainNoMatch(query: TextQuery, files: Files): Promise<string> {
-  const ignored = query.isFolder ? await findIgnoredMatch(query) : undefined;
-  if (ignored?.path)
-    return `No matches, except in ignored files such as ${files.show(ignored.path)}. Give such a file or its folder as path.`;
-  if (query.glob && (await globSelectsNothing(query)))
-    return "No matches: no file fits the glob. For several kinds, write *.{a,b}.";
-  return ignored?.timedOut
-    ? "No matches. Ignored files were not searched: give one, or its folder, as path."
-    : "No matches.";
-}
-
-/** Hits are found in the very version whose rows are shown. */
-function sourceOf(files: Files): TextSource<Version> {
-  return {
-    load(path) {
-      const { version, isBinary } = files.load(files.locate(path));
-      return isBinary ? undefined : version;
-    },
-    isReadByName: () => false,
-  };
-}
 
 async function listMatches(search: Search, options: RowOptions, context: ToolContext): Promise<Outcome<Fields>> {
   const { found, problems, limit } = search;
@@ -61,7 +36,7 @@ async function listMatches(search: Search, options: RowOptions, context: ToolCon
   for (const { path, hits, loaded } of found) {
     if (room <= 0) break;
     try {
-      const source = { path: context.files.locate(path), version: loaded };
+      const source = loaded ?? { path: context.files.locate(path), version: undefined };
       if (!loaded && statPath(source.path).size <= MAX_FILE_BYTES)
         throw new ToolError("binary-file", `${source.path.shown} matches, but is a binary file`);
       listed.push(await rowsOfMatches(source, hits, Math.min(room, hits.length), options, context));
@@ -94,14 +69,16 @@ async function listMatches(search: Search, options: RowOptions, context: ToolCon
   };
 }
 
-function listCounts({ found, problems, limit }: Search, files: Files): Outcome<Fields> {
+function listCounts({ found, problems, limit }: Search, namesOnly: boolean, files: Files): Outcome<Fields> {
   const totalMatches = totalOf(found);
   const list: ListBlock = {
     kind: "list",
-    lines: found.slice(0, limit).map(({ path, count }) => `${files.show(path)}: ${count}`),
+    lines: found.slice(0, limit).map(({ path, count }) => files.show(path) + (namesOnly ? "" : `: ${count}`)),
   };
   const total =
-    totalMatches > 0 ? [note(`[${plural(totalMatches, "match", "matches")} in ${plural(found.length, "file")}]`)] : [];
+    totalMatches > 0 && !namesOnly
+      ? [note(`[${plural(totalMatches, "match", "matches")} in ${plural(found.length, "file")}]`)]
+      : [];
   const tell = (delivery: Delivery) => cutNote(delivery.countOf(list), found.length, delivery.isCut(list), "files");
   return {
     blocks: [list, ...total, { kind: "tally", about: [list], tell }],
@@ -112,29 +89,65 @@ function listCounts({ found, problems, limit }: Search, files: Files): Outcome<F
   };
 }
 
-export async function run(input: InputOf<typeof grep>, context: ToolContext): Promise<Outcome<Fields>> {
-  const { files, settings, signal } = context;
-  const { pattern, glob, literal = false, ignoreCase = false, limit = DEFAULT_LIMIT, summary, scope } = input;
-  const root = files.resolve(input.path ?? ".");
-  const stats = await statExisting(root, files);
-  if (!stats.isDirectory()) assertRegularFile(stats, root.shown);
-  const query: TextQuery = {
-    pattern,
+async function queriesOf(input: InputOf<typeof grep>, limit: number, context: ToolContext): Promise<TextQuery[]> {
+  const { files, signal } = context;
+  const { glob, literal = false, ignoreCase = false, word, patterns = [], also = [] } = input;
+  if (also.length >= MAX_PATHS)
+    throw new ToolError("invalid-argument", `A call searches at most ${MAX_PATHS} paths.`, {
+      hint: "Give their folder, with a glob.",
+    });
+  const common = {
+    pattern: [input.pattern, ...patterns],
     literal,
     ignoreCase,
+    word,
     glob,
-    path: root.absolute,
-    isFolder: stats.isDirectory(),
     cwd: files.cwd,
-    limit: summary ? 0 : Math.min(limit, settings.grep.maxLines) + 1,
+    limit,
     signal,
   };
+  const queries: TextQuery[] = [];
+  for (const given of [...(input.path === undefined && also.length > 0 ? [] : [input.path ?? "."]), ...also]) {
+    const root = files.resolve(given);
+    // The host's guards have seen only the call's own path.
+    if (also.includes(given)) await context.screenRead({ path: root.shown }, []);
+    const stats = await statExisting(root, files);
+    if (!stats.isDirectory()) assertRegularFile(stats, root.shown);
+    queries.push({ ...common, path: root.absolute, isFolder: stats.isDirectory() });
+  }
+  return queries;
+}
 
-  const { files: found, problems } = await searchText(query, sourceOf(files));
+async function explain(queries: TextQuery[], results: TextMatches<Loaded>[], files: Files): Promise<Block[]> {
+  const causes: string[] = [];
+  for (const [at, query] of queries.slice(0, 3).entries())
+    causes.push(await explainNoMatch(query, results[at]?.matchedOnDisk ?? [], files.show));
+  const binaries = results.flatMap((result) => result.binaries);
+  const [fullest = ""] = causes.sort((a, b) => b.length - a.length);
+  const skipped = `[Skipped as binary: ${listSome(binaries.map(files.show), 3)}]`;
+  return [note(fullest), ...(binaries.length > 0 ? [note(skipped)] : [])];
+}
+
+export async function run(input: InputOf<typeof grep>, context: ToolContext): Promise<Outcome<Fields>> {
+  const { files, settings } = context;
+  const { limit = DEFAULT_LIMIT, namesOnly = false, scope, context: lines = 0, before = lines, after = lines } = input;
+  const isList = input.summary || namesOnly;
+  const queries = await queriesOf(input, isList ? 0 : Math.min(limit, settings.grep.maxLines) + 1, context);
+  const source = textSourceOf(files, input.notebook ?? usualForm(context.turn));
+  const results: TextMatches<Loaded>[] = [];
+  for (const query of queries) results.push(await searchText(query, source));
+
+  // A file under two of the paths counts once.
+  const byPath = Map.groupBy(
+    results.flatMap((result) => result.files),
+    ({ path }) => path,
+  );
+  const found = [...byPath.values()].flatMap((same) => same.slice(0, 1));
+  const problems = [...new Set(results.flatMap((result) => result.problems))];
   const search = { found, problems, limit };
-  const { blocks, value } = summary
-    ? listCounts(search, files)
-    : await listMatches(search, { context: input.context ?? 0, scope }, context);
-  const opening: Block[] = totalOf(found) === 0 ? [note(await explainNoMatch(query, files))] : [];
+  const { blocks, value } = isList
+    ? listCounts(search, namesOnly, files)
+    : await listMatches(search, { before, after, scope }, context);
+  const opening = found.length === 0 ? await explain(queries, results, files) : [];
   return { blocks: [...blocks, ...opening, ...searchWarnings(problems)], budget: budgetOf(settings.grep), value };
 }

@@ -1,8 +1,8 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { budgetOf } from "../../report/fit.ts";
-import { matchesGlob } from "../../search/glob.ts";
 import { fileError } from "../../text/disk.ts";
+import { compileGlob } from "../../text/glob.ts";
 import type { FilePath } from "../../text/paths.ts";
 import { PAGE } from "../../text/rows.ts";
 import type { Files } from "../../workspace/files.ts";
@@ -37,9 +37,11 @@ export function listFolder(
   } catch (error) {
     throw fileError(error, path.shown);
   }
+  const fits = compileGlob(glob?.replace(/\/$/, "") || "*");
+  const deeper = /\/./.test(glob ?? "") ? " ls lists one folder: find looks below it." : "";
   const all = found
-    .filter(({ name }) => !glob || matchesGlob(name, glob))
     .map((entry) => ({ name: entry.name, type: typeOf(entry, path.real, files), key: entry.name.toLowerCase() }))
+    .filter(({ name, type }) => fits([name]) && (type === "dir" || !glob?.endsWith("/")))
     .sort((a, b) =>
       a.type !== b.type ? (a.type === "dir" ? -1 : 1) : a.key < b.key || (a.key === b.key && a.name < b.name) ? -1 : 1,
     )
@@ -48,7 +50,7 @@ export function listFolder(
     entries: all.slice(0, limit),
     total: all.length,
     pathOf: ({ name }) => files.show(join(path.absolute, name)),
-    ifNone: glob ? `No entry of ${path.shown} matches.` : `${path.shown} is empty.`,
+    ifNone: glob ? `No entry of ${path.shown} matches.${deeper}` : `${path.shown} is empty.`,
   });
   const budget = budgetOf({ ...PAGE, maxLines: Infinity });
   return { blocks, budget, value: (delivery) => ({ path: path.absolute, ...value(delivery) }) };

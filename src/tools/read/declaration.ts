@@ -10,7 +10,7 @@ import {
   string,
   undeclared,
 } from "../../base/schema.ts";
-import { declare, folderEntries, lineRange, lines } from "../define.ts";
+import { declare, folderEntries, lineRange, lines, notebookForm } from "../define.ts";
 
 export interface MapSymbol {
   name: string;
@@ -39,6 +39,10 @@ const place = {
 const extras = {
   /** Set if it is not UTF-8. */
   encoding: string,
+  /** Set if the rows are a notebook's cells. */
+  notebook: oneOf("cells"),
+  /** The text of a notebook's output. */
+  output: string,
   map: object({ language: string, partial: boolean, symbols: listOf(mapSymbol) }, { omitted: string }),
   bundle: listOf(object({ symbol, lines })),
   entries: folderEntries,
@@ -56,6 +60,7 @@ const input = object(
     bundle: oneOf("local"),
     map: boolean,
     charOffset: atLeast(0),
+    notebook: notebookForm,
     endLine: undeclared(atLeast(1)),
   },
 );

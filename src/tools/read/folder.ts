@@ -1,4 +1,5 @@
 // A folder's map, and the definitions below it.
+
 import { plural } from "../../base/plural.ts";
 import { listSome } from "../../base/quote.ts";
 import { ToolError } from "../../base/tool-error.ts";
@@ -13,6 +14,7 @@ import type { OpenFile } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
 import { searchWarnings } from "../shared/search-listing.ts";
 import { describeSymbol, loadLookup, outlineOf } from "../shared/structure.ts";
+import { textSourceOf } from "../shared/text-source.ts";
 import { extend, type Part, withoutRows } from "./page.ts";
 import type { ReadRequest } from "./request.ts";
 import { readSymbol } from "./symbols.ts";
@@ -150,9 +152,10 @@ async function filesNaming(selectors: string[], folder: FilePath, { files, signa
     signal,
   };
   const pattern = `(?:${names.join("|")})`;
+  const source = textSourceOf(files, "json");
   const [likely, all] = await Promise.all([
-    searchText({ ...query, pattern: DEFINING_WORD + pattern }),
-    searchText({ ...query, pattern }),
+    searchText({ ...query, pattern: DEFINING_WORD + pattern }, source),
+    searchText({ ...query, pattern }, source),
   ]);
   return { paths: [...new Set([...likely.files, ...all.files].map(({ path }) => path))], problems: all.problems };
 }

@@ -2,6 +2,7 @@ import { quote } from "../../base/quote.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import { exists, type FilePath } from "../../text/paths.ts";
 import type { Files } from "../../workspace/files.ts";
+import type { NotebookForm } from "../../workspace/notebooks.ts";
 import type { InputOf } from "../define.ts";
 import type { read } from "./declaration.ts";
 
@@ -15,6 +16,7 @@ export interface ReadRequest {
   symbol?: string | undefined;
   bundle?: "local" | undefined;
   map?: boolean | undefined;
+  notebook?: NotebookForm | undefined;
   /** The call's `path` is this one as it stands, so the host's guards have seen it. */
   named: boolean;
 }

@@ -3,7 +3,7 @@ import { ToolError } from "../../base/tool-error.ts";
 import { type Block, note, warning } from "../../report/blocks.ts";
 import { budgetOf } from "../../report/fit.ts";
 import { assertRegularFile, formatSize, MAX_FILE_BYTES } from "../../text/disk.ts";
-import type { FilePath } from "../../text/paths.ts";
+import { type FilePath, isNotebook } from "../../text/paths.ts";
 import { PAGE } from "../../text/rows.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { FieldsOf, InputOf } from "../define.ts";
@@ -17,6 +17,7 @@ const MAX_PLACES = 50;
 
 const loadFolderLister = lazy(() => import("../ls/run.ts"));
 const loadFolderReader = lazy(() => import("./folder.ts"));
+const loadNotebookReader = lazy(() => import("./notebook.ts"));
 const loadHugeReader = lazy(() => import("../../text/huge-file.ts"));
 
 /** Says which of these arguments were given, since they mean nothing for this kind of path. */
@@ -44,12 +45,13 @@ async function readNonText(request: ReadRequest, size: number, context: ToolCont
 async function readHuge(request: ReadRequest, size: number, context: ToolContext): Promise<Part> {
   const { path, offset = 1 } = request;
   const { readHugeFile } = await loadHugeReader();
-  const counted = offset < 0 ? await readHugeFile(path, () => undefined, context.signal) : undefined;
+  const named = context.files.encodingOf(path.absolute);
+  const counted = offset < 0 ? await readHugeFile(path, named, () => undefined, context.signal) : undefined;
   const span = requestedSpan(request, counted?.lineCount ?? 0);
   const end = Math.min(span.end, span.start + PAGE.maxLines);
   const windowFor = (index: number) =>
     index >= span.start && index < end ? windowOf(request, span, index) : undefined;
-  const found = await readHugeFile(path, windowFor, context.signal);
+  const found = await readHugeFile(path, named, windowFor, context.signal);
   if (!found) return readNonText(request, size, context);
   const page = readPage(request, { ...found, path, version: undefined, rowAt: (index) => found.rows.get(index) }, span);
   const why =
@@ -78,9 +80,10 @@ async function readPlace(request: ReadRequest, context: ToolContext): Promise<Pa
   assertRegularFile(stats, request.path.shown);
   if (stats.size > MAX_FILE_BYTES) return [await readHuge(request, Number(stats.size), context)];
   const open = context.files.load(request.path);
-  return open.isBinary
-    ? [await readNonText(request, open.version.file.bytes.length, context)]
-    : readText(request, open, context);
+  if (open.isBinary) return [await readNonText(request, open.version.file.bytes.length, context)];
+  if (!isNotebook(open.path.absolute)) return readText(request, open, context);
+  const parts = await (await loadNotebookReader()).readNotebook(request, open, context);
+  return parts.map((part) => ({ ...part, path: request.path }));
 }
 
 /** The parts of one file, once the host's guards have seen that it is read. */
@@ -96,7 +99,7 @@ async function screen(parts: Part[], path: FilePath, request: ReadRequest, conte
 }
 
 export async function run(input: InputOf<typeof read>, context: ToolContext): Promise<Outcome<FieldsOf<typeof read>>> {
-  const places = [input, ...(input.also ?? []).map((path) => ({ path }))];
+  const places = [input, ...(input.also ?? []).map((path) => ({ path, notebook: input.notebook }))];
   if (places.length > MAX_PLACES)
     throw new ToolError("invalid-argument", `A call reads at most ${MAX_PLACES} places, not ${places.length}.`, {
       hint: "Split them over several calls.",

@@ -7,7 +7,7 @@ import { anchoredLine } from "../../text/rows.ts";
 import type { TextFile } from "../../text/text-file.ts";
 import type { OpenFile } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
-import { outlineOf, UNSUPPORTED } from "../shared/structure.ts";
+import { outlineOf, programOf, UNSUPPORTED } from "../shared/structure.ts";
 import type { MapSymbol } from "./declaration.ts";
 import { extend, type Part, type RowSource, readPage, requestedSpan } from "./page.ts";
 import type { ReadRequest } from "./request.ts";
@@ -57,14 +57,15 @@ function warnOfConflicts(file: TextFile): Block[] {
 }
 
 async function readRange(request: ReadRequest, source: RowSource, file: TextFile, context: ToolContext): Promise<Part> {
-  const { path } = request;
+  const { path } = source;
   const span = requestedSpan(request, file.lineCount);
   const page = readPage(request, source, span);
   const hasRange = request.offset !== undefined || request.limit !== undefined || request.charOffset !== undefined;
   // A script or a pipe wants the page that it asked for.
   const isLong = file.lineCount > WHOLE_FILE_LINES && context.turn.audience === "model" && context.policy.remembers;
   const wantsMap = hasRange ? page.isCapped && !context.seen(path).mapShown : page.isCapped || isLong;
-  if (!request.map && !wantsMap) return page;
+  // A map of a notebook leaves out its prose, and all the code that is in no function.
+  if (!request.map && (!wantsMap || path.cells)) return page;
 
   const outline = await outlineOf(path, file, context);
   if (typeof outline === "string") {
@@ -89,7 +90,7 @@ async function readByName(
   context: ToolContext,
 ): Promise<Part[]> {
   const [outline, { readSymbols, readMentions }] = [
-    await outlineOf(request.path, file, context),
+    await outlineOf(source.path, file, context),
     await loadSymbolReader(),
   ];
   if (typeof outline === "string") return [await readMentions(list, source, file, outline)];
@@ -107,7 +108,7 @@ export async function readText(request: ReadRequest, open: OpenFile, context: To
   // An edit is likely to follow, and should find the parser ready.
   if (context.policy.remembers)
     context.outliner().then(
-      (outliner) => outliner.prepare(open.path.absolute, file.text(0)),
+      (outliner) => outliner.prepare(programOf(open.path).name, file.text(0)),
       () => {},
     );
   return parts.map((part, at) => (at === 0 ? { ...part, blocks: [...warnOfConflicts(file), ...part.blocks] } : part));

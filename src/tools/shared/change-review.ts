@@ -1,4 +1,5 @@
 // What is worth saying of any change, whichever tool made it.
+
 import { lazy } from "../../base/lazy.ts";
 import { listSome } from "../../base/quote.ts";
 import type { Hunk } from "../../change/change-set.ts";
@@ -11,6 +12,7 @@ import type { FilePath } from "../../text/paths.ts";
 import { indexesOf } from "../../text/rows.ts";
 import type { TextFile } from "../../text/text-file.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
+import { programOf } from "./structure.ts";
 
 export interface FileReview {
   symbols: Review["symbols"];
@@ -67,13 +69,13 @@ async function reviewSyntax(
   after: Version,
   context: ToolContext,
 ): Promise<FileReview> {
+  const { name, textOf } = programOf(path);
   const outliner = await context.outliner();
-  if (after === ABSENT || !outliner.canOutline(path.absolute, after.file.decode({ start: 0, end: 1 })))
-    return emptyReview();
+  if (after === ABSENT || !outliner.canOutline(name, after.file.decode({ start: 0, end: 1 }))) return emptyReview();
   const change = {
-    path: path.absolute,
-    before: before === ABSENT || before === UNREAD ? undefined : before.file.decode(),
-    after: after.file.decode(),
+    path: name,
+    before: before === ABSENT || before === UNREAD ? undefined : textOf(before.file),
+    after: textOf(after.file),
     signal: context.signal,
   };
   const { symbols, syntaxError, unchecked } = await (await loadReview()).reviewChange(outliner, change);

@@ -1,7 +1,9 @@
 // The tools' way to the outline engine, which loads only when a call needs it.
+
 import { lazy } from "../../base/lazy.ts";
 import { listSome } from "../../base/quote.ts";
 import { messageOf, ToolError, throwIfAborted } from "../../base/tool-error.ts";
+import { codeOfView } from "../../notebook/code.ts";
 import type { Outline, SymbolMatch } from "../../outline/types.ts";
 import type { RowsBlock, Source } from "../../report/blocks.ts";
 import { escapeLine } from "../../text/escape.ts";
@@ -14,6 +16,13 @@ export const loadLookup = lazy(() => import("../../outline/lookup.ts"));
 export const UNSUPPORTED = "its kind is not supported";
 const MAX_CANDIDATES = 20;
 
+/** What a parser is to take a file for. A notebook's cells are a program in its language. */
+export function programOf({ absolute, cells }: FilePath): { name: string; textOf(file: TextFile): string } {
+  if (!cells) return { name: absolute, textOf: (file) => file.decode() };
+  const { ending = ".txt" } = cells;
+  return { name: absolute + ending, textOf: (file) => codeOfView(file.decode(), ending) };
+}
+
 /** A file's outline or, as a string, why there is none. */
 export async function outlineOf(
   path: FilePath,
@@ -23,10 +32,11 @@ export async function outlineOf(
 ): Promise<Outline | string> {
   const { signal } = context;
   try {
+    const { name, textOf } = programOf(path);
     const outliner = await context.outliner();
     // The first line holds any shebang, so a large log need not be decoded to learn that it has no map.
-    const isKnown = outliner.canOutline(path.absolute, file.decode({ start: 0, end: 1 }));
-    return (isKnown && (await outliner.outline(path.absolute, file.decode(), { signal, useDisk }))) || UNSUPPORTED;
+    const isKnown = outliner.canOutline(name, file.decode({ start: 0, end: 1 }));
+    return (isKnown && (await outliner.outline(name, textOf(file), { signal, useDisk }))) || UNSUPPORTED;
   } catch (error) {
     throwIfAborted(signal);
     // Whatever is wrong with a parser, the rows can still be shown.

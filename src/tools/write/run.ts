@@ -4,14 +4,16 @@ import { inferChanges } from "../../change/infer.ts";
 import { assertFits } from "../../change/splice.ts";
 import { UNREAD, versionOf } from "../../change/version.ts";
 import { Locator } from "../../ledger/locator.ts";
+import { isMarker } from "../../notebook/notebook.ts";
 import { note, type WarningBlock, warning } from "../../report/blocks.ts";
 import { MAX_FILE_BYTES, statPath } from "../../text/disk.ts";
-import { encodeText, UTF8 } from "../../text/encoding.ts";
-import { exists, type FilePath } from "../../text/paths.ts";
+import { encodeText } from "../../text/encoding.ts";
+import { exists, type FilePath, isNotebook } from "../../text/paths.ts";
 import { anchoredLine, indexesOf, lineOf } from "../../text/rows.ts";
 import { assertWritable } from "../../text/safe-write.ts";
-import { TextFile } from "../../text/text-file.ts";
+import { emptyFile, TextFile } from "../../text/text-file.ts";
 import type { Files, OpenFile } from "../../workspace/files.ts";
+import { asCells, inForm } from "../../workspace/notebooks.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { FieldsOf, InputOf } from "../define.ts";
 import { reviewFile } from "../shared/change-review.ts";
@@ -29,14 +31,14 @@ function usesCrlf(file: TextFile): boolean {
 }
 
 /** `content` in the encoding, byte order mark and line endings of the file that it replaces. */
-function encodeLike(content: string, old: TextFile | undefined): TextFile {
-  const encoding = old?.encoding ?? UTF8;
+function encodeLike(content: string, old: TextFile): TextFile {
+  const { encoding } = old;
   const marked = encoding.bom > 0 || content.startsWith("\ufeff");
   const body = content.replace(/^\ufeff/, "");
-  const text = old && !body.includes("\r\n") && usesCrlf(old) ? body.replaceAll("\n", "\r\n") : body;
+  const text = !body.includes("\r\n") && usesCrlf(old) ? body.replaceAll("\n", "\r\n") : body;
   const bytes = encodeText(marked ? `\ufeff${text}` : text, encoding);
   assertFits(bytes.length);
-  return new TextFile(bytes, { name: encoding.name, bom: marked ? encoding.bom || 3 : 0 });
+  return new TextFile(bytes, { ...encoding, bom: marked ? encodeText("\ufeff", encoding).length : 0 });
 }
 
 function openTarget(path: FilePath, files: Files): OpenFile {
@@ -47,11 +49,25 @@ function openTarget(path: FilePath, files: Files): OpenFile {
     : files.loadOrAbsent(path);
 }
 
+/** Content that starts with a cell's header is a notebook's cells. Saved as it is, it would ruin the file. */
+function formOf(path: FilePath, content: string, files: Files): FilePath {
+  if (!isNotebook(path.absolute) || !isMarker(content.trimStart())) return path;
+  const cells = asCells(path, files);
+  if (typeof cells !== "string") return cells;
+  throw new ToolError("invalid-argument", `${path.shown} cannot take cells: ${cells}.`, { hint: "Write its JSON." });
+}
+
+function assertNothingMissed(old: OpenFile, { files, policy, seen }: ToolContext): void {
+  const missed = seen(old.path).missedVersion();
+  if (missed) throw refuseOverwrite(old, files.recall(old.path, missed), policy.lenient);
+}
+
 function checkAgainstOld(content: string, old: OpenFile, context: ToolContext): WarningBlock[] {
   const { files, policy } = context;
   const [seen, { file }] = [context.seen(old.path), old.version];
-  const missed = seen.missedVersion();
-  if (missed) throw refuseOverwrite(old, files.recall(old.path, missed), policy.lenient);
+  const cells = inForm(old.path, "cells", files);
+  if (cells.cells && !old.path.cells) assertNothingMissed(files.load(cells), context);
+  assertNothingMissed(old, context);
   const hint = "Use a replace edit for a part of a long line, or read it whole through charOffset.";
   if (seen.hasClippedLines) assertNoClipMarker(content, file, hint);
   const numbered = policy.rows === "numbered";
@@ -68,14 +84,16 @@ export async function run(
   context: ToolContext,
 ): Promise<Outcome<FieldsOf<typeof write>>> {
   const { content } = input;
-  const path = context.files.resolve(input.path);
+  const path = formOf(context.files.resolve(input.path), content, context.files);
   if (input.path.endsWith("/"))
     throw new ToolError("path-is-directory", `${path.shown}/ names a folder.`, { hint: "Name a file." });
   const old = openTarget(path, context.files);
   const { stats, version: before } = old;
   const isText = stats !== undefined && !old.isBinary;
   assertNoNul(content, before.file, "invalid-argument");
-  const after = versionOf(encodeLike(content, isText ? before.file : undefined));
+  const after = versionOf(
+    encodeLike(content, isText ? before.file : emptyFile(context.files.encodingOf(path.absolute))),
+  );
   const unchanged = after.id === before.id;
   const warnings = isText && !unchanged ? checkAgainstOld(content, old, context) : [];
   const changes = inferChanges(before, after);

@@ -97,7 +97,7 @@ function expandBraces(glob: string): string[] {
   return done;
 }
 
-/** Like `compilePath`, with `{a,b}` alternatives, and a leading `!` that inverts the test. */
+/** Like `compilePath`, with `{a,b}` alternatives, and a leading `!` that inverts the test. `*` matches a leading dot. */
 export function compileGlob(glob: string): (names: readonly string[]) => boolean {
   if (glob.length > MAX_LENGTH) throw new ToolError("invalid-pattern", `A glob may be ${MAX_LENGTH} characters long.`);
   const negated = glob.startsWith("!");
@@ -124,9 +124,4 @@ export function compileFileGlob(glob: string, root: string, cwd = root): (file: 
     const folders = takesFolders ? (spellings[0] ?? []).map((_, depth, names) => names.slice(0, depth + 1)) : [];
     return [...spellings, ...folders].some((names) => test(names)) !== negated;
   };
-}
-
-/** Case-sensitive; `*` also matches a leading dot. */
-export function matchesGlob(name: string, glob: string): boolean {
-  return compileGlob(glob)(name.split("/"));
 }
