@@ -45,6 +45,11 @@ function refine(before: TextFile, after: TextFile, { old, fresh }: Hunk): Hunk[]
 
 /** The least changes within `blocks`, which are in order and cover all that differs but for a final newline. */
 export function hunksWithin(before: TextFile, after: TextFile, blocks: Hunk[]): Hunk[] {
+  return wholeBlocks(before, after, blocks).flatMap((block) => refine(before, after, block));
+}
+
+/** Joins blocks that touch, and widens them to every line whose bytes differ. */
+export function wholeBlocks(before: TextFile, after: TextFile, blocks: Hunk[]): Hunk[] {
   const joined: Hunk[] = [];
   for (const block of blocks) {
     const [old, fresh] = [{ ...block.old }, { ...block.fresh }];
@@ -55,7 +60,7 @@ export function hunksWithin(before: TextFile, after: TextFile, blocks: Hunk[]): 
     if (last?.old.end === old.start) [last.old.end, last.fresh.end] = [old.end, fresh.end];
     else joined.push({ old, fresh });
   }
-  return joined.flatMap((block) => refine(before, after, block));
+  return joined;
 }
 
 export function hunksBetween(before: TextFile, after: TextFile): Hunk[] {

@@ -45,6 +45,14 @@ function guessMoves(a: Uint32Array, b: Uint32Array, certain: Matching, twinOf: (
   return moved;
 }
 
+/** A unique line that has shifted and gained a copy may be either, though one reading is shorter. */
+function doubtCopiedLines(a: Uint32Array, b: Uint32Array, certain: Matching): void {
+  const isMatched = new Uint8Array(b.length);
+  for (const to of certain) if (to !== -1) isMatched[to] = 1;
+  for (const from of positionsOf(a, new Set(b.filter((_, to) => !isMatched[to]))).values())
+    if (from !== -1 && certain[from] !== from) certain[from] = -1;
+}
+
 /** The matches that `certain` lacks, each new line at most once. */
 function guessesIn(matching: Matching, certain: Matching): Run[] {
   const taken = new Set<number>();
@@ -81,6 +89,7 @@ export function inferChanges(old: Version, fresh: Version): ChangeSet {
   guessMoves(a, b, certain, twinOf).forEach((to, from) => {
     if (to !== -1) first[from] = second[from] = to;
   });
+  doubtCopiedLines(a, b, certain);
 
   const kept = runsOf(certain).map(({ start, end }) => ({ from: start, to: certain[start] ?? 0, length: end - start }));
   return new ChangeSet(old, fresh, kept, [guessesIn(first, certain), guessesIn(second, certain)]);

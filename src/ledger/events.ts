@@ -10,7 +10,7 @@ export interface Anchor {
   /** From 1. */
   line: number;
   hash?: string;
-  /** How the line starts, leading space aside. */
+  /** How the line starts, leading space aside. `""` fits only a blank line. */
   start?: string;
 }
 

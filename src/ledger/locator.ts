@@ -61,9 +61,12 @@ export class Locator {
     const places = [...first.places, ...last.places];
     const span = { start: Math.min(...places), end: Math.max(...places) + 1 };
     // An anchor that was merely shown again may be quoted from the older view. One that did not exist before is proof.
-    const provenAt = Math.max(...[first, last].map(({ meanings }) => meanings[0]?.shownAt ?? 0));
-    const disturbed = this.seen.disturbed(span, provenAt);
-    if (inOrder && disturbed.length === 0) return span;
+    const shownAt = [first, last].map(({ meanings }) => meanings[0]?.shownAt ?? 0);
+    const disturbed = this.seen.disturbed(span, Math.max(...shownAt));
+    // Ends that are not as far apart as their numbers come from no later look at the range, whatever that showed.
+    const isOutdated = () =>
+      end.line - start.line !== span.end - span.start - 1 && this.seen.wasResized(span, Math.min(...shownAt));
+    if (inOrder && disturbed.length === 0 && !isOutdated()) return span;
     if (first === last) return undefined;
     if (disturbed.length > 0 || (first.index !== undefined && last.index !== undefined))
       this.problems.push({ kind: "inside", span, places: changedAmong(disturbed) });
@@ -95,7 +98,7 @@ export class Locator {
     const byLine = new Map<number | undefined, Anchor>();
     for (const line of this.seen.numbersOf(hash)) {
       for (const { places } of this.seen.meanings({ line, hash }, this.file).filter((one) => !isGone(one)))
-        if (this.#fitsAt({ line, start }, places[0] ?? 0)) byLine.set(places[0], { line, hash });
+        if (this.#fitsAt({ line, ...(start && { start }) }, places[0] ?? 0)) byLine.set(places[0], { line, hash });
     }
     return [...byLine.values()];
   }

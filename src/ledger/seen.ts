@@ -118,6 +118,20 @@ export class Seen {
     return [...found].sort((a, b) => a - b);
   }
 
+  /** Whether the first and last lines of `span` have been at another distance since `time`. */
+  wasResized({ start, end }: Span, time: number): boolean {
+    let ends = [start, end - 1];
+    for (const { changes } of this.#record.recent.filter(({ at }) => at > time).reverse()) {
+      const back = changes.invert();
+      const earlier = ends.map((index) => back.map(index));
+      // One of them came with this change, so no range from before it is meant.
+      if (earlier.some(({ fate }) => fate !== "kept")) return false;
+      ends = earlier.flatMap(({ places }) => places);
+      if ((ends[1] ?? 0) - (ends[0] ?? 0) !== end - 1 - start) return true;
+    }
+    return this.#record.forgottenUpTo > time;
+  }
+
   /** The lines that our own changes brought in. */
   typedSpans(): Span[] {
     const own = this.#record.seams.all.filter(({ outsideFrom }) => outsideFrom === undefined);

@@ -53,7 +53,8 @@ export const reaches = (delivery: { at: number; audience: Audience }, turn: Turn
 
 export function fits({ hash, text }: Pick<Sighting, "hash" | "text">, anchor: Anchor): boolean {
   if (anchor.hash !== undefined) return hash === undefined || hash === anchor.hash;
-  return text === undefined || text.trimStart().startsWith(anchor.start ?? "");
+  if (text === undefined || anchor.start === undefined) return true;
+  return anchor.start === "" ? text.trim() === "" : text.trimStart().startsWith(anchor.start);
 }
 
 export function follow(sighting: Sighting, changes: ChangeSet, { by, transaction }: Partial<Changed>): void {

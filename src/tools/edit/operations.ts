@@ -51,8 +51,14 @@ export function parseAnchor(given: string, locator: Locator, { lenient, rows }: 
   if (rows === "numbered") {
     const [, number, words = ""] = NUMBERED_ANCHOR.exec(given) ?? [];
     const start = words.trimEnd();
-    const label = start ? `${number}|${escapeLine(start.slice(0, LABEL_CHARS).toWellFormed())}` : `${number}`;
-    return number ? { line: Number(number), ...(start && { start }), label } : undefined;
+    if (!number) return undefined;
+    // A bar with nothing after it is the anchor of a blank line.
+    if (!start && !given.includes("|")) return { line: Number(number), label: number };
+    return {
+      line: Number(number),
+      start,
+      label: `${number}|${escapeLine(start.slice(0, LABEL_CHARS).toWellFormed())}`,
+    };
   }
   const [, half, words = ""] = HALF_ANCHOR.exec(given) ?? [];
   const [only, other] = half ? locator.withHash(half, words.trimEnd()) : [];

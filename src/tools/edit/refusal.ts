@@ -19,9 +19,9 @@ const isNumbered = ({ context }: Draft) => context.policy.rows === "numbered";
 /** The other lines that the anchor of the row at `index` has stood for. */
 function rivalsOf(draft: Draft, index: number, byWord: boolean): number[] {
   const { file, locator } = draft;
-  const start = byWord ? /\S+/.exec(file.text(index))?.[0] : undefined;
+  const start = byWord ? (/\S+/.exec(file.text(index))?.[0] ?? "") : undefined;
   const anchor: Anchor = isNumbered(draft)
-    ? { line: index + 1, ...(start && { start }) }
+    ? { line: index + 1, ...(start !== undefined && { start }) }
     : { line: index + 1, hash: file.hash(index) };
   const meanings = locator.seen.meanings(anchor, file).filter(({ fate }) => fate !== "replaced");
   return meanings

@@ -1,7 +1,7 @@
 import { plural } from "../../base/plural.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import { ChangeSet } from "../../change/change-set.ts";
-import { hunksWithin } from "../../change/diff.ts";
+import { wholeBlocks } from "../../change/diff.ts";
 import { inferChanges } from "../../change/infer.ts";
 import { applySplices, type Splice } from "../../change/splice.ts";
 import { ABSENT, type Version } from "../../change/version.ts";
@@ -10,7 +10,7 @@ import { Refusal } from "../../report/blocks.ts";
 import { type FilePath, isWithin } from "../../text/paths.ts";
 import { edgesOf } from "../../text/rows.ts";
 import { assertWritable } from "../../text/safe-write.ts";
-import { fragment } from "../../text/text-file.ts";
+import { fragment, type Span } from "../../text/text-file.ts";
 import type { OpenFile } from "../../workspace/files.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import { Draft } from "./draft.ts";
@@ -43,6 +43,23 @@ function refuse(open: OpenFile, marked: number[], context: ToolContext): ToolErr
   return new Refusal("file-changed", cause, [rowsToShow(new Draft(open, context), [], marked)], hint);
 }
 
+/** Each splice brings back a span of the version that `since` starts at. Lines that only move back keep their anchors. */
+function restore(
+  current: Version,
+  restored: Map<Splice, Span>,
+  since: ChangeSet,
+): { after: Version; changes: ChangeSet } {
+  const { after, changes, placements } = applySplices(current, [...restored.keys()]);
+  const movedBack = placements.flatMap(({ splice, placed }) => {
+    const old = restored.get(splice) as Span;
+    return since
+      .keptWithin(old)
+      .filter(({ to }) => changes.map(to).fate === "gone")
+      .map(({ from, to, length }) => ({ from: to, to: placed.start + from - old.start, length }));
+  });
+  return { after, changes: new ChangeSet(current, after, [...changes.kept, ...movedBack]) };
+}
+
 /** Takes one change back from `current`, which may have changed in other lines since. */
 function takeBack(
   event: Changed,
@@ -62,9 +79,9 @@ function takeBack(
   if (current.id === after.id) return { after: before, changes: done.invert() };
 
   const drift = inferChanges(after, current);
-  const splices: Splice[] = [];
+  const restored = new Map<Splice, Span>();
   const marked: number[] = [];
-  for (const { old, fresh } of hunksWithin(before.file, after.file, done.hunks())) {
+  for (const { old, fresh } of wholeBlocks(before.file, after.file, done.hunks())) {
     // Where we only removed lines, the two around that place must still be neighbours.
     const needed =
       fresh.end > fresh.start
@@ -74,7 +91,7 @@ function takeBack(
     const lines = fragment(before.file.slice(old), before.file.encoding);
     if (run?.length === needed.end - needed.start) {
       const shift = run.to - run.from;
-      splices.push({ start: fresh.start + shift, end: fresh.end + shift, lines, item: 1, origin: "replace" });
+      restored.set({ start: fresh.start + shift, end: fresh.end + shift, lines, item: 1, origin: "replace" }, old);
     } else
       marked.push(
         ...edgesOf(needed, EDGE_ROWS).flatMap((index) => drift.map(index).places),
@@ -84,10 +101,10 @@ function takeBack(
   // Taking back a file's creation, or a change of its endings alone, leaves no room for anybody else's lines.
   const isWhole =
     before === ABSENT ||
-    splices.length === 0 ||
+    restored.size === 0 ||
     open.isBinary ||
     current.file.encoding.name !== before.file.encoding.name;
-  if (marked.length === 0 && !isWhole) return applySplices(current, splices);
+  if (marked.length === 0 && !isWhole) return restore(current, restored, done.compose(drift));
   const theirs = drift
     .hunks()
     .flatMap(({ fresh }) => edgesOf({ ...fresh, end: Math.max(fresh.end, fresh.start + 1) }, EDGE_ROWS));

@@ -1,0 +1,74 @@
+// The wrong landings that the simulation found, each cut down to a few calls.
+import { expect, test } from "vitest";
+import { anchor, insertAfter, moveLines, numbered, replaceLines, setLine } from "../support/rows.ts";
+import { openWorkspace } from "../support/workspace.ts";
+
+const path = "a.txt";
+const at = (line) => anchor(line, `line ${line}`);
+
+async function afterRead(content = numbered(30), options = {}) {
+  const w = openWorkspace({ [path]: content }, options);
+  const read = (args) => w.call("read", { path, ...args });
+  await read();
+  return {
+    read,
+    edit: (...edits) => w.call("edit", { path, edits }),
+    outside: (change) => w.put({ [path]: change(w.content(path)) }),
+    lines: () => w.content(path).split("\n"),
+  };
+}
+
+test("a range by old anchors does not take lines that were added inside it, though a read has shown them", async () => {
+  const w = await afterRead();
+  await w.edit(insertAfter(at(3), "added"));
+  await w.read();
+  await w.edit(setLine(at(1), "first"));
+  await w.read();
+  const refused = await w.edit(replaceLines(at(2), at(4), ""));
+  expect(refused.text).toContain("lines between 2 and 5 changed");
+  expect((await w.edit(replaceLines(at(2), anchor(5, "line 4"), ""))).isError).toBe(false);
+  expect(w.lines().slice(0, 2)).toEqual(["first", "line 5"]);
+});
+
+test("a range may end at a line that an edit typed, and start at an anchor that it shifted", async () => {
+  const w = await afterRead();
+  await w.edit(insertAfter("0", "top"), insertAfter(at(3), "added"));
+  expect((await w.edit(replaceLines(at(3), anchor(5, "added"), ""))).isError).toBe(false);
+  expect(w.lines().slice(0, 4)).toEqual(["top", "line 1", "line 2", "line 4"]);
+});
+
+test("the anchor of a typed line does not pass to the twin that an undo brings back", async () => {
+  const w = await afterRead();
+  await w.edit(setLine(at(3), "added\nline 3"));
+  w.outside((text) => `${text}end\n`);
+  await w.edit({ undo: true });
+  expect((await w.edit(setLine(anchor(4, "line 3"), "x"))).value.error.code).toBe("hash-mismatch");
+});
+
+test("lines that an undo moves back keep their anchors", async () => {
+  const w = await afterRead();
+  await w.edit(moveLines(at(2), at(3), at(10)));
+  w.outside((text) => `${text}end\n`);
+  await w.edit({ undo: true });
+  expect((await w.edit(setLine(anchor(9, "line 2"), "x"))).isError).toBe(false);
+  expect(w.lines().slice(0, 3)).toEqual(["line 1", "x", "line 3"]);
+});
+
+test("an undo does not choose between our line and a copy of it", async () => {
+  const w = await afterRead();
+  await w.edit(insertAfter(at(20), "ours"));
+  w.outside(
+    (text) => `top\n${text.replace("ours\n", "ours\nline 21\nline 22\nours\n").replace("line 22\nline 23", "line 23")}`,
+  );
+  expect((await w.edit({ undo: true })).value.error.code).toBe("file-changed");
+});
+
+test("a number and a bar name a blank line, whatever has that number now", async () => {
+  const w = await afterRead("a\n\nb\n", { rows: "numbered" });
+  await w.edit(insertAfter("0", "x\ny"));
+  expect((await w.edit(setLine("2", "filled"))).text).toContain("could mean");
+  await w.edit(insertAfter("0", "z"));
+  expect((await w.edit(setLine("4|", "filled"))).isError).toBe(false);
+  expect(w.lines()).toEqual(["z", "x", "y", "a", "filled", "b", ""]);
+  expect((await w.edit(setLine("1|", "lost"))).isError).toBe(true);
+});
