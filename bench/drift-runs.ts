@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { emptyTally } from "../test/drift/oracle.ts";
 import { playTrial, shrink } from "../test/drift/trial.ts";
 import { makeProject } from "../test/support/project.ts";
@@ -7,7 +6,6 @@ import { sumOf } from "./bill.ts";
 import { printTable } from "./support.ts";
 
 const HOSTS = ["mcp", "pi"];
-const TRIALS_PER_CACHE = 200;
 
 let cwd;
 function open(files, options) {
@@ -27,9 +25,8 @@ export async function measureDrift({
   for (const rows of formats) {
     const tallies = HOSTS.map(emptyTally);
     for (let seed = first; seed < first + trials && sumOf(tallies, "edits") < edits && !signal?.aborted; seed++) {
-      await playTrial({ seed, rows, host: HOSTS[seed % 2], open, tally: tallies[seed % 2] });
-      // The versions that are kept for undo would fill the memory that holds the temp folder.
-      if (seed % TRIALS_PER_CACHE === 0) rmSync(process.env.XDG_CACHE_HOME, { recursive: true, force: true });
+      const { wrong } = await playTrial({ seed, rows, host: HOSTS[seed % 2], open, tally: tallies[seed % 2] });
+      if (wrong.at(-1)?.seed === seed) console.error(`Seed ${seed}, ${rows}: ${wrong.at(-1).cause}`);
     }
     runs.push(...HOSTS.map((host, at) => ({ rows, host, tally: tallies[at] })).reverse());
   }
@@ -53,19 +50,15 @@ export async function printDrift(runs, stories = 1) {
       "Wrong landings",
       "Safe edits",
       "Safe but refused",
-      "Of which for two meanings",
+      "For two meanings",
+      "For a write",
       "Unseen sense",
     ],
-    runs.map(({ rows, host, tally: { edits, applied, undone, wrong, safe, safeRefused, twoMeanings, blind } }) => [
-      ...[rows, host, edits, applied, undone, wrong.length, safe],
-      ...[share(safeRefused, safe), share(twoMeanings, safe), blind],
-    ]),
+    runs.map(
+      ({ rows, host, tally: { edits, applied, undone, wrong, safe, safeRefused, twoMeanings, rewritten, blind } }) => [
+        ...[rows, host, edits, applied, undone, wrong.length, safe],
+        ...[share(safeRefused, safe), share(twoMeanings, safe), share(rewritten, safe), blind],
+      ],
+    ),
   );
-  if (wrong.length > 0)
-    console.log(
-      `\nWrong: ${wrong
-        .slice(0, 100)
-        .map(({ rows, seed }) => `${rows} ${seed}`)
-        .join(", ")}`,
-    );
 }

@@ -5,10 +5,9 @@
 
 function fits(anchor, { number, anchor: own, line }) {
   if (anchor.includes(":")) return anchor === own;
-  const bar = anchor.indexOf("|");
-  return (
-    Number.parseInt(anchor, 10) === number && (bar === -1 || line.text.trimStart().startsWith(anchor.slice(bar + 1)))
-  );
+  if (Number.parseInt(anchor, 10) !== number) return false;
+  const [, word] = anchor.split("|");
+  return word === undefined || (word === "" ? line.text.trim() === "" : line.text.trimStart().startsWith(word));
 }
 
 /**
@@ -17,6 +16,7 @@ function fits(anchor, { number, anchor: own, line }) {
  */
 export function meaningsIn({ views, lines, writtenAt, host }) {
   const wasSeen = (view) => view.time <= writtenAt;
+  const counts = (view) => wasSeen(view) || (host === "mcp" && view.kind === "refusal");
 
   function overrules(view, older) {
     if (host !== "mcp" && !wasSeen(view)) return false;
@@ -32,12 +32,11 @@ export function meaningsIn({ views, lines, writtenAt, host }) {
       const again = view.time > row.view.time && view.rows.find((other) => fits(anchor, other));
       if (!again) continue;
       const isOther = again.line !== row.line;
-      if (isOther ? !overrules(view, row.line) : !wasSeen(view) && !(host === "mcp" && view.kind === "refusal"))
-        continue;
+      if (isOther ? !overrules(view, row.line) : !counts(view)) continue;
       blind ||= !wasSeen(view) && isOther;
       row = again;
     }
-    return { line: row.line, view: row.view, blind, overruled: row.line !== taken.line };
+    return { line: row.line, number: row.number, view: row.view, blind, overruled: row.line !== taken.line };
   }
 
   /** Whether the rules leave the anchor another meaning, for which it has to be refused. */
@@ -51,5 +50,9 @@ export function meaningsIn({ views, lines, writtenAt, host }) {
     return !anchor.includes(":") && there !== undefined && there !== line && fits(anchor, { number, line: there });
   }
 
-  return { resolve, hasRival };
+  /** Whether the model has seen `line` since the result `view`. */
+  const shownSince = (view, line) =>
+    views.some((later) => later.time > view.time && counts(later) && later.rows.some((row) => row.line === line));
+
+  return { resolve, hasRival, shownSince };
 }

@@ -54,6 +54,16 @@ function rangeOf(first, last, lines) {
   return views.flatMap((view) => between(view, first, last)).find((range) => indexOfRun(lines, range) !== -1);
 }
 
+/** A range whose inside has changed, but not its length, may go ahead once the model has seen each line that is new in it. */
+function reviewedRange(first, last, lines, shownSince) {
+  const [range] = between({ lines }, first, last);
+  if (range?.length !== last.number - first.number + 1) return undefined;
+  const { view } = first.view.time <= last.view.time ? first : last;
+  const [old = []] = between(view, first, last);
+  const isKnown = (line, at) => line === old[at] || line === first.line || line === last.line || shownSince(view, line);
+  return range.every(isKnown) ? range : undefined;
+}
+
 function applied(lines, { kind, typed }, range, target) {
   const at = indexOfRun(lines, range);
   if (kind === "insert") return lines.toSpliced(at + 1, 0, ...typed);
@@ -66,22 +76,24 @@ function applied(lines, { kind, typed }, range, target) {
  * What a call must leave if it goes ahead: no `lines` where it must not. It is `safe` if every line that it touches is
  * there, in its order, and has been neither changed nor shifted by an outside change since it was shown.
  */
-export function expectedOf(operations, before, { resolve }) {
-  const outcome = { lines: before, moved: [], safe: true, blind: false };
+export function expectedOf(operations, before, { resolve, shownSince }) {
+  const outcome = { lines: before, moved: [], safe: true, rewritten: false, blind: false };
   const touched = new Set();
   for (const operation of operations) {
     const meanings = usesOf(operation).map(resolve);
     const [first, last, after] = meanings;
     outcome.blind ||= meanings.some(({ blind }) => blind);
-    const range = rangeOf(first, last, before);
+    const unchanged = rangeOf(first, last, before);
+    const range = unchanged ?? reviewedRange(first, last, before, shownSince);
     if (!range || (after && !before.includes(after.line))) return { ...outcome, lines: undefined, safe: false };
     const own = after ? [...range, after.line] : range;
     if (own.some((line) => touched.has(line)) || range.includes(after?.line)) return { overlaps: true };
     for (const line of own) touched.add(line);
 
     const shownAt = Math.min(first.view.time, last.view.time);
-    outcome.safe &&= range.every(({ disturbedAt }) => disturbedAt < shownAt);
-    outcome.safe &&= !after || after.line.disturbedAt < after.view.time;
+    const befell = (event) => range.some((line) => line[event] >= shownAt) || after?.line[event] >= after?.view.time;
+    outcome.safe &&= unchanged !== undefined && !befell("disturbedAt");
+    outcome.rewritten ||= befell("rewrittenAt");
     outcome.lines = applied(outcome.lines, operation, range, after?.line);
     if (operation.kind === "move") outcome.moved.push(...range);
   }

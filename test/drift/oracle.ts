@@ -14,6 +14,8 @@ export const emptyTally = () => ({
   safeRefused: 0,
   /** Those of `safeRefused` that used an anchor with two meanings. */
   twoMeanings: 0,
+  /** Those of the rest whose lines a write had shifted. */
+  rewritten: 0,
   /** Edits over MCP that went ahead in a sense given by an earlier result of their own reply. */
   blind: 0,
   undone: 0,
@@ -106,7 +108,7 @@ export class Oracle {
     if (value?.error?.code === "internal-error" || (isError && call.name)) throw wrong(`the call failed: ${text}`);
     if (call.operations) this.#judgeEdit(call, { isError, value }, meanings);
     else if (isError) return;
-    else if (call.written) this.#change(call.written);
+    else if (call.written) this.#change({ ...call.written, isWrite: true });
     else if (call.undo) this.#judgeUndo(value);
   }
 
@@ -120,6 +122,7 @@ export class Oracle {
     if (isSafe && isError) {
       tally.safeRefused++;
       if (operations.flatMap(usesOf).some(meanings.hasRival)) tally.twoMeanings++;
+      else if (expected.rewritten) tally.rewritten++;
       else this.log?.("!!! refused, though safe and with one meaning");
     }
     if (isError || value.noop) return;
@@ -140,18 +143,19 @@ export class Oracle {
     const lines = change && undoneFiles(change, this.lines).find((file) => textOf(file) === content);
     if (!lines) throw wrong("an undo took back something else than our last change");
     this.tally.undone++;
-    this.#become(lines);
+    this.#become(lines, change.isWrite);
   }
 
-  #change({ lines, moved }) {
+  #change({ lines, moved, isWrite }) {
     if (textOf(lines) === textOf(this.lines)) return;
-    this.changes.push({ before: this.lines, after: lines, moved });
+    this.changes.push({ before: this.lines, after: lines, moved, isWrite });
     this.log?.(`(in truth: ${describeChange(this.lines, lines)})`);
-    this.#become(lines);
+    this.#become(lines, isWrite);
   }
 
-  #become(lines) {
+  #become(lines, isWrite) {
     this.time++;
+    for (const [at, line] of isWrite ? lines.entries() : []) if (this.lines[at] !== line) line.rewrittenAt = this.time;
     const kept = new Set(lines);
     for (const line of this.lines) if (!kept.has(line)) line.disturbedAt = this.time;
     this.lines = lines;

@@ -20,8 +20,7 @@ function placesFor({ above, below, added }, lines) {
   return [...new Set([afterAbove, beforeBelow])].filter((at) => at !== -1);
 }
 
-/** Every file that taking back `change` may rightly leave, given that the file is now `lines`. */
-export function undoneFiles(change, lines) {
+function undoneBy(change, lines) {
   let choices = [[]];
   for (const hunk of hunksOf(change)) {
     choices = choices.flatMap((chosen) => placesFor(hunk, lines).map((at) => [...chosen, { ...hunk, at }]));
@@ -31,4 +30,18 @@ export function undoneFiles(change, lines) {
       .sort((one, other) => one.at - other.at || one.added.length - other.added.length)
       .reduceRight((file, { at, added, removed }) => file.toSpliced(at, added.length, ...removed), lines),
   );
+}
+
+/** Every file that taking back `change` may rightly leave, given that the file is now `lines`. */
+export function undoneFiles(change, lines) {
+  const { before, after, moved = [] } = change;
+  // To move some lines down past others is to move the others up.
+  const isAbove = (file, line, other) => file.indexOf(line) < file.indexOf(other);
+  const passed = after.filter(
+    (line) =>
+      before.includes(line) &&
+      !moved.includes(line) &&
+      moved.some((other) => isAbove(before, line, other) !== isAbove(after, line, other)),
+  );
+  return [moved, passed].flatMap((reading) => undoneBy({ before, after, moved: reading }, lines));
 }

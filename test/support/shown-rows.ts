@@ -1,7 +1,6 @@
-/** The anchor that a model writes for a numbered row: its number and its first word or sign. */
+/** The anchor that a model writes for a numbered row: its number and its first word or sign, if it has one. */
 export function numberedAnchor(line, content) {
-  const [word] = /\w+|\S/.exec(content) ?? [];
-  return word ? `${line}|${word}` : `${line}`;
+  return `${line}|${/\w+|\S/.exec(content)?.[0] ?? ""}`;
 }
 
 /** The rows of either format in a tool's text, each with the anchor that a model would write for it. */
