@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, it, vi } from "vitest";
@@ -20,6 +21,16 @@ const parsers = () =>
 
 const yaml = (items) => Array.from({ length: items }, (_, n) => `- id: ${n}\n  tags: [a, b, c]\n`).join("");
 const PATIENTLY = { timeout: 60_000 };
+
+function isRunning(pid) {
+  try {
+    process.kill(pid, 0);
+    // In a container there may be no one to collect an orphan that has ended.
+    return process.platform !== "linux" || !readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");
+  } catch {
+    return false;
+  }
+}
 
 /** Leaves exactly one parser process, and gives it. */
 async function warmParser() {
@@ -105,5 +116,6 @@ it.for([
     ${ending}`;
   const host = spawn(process.execPath, ["--input-type=module", "-e", script], { stdio: ["ignore", "pipe", "inherit"] });
   const [[output]] = await Promise.all([once(host.stdout, "data"), once(host, "close")]);
-  await vi.waitFor(() => expect(() => process.kill(Number(output), 0)).toThrow("ESRCH"), PATIENTLY);
+  expect(Number(output)).toBeGreaterThan(0);
+  await vi.waitFor(() => expect(isRunning(Number(output))).toBe(false), PATIENTLY);
 });

@@ -115,10 +115,10 @@ export const SCANNERS = {
     sample: "sample.rs",
     check: (text) => assert.equal((openMacros(text, "")?.text ?? text).length, text.length),
   },
-  // However it ends, a text that starts this deep must be kept from oxc.
+  // No damage may hide from it the deep code that follows.
   "script-depth": {
     sample: "sample.js",
-    check: (text) => assert(mayOverflow(text) || mayOverflow("(".repeat(900) + text)),
+    check: (text) => assert(mayOverflow(`${text}\n*/\n${"(".repeat(900)}`)),
   },
 };
 
