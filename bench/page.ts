@@ -4,7 +4,7 @@ import { pageAsset } from "../src/remote/web/assets.ts";
 import { startHub, storeSession } from "../test/remote/support.ts";
 import { CHROMIUM, DEVICES, launchBrowser } from "../test/support/browser.ts";
 import { findProgram } from "../test/support/programs.ts";
-import { alternate, printTable, times } from "./support.ts";
+import { alternate, median, printTable, times } from "./support.ts";
 
 const MESSAGES = { short: 10, long: 5000 };
 const ANSWER = `${"A sentence with **bold** words and some `code` in it. ".repeat(8)}\n\n- One\n- Two\n\n\`\`\`js\n${"run();\n".repeat(8)}\`\`\``;
@@ -26,6 +26,8 @@ async function printSizes() {
 /** By the page's own clock, from the navigation in an empty profile to the frame after the last prompt and the field are there. */
 async function timeToUsable(browser, address, lastPrompt) {
   const page = await browser.newPage(DEVICES.phone);
+  const tools = await page.context().newCDPSession(page);
+  await tools.send("Performance.enable", { timeDomain: "threadTicks" });
   await page.addInitScript((wanted) => {
     globalThis.usable = new Promise((resolve) => {
       new MutationObserver(() => {
@@ -37,8 +39,9 @@ async function timeToUsable(browser, address, lastPrompt) {
   }, lastPrompt);
   await page.goto(address, { waitUntil: "domcontentloaded" });
   const ms = await page.evaluate(() => globalThis.usable);
+  const { metrics } = await tools.send("Performance.getMetrics");
   await page.context().close();
-  return ms;
+  return { ms, cpu: 1000 * metrics.find(({ name }) => name === "TaskDuration").value };
 }
 
 export async function page() {
@@ -49,13 +52,16 @@ export async function page() {
   try {
     const { link } = await hub.pair();
     const admin = await hub.greet({ lobby: true });
+    const cpu = { short: [], long: [] };
     const sidesOf = (prepare) =>
       Object.fromEntries(
         Object.entries(MESSAGES).map(([name, count]) => {
           const { id } = storeSession(hub.env.PI_CODING_AGENT_DIR, hub.roots[0], { turns: count / 2, answer: ANSWER });
           const side = async () => {
             await prepare(id);
-            return timeToUsable(browser, `${link}&session=${id}`, `Question ${count / 2 - 1}`);
+            const sample = await timeToUsable(browser, `${link}&session=${id}`, `Question ${count / 2 - 1}`);
+            cpu[name].push(sample.cpu);
+            return sample.ms;
           };
           return [name, side];
         }),
@@ -71,6 +77,7 @@ export async function page() {
         3,
         1,
       ),
+      "Of that, the page's own CPU time": { short: median(cpu.short), long: median(cpu.long) },
     };
     await admin.close();
     printTable(
