@@ -7,6 +7,7 @@ import { measureCommandOutput } from "./command-output.ts";
 import { measureDrift, printDrift } from "./drift-runs.ts";
 import { headline } from "./headline.ts";
 import { hurting } from "./hurting-files.ts";
+import { mcp } from "./mcp.ts";
 import { measureOutlineSpeed } from "./outline-speed.ts";
 import { page } from "./page.ts";
 import { remote } from "./remote.ts";
@@ -43,7 +44,7 @@ function maps() {
   printTable("Maps, ms", ["Language", "Lines", "Cold", "From memory", "From disk"], rows);
 }
 
-const PARTS = { headline, tasks, output, safety, maps, hurting, cold, scaling, remote, page };
+const PARTS = { headline, tasks, output, safety, maps, hurting, cold, mcp, scaling, remote, page };
 const asked = process.argv.slice(2);
 if (!asked.every((name) => Object.hasOwn(PARTS, name))) {
   console.error(`Usage: npm run bench [-- PART...], where a part is one of: ${Object.keys(PARTS).join(", ")}`);

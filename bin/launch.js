@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { createJiti } from "jiti";
+import "./node20.js";
 
 /** Runs the `main` of a TypeScript file. Node itself does not strip types under node_modules. */
 export async function launch(entry) {

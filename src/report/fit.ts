@@ -5,7 +5,8 @@ import type { RowFormat } from "./row-format.ts";
 /** A bound on the sum of some measure over a result's lines. */
 export interface Limit {
   most: number;
-  measure(line: string): number;
+  /** `text` is the line as it is printed. */
+  measure(text: string, line: PrintedLine): number;
 }
 
 export type Budget = Limit[];
@@ -31,8 +32,6 @@ interface Share {
   cut: boolean;
 }
 
-type Text = Pick<PrintedLine, "label" | "text">;
-
 const CUT_NOTE = "[Cut here to fit the limit on results.]";
 
 /** Counts lines against every limit at once. */
@@ -40,9 +39,9 @@ function createMeter(budget: Budget) {
   const room = budget.map(({ most }) => most);
   return {
     isOver: () => room.some((left) => left < 0),
-    add(lines: Text[], sign = 1): void {
+    add(lines: PrintedLine[], sign = 1): void {
       budget.forEach(({ measure }, at) => {
-        for (const { label, text } of lines) room[at] = (room[at] ?? 0) - sign * measure(label + text);
+        for (const line of lines) room[at] = (room[at] ?? 0) - sign * measure(line.label + line.text, line);
       });
     },
   };
@@ -85,8 +84,9 @@ export function fit(blocks: Block[], budget: Budget, format: RowFormat, evenly =
     countOf: (block) => shares.get(block)?.taken.length ?? 0,
     isCut: (block) => shares.get(block)?.cut ?? false,
   };
-  const linesOf = ({ block, taken }: Share, item: ShownRow | string): Text[] => {
-    if (typeof item === "string" || block.kind !== "rows") return [{ label: "", text: String(item) }];
+  const linesOf = ({ block, taken }: Share, item: ShownRow | string): PrintedLine[] => {
+    if (typeof item === "string" || block.kind !== "rows")
+      return [{ kind: block.kind, label: "", text: String(item), block }];
     // Gaps are known only once all rows are in.
     return printRow(block, item, taken.length > 0 ? { ...item, line: item.line - 1 } : undefined, format);
   };

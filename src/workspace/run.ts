@@ -4,7 +4,7 @@ import { lazy } from "../base/lazy.ts";
 import { messageOf, NOTHING_WRITTEN, ToolError, throwIfAborted } from "../base/tool-error.ts";
 import type { Turn } from "../ledger/events.ts";
 import { type Block, note, Refusal, warning } from "../report/blocks.ts";
-import { budgetOf, type Fitted, fit } from "../report/fit.ts";
+import { type Budget, budgetOf, type Fitted, fit } from "../report/fit.ts";
 import { type PrintedLine, textOf } from "../report/print.ts";
 import { type Layout, layoutOf } from "../report/stored.ts";
 import { escapeText } from "../text/escape.ts";
@@ -27,6 +27,8 @@ export interface Call {
   dryRun?: boolean;
   /** The host may yet change the text, and calls the result's `delivered` with what it passed on. */
   confirms?: boolean;
+  /** What the host passes on of the result. */
+  budget?: Budget;
   readImage?: ToolContext["readImage"];
   /** Shows the changes to the host's guards, and calls `save` if they let all through. */
   approve?(changes: FileChange[], save: () => Promise<void>): Promise<void>;
@@ -111,7 +113,7 @@ export function fail(
           hint: "This is a fault in pi-hashline. Reach your goal another way, and report it.",
         });
   const { code, hint } = error;
-  const { policy, options } = workspace;
+  const { policy } = workspace;
   const shown = error instanceof Refusal ? error.blocks : [];
   const refused = tool.effect === "changes" && code !== "partial-write";
   // Under a strict policy only a look gives anchors, so not even the caller's own come back.
@@ -122,7 +124,7 @@ export function fail(
   const advice = hint && !isOneLine ? [note(hint)] : [];
   const blocks = [note(hint && isOneLine ? `${cause} ${hint}` : cause), ...shown, ...advice, ...after];
 
-  const fitted = fit(blocks, [...REFUSAL_BUDGET, ...(options.budget ?? [])], policy.rows, true);
+  const fitted = fit(blocks, [...REFUSAL_BUDGET, ...(call.budget ?? [])], policy.rows, true);
   const inMessage = new Set<Block | undefined>([blocks[0], ...shown]);
   const message = isOneLine ? cause : textOf(fitted.lines.filter(({ block }) => inMessage.has(block)));
   const updatedAnchors = fitted.lines.flatMap(({ row }) => (row?.offered ? [lineOf(row)] : []));
@@ -144,7 +146,7 @@ export function runTool<Name extends string, Fields>(
   call: Call,
 ): Promise<ToolResult<Success<Name, Fields>>> {
   return workspace.inOrder(tool.effect === "changes", async () => {
-    const { policy, options } = workspace;
+    const { policy } = workspace;
     const ignored: Block[] = [];
     try {
       const { input, notes, fault } = readInput(tool, given, policy);
@@ -167,7 +169,7 @@ export function runTool<Name extends string, Fields>(
       }
 
       const blocks = [...outcome.blocks, ...(outcome.changes ?? []).flatMap(warnOfGuessedWrite), ...ignored];
-      const fitted = fit(blocks, [...(outcome.budget ?? []), ...(options.budget ?? [])], policy.rows, outcome.evenly);
+      const fitted = fit(blocks, [...(outcome.budget ?? []), ...(call.budget ?? [])], policy.rows, outcome.evenly);
       const warnings = blocks.flatMap((block) =>
         block.kind === "warning" ? [{ code: block.code, message: block.message }] : [],
       );

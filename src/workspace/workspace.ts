@@ -7,7 +7,6 @@ import type { LedgerEvent } from "../ledger/events.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { type Policy, policyOf } from "../ledger/policy.ts";
 import type { Outliner } from "../outline/outliner.ts";
-import type { Budget } from "../report/fit.ts";
 import type { Settings } from "../settings/load.ts";
 import { ledgerKeyOf } from "../text/paths.ts";
 import { createFiles, type Files } from "./files.ts";
@@ -22,8 +21,6 @@ export interface WorkspaceOptions {
   stateless?: boolean;
   /** The host cannot tell which results the model had seen when it wrote a call. */
   blind?: boolean;
-  /** What the host passes on of one result. */
-  budget?: Budget;
   /** What the host calls the read tool. */
   readTool?: string;
   /** The host's queue for changes to a file, by real path. */

@@ -41,7 +41,13 @@ test.each([
   [[], "Usage:"],
   [["raed"], "Did you mean read?"],
   [["read"], "PATH is missing"],
-  [["read", "a", "b"], 'Unexpected argument "b"'],
+  [["map", "a", "b"], 'Unexpected argument "b"'],
+  [["grep", "-n"], "PATTERN is missing"],
+  [["grep", "a", "-v"], "-v"],
+  [["grep", "a", "-g", "*.js", "-g", "!b.js"], "not both"],
+  [["find", "*", "--type", "pipe"], '"file" or "dir"'],
+  [["write", "app.js"], "--content ''"],
+  [["mcp", "--max-tokens", "10k"], "from 5000 to 250000"],
   [["read", "app.js", "--limit", "x"], "whole number"],
   [["grep", "a", "--nope"], "--nope"],
   [["edit", "app.js"], "JSON on stdin"],
@@ -49,11 +55,16 @@ test.each([
   expect(run(...args)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(reason) });
 });
 
-test("help has a flag for each of a tool's arguments", () => {
+test("help has a flag for each declared argument of a tool, but those that are operands", () => {
   expect(run("edit", "--help")).toMatchObject({ status: 0, stdout: `${HELP.edit}\n` });
-  for (const { name, input } of ALL_TOOLS.filter(({ name }) => /read|grep|search/.test(name))) {
-    const help = HELP[name.replace("_", "-")].replaceAll("-", "").toLowerCase();
-    for (const argument of Object.keys(input().fields)) expect(help).toContain(argument.toLowerCase());
+  for (const { name, input } of ALL_TOOLS.filter(({ effect }) => effect === "looks")) {
+    const flags = HELP[name.replace("_", "-")].match(/--[\w-]+/g).map((flag) => flag.replaceAll("-", ""));
+    const declared = Object.entries(input().fields).flatMap(([argument, field]) =>
+      field.undeclared ? [] : argument.toLowerCase(),
+    );
+    expect(
+      declared.filter((argument) => !flags.includes(argument) && !/^(?:path|pattern|also)$/.test(argument)),
+    ).toEqual([]);
   }
 });
 
@@ -94,11 +105,40 @@ describe("edit", () => {
   test.each([
     ["not valid JSON", json.slice(0, -1)],
     ["neither UTF-8 nor UTF-16", Buffer.from(json, "latin1")],
+    ["needs the refused call", JSON.stringify({ retry: true, ops })],
     ["not the file on the command line", JSON.stringify({ path: "b.txt", ops })],
   ])("refuses input that is %s", (reason, input) => {
     const { status, stderr, content } = edit(input);
     expect([status, content("a.txt")]).toEqual([2, "a\n"]);
     expect(stderr).toContain(reason);
+  });
+
+  test("names a field that it does not know", () => {
+    expect(edit(JSON.stringify({ ops, backup: true })).stdout).toContain("backup is no argument");
+  });
+
+  test("replaces by regex in all files of a glob, and prints a patch of each", () => {
+    const { cwd, content } = filesIn(makeProject({ "a.js": "f(1);\n", "lib/b.js": "f(2);\r\n", "c.txt": "f(3);\n" }));
+    const input = JSON.stringify([
+      { replace: { old_text: "f\\((\\d)\\)", new_text: "g($1)", match: "regex", all: true } },
+    ]);
+    const { stdout } = hashline(cwd, ["edit", "**/*.js", "--dry-run"], { input });
+    spawnSync("git", ["apply", "-p0"], { cwd, input: stdout });
+    expect(["a.js", "lib/b.js", "c.txt"].map(content)).toEqual(["g(1);\n", "g(2);\r\n", "f(3);\n"]);
+  });
+
+  test("moves symbols to the end of a new file", () => {
+    const { cwd, content } = filesIn(makeProject({ "a.js": "function io_a() {}\n\nfunction b() {}\n" }));
+    const input = JSON.stringify([{ move_lines: { symbol: "io_*", from_path: "a.js", after_anchor: "end" } }]);
+    expect(hashline(cwd, ["edit", "io.js"], { input }).status).toBe(0);
+    expect(["a.js", "io.js"].map(content)).toEqual(["function b() {}\n", "function io_a() {}\n"]);
+  });
+
+  test("has nothing to undo", () => {
+    expect(edit('[{"undo":true}]')).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/does not know what another did/),
+    });
   });
 
   test("a dry run of a move writes neither file, and prints a patch of both that applies", () => {

@@ -30,12 +30,24 @@ test("lists seven tools, of which two change files", async () => {
   expect(tools[1].inputSchema.required).toEqual(["path", "ops"]);
 });
 
+test("asks clients to keep its tools loaded, and says what they are for", async () => {
+  for (const { _meta } of (await mcp.client.listTools()).tools)
+    expect(_meta).toEqual({ "anthropic/alwaysLoad": true, "anthropic/maxResultSizeChars": 40_000 });
+  expect(mcp.client.getInstructions()).toMatch(
+    /^Read, search and edit files with read_file.*Do not re-read.*Relative paths/,
+  );
+});
+
 test.each([
   ["read_file", undefined, /^path is missing/],
   ["read_file", { path: "a.txt", limit: "many" }, /^limit is "many"/],
   ["edit_file", { path: "a.txt" }, /^Nothing was written\. ops is missing/],
   ["edit_file", { path: "a.txt", ops: 7 }, /^Nothing was written\./],
-  ["edit_file", { path: "a.txt", ops: [replace("a", "b")], edits: [] }, /^Nothing was written\. .*both ops and edits/],
+  [
+    "edit_file",
+    { path: "a.txt", ops: [replace("a", "b")], edits: [replace("a", "c")] },
+    /^Nothing was written\. .*both ops and edits/,
+  ],
   ["write_file", { path: "a.txt" }, /^Nothing was written\. content is missing/],
   ["grep", { pattern: "(" }, /./],
   ["read", { path: "a.txt" }, /The tools are read_file, /],
@@ -46,7 +58,7 @@ test.each([
 
 test("takes edits for ops", async () => {
   mcp.put({ "slip.txt": "a\n" });
-  await mcp.call("edit_file", { path: "slip.txt", edits: [replace("a", "b")] });
+  await mcp.call("edit_file", { path: "slip.txt", ops: [], edits: [replace("a", "b")] });
   expect(mcp.content("slip.txt")).toBe("b\n");
 });
 

@@ -4,7 +4,7 @@ import { escapeLine } from "../../text/escape.ts";
 import { TOOLS } from "../../tools/index.ts";
 import { runTool } from "../../workspace/run.ts";
 import { type Invocation, parseArguments } from "./command.ts";
-import { readOperations } from "./operations-input.ts";
+import { readEditArguments } from "./operations-input.ts";
 import { callOf, openWorkspace, report } from "./shell-host.ts";
 
 const HEADER_LINES = 2;
@@ -25,10 +25,10 @@ export async function run({ args, signal }: Invocation): Promise<number> {
   const options = { "dry-run": { type: "boolean" }, json: { type: "boolean" } } as const;
   const { values, positionals } = parseArguments(args, options, ["PATH"]);
   const [path = ""] = positionals;
-  const edits = await readOperations((named) => resolve(named) === resolve(path));
+  const input = await readEditArguments((named) => resolve(named) === resolve(path));
 
   const call = { ...callOf(signal), dryRun: values["dry-run"] === true };
-  const result = await runTool(TOOLS.edit, { path, edits }, openWorkspace(), call);
+  const result = await runTool(TOOLS.edit, { ...input, path }, openWorkspace(), call);
   const code = report(result, values.json === true);
   const coloured = process.stdout.isTTY && process.stdout.hasColors();
   for (const { patch, value } of values.json ? [] : result.changes) {

@@ -9,18 +9,30 @@ import { HELP, OVERVIEW } from "./help.ts";
 
 type CommandName = keyof typeof HELP;
 
-const COMMANDS: Record<CommandName, () => Promise<{ run(invocation: Invocation): Promise<number> }>> = {
-  read: () => import("./look.ts"),
-  grep: () => import("./look.ts"),
-  "ast-search": () => import("./look.ts"),
-  map: () => import("./map.ts"),
-  edit: () => import("./edit.ts"),
-  mcp: () => import("./mcp.ts"),
-  doctor: () => import("./doctor.ts"),
+const looks = () => import("./look.ts");
+
+const COMMANDS: Record<CommandName, () => Promise<(invocation: Invocation) => Promise<number>>> = {
+  read: async () => (await looks()).read,
+  grep: async () => (await looks()).grep,
+  "ast-search": async () => (await looks()).astSearch,
+  ls: async () => (await looks()).ls,
+  find: async () => (await looks()).find,
+  map: async () => (await import("./map.ts")).run,
+  edit: async () => (await import("./edit.ts")).run,
+  write: async () => (await import("./write.ts")).run,
+  mcp: async () => (await import("./mcp.ts")).run,
+  doctor: async () => (await import("./doctor.ts")).run,
 };
 
 const isCommand = (name: string | undefined): name is CommandName => Object.hasOwn(COMMANDS, name ?? "");
 const isHelpFlag = (argument: string) => argument === "--help" || argument === "-h";
+
+function asksForHelp(args: string[]): boolean {
+  const options = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
+  return options.some(
+    (argument, at) => isHelpFlag(argument) && !/^(?:-[a-zA-Z]*e|--regexp|--content)$/.test(args[at - 1] ?? ""),
+  );
+}
 
 function answer(text: string): number {
   console.log(text);
@@ -39,8 +51,8 @@ async function dispatch([name, ...args]: string[], signal: AbortSignal): Promise
     const [near] = nearestNames(name, Object.keys(COMMANDS));
     throw new UsageError(`There is no command ${quote(name)}.${near ? ` Did you mean ${near}?` : ""}`);
   }
-  if (args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).some(isHelpFlag)) return answer(HELP[name]);
-  return (await COMMANDS[name]()).run({ name, args, version, signal });
+  if (asksForHelp(args)) return answer(HELP[name]);
+  return (await COMMANDS[name]())({ args, version, signal });
 }
 
 /** Being stopped by a handler, not by the system, lets a write finish and ends a search's process. */

@@ -1,36 +1,10 @@
-import { UsageError } from "../../base/command-line.ts";
 import { isRecord } from "../../base/guards.ts";
-import { messageOf, NOTHING_WRITTEN } from "../../base/tool-error.ts";
+import { messageOf } from "../../base/tool-error.ts";
 import { decodeJson } from "../../text/decode-json.ts";
-import { formatSize, MAX_FILE_BYTES } from "../../text/disk.ts";
-
-const NO_INPUT = "Give the operations as JSON on stdin.";
-
-const refuse = (reason: string) => new UsageError(`${NOTHING_WRITTEN} ${reason}`);
-
-async function readStdin(): Promise<Buffer> {
-  if (process.stdin.isTTY) throw refuse(NO_INPUT);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin) {
-    size += chunk.length;
-    if (size > MAX_FILE_BYTES) throw refuse(`Stdin is over ${formatSize(MAX_FILE_BYTES)}. Split the operations.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
-/** PowerShell and Notepad save UTF-16, or add a byte order mark. A legacy encoding could only be guessed. */
-function decode(bytes: Buffer): string {
-  try {
-    return decodeJson(bytes);
-  } catch {
-    throw refuse("Stdin is neither UTF-8 nor UTF-16. Save the operations as UTF-8.");
-  }
-}
+import { readStdin, refuse } from "./stdin.ts";
 
 function parse(text: string): unknown {
-  if (text.trim() === "") throw refuse(NO_INPUT);
+  if (text.trim() === "") throw refuse("Give the operations as JSON on stdin.");
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -38,13 +12,16 @@ function parse(text: string): unknown {
   }
 }
 
-/** The operations on stdin: bare, or within the arguments of Pi's or MCP's edit tool. The tool checks their shape. */
-export async function readOperations(isTarget: (path: string) => boolean): Promise<unknown> {
-  const json = parse(decode(await readStdin()));
-  if (!isRecord(json)) return json;
-  const { path, ops, edits } = json;
+/** The edit tool's arguments but `path`, from stdin: bare operations, or a call of Pi's or MCP's edit tool. */
+export async function readEditArguments(isTarget: (path: string) => boolean): Promise<Record<string, unknown>> {
+  const json = parse(await readStdin(decodeJson));
+  if (!isRecord(json)) return { edits: json };
+  const { path, ops, edits, ...rest } = json;
   if (typeof path === "string" && !isTarget(path))
     throw refuse('The "path" on stdin is not the file on the command line. Remove it, or name the same file.');
   if (ops != null && edits != null) throw refuse('Stdin has both "ops" and "edits". Put every operation in one.');
-  return ops ?? edits ?? json;
+  if (rest.retry)
+    throw refuse('"retry" needs the refused call, which one invocation does not have. Send it all again.');
+  // Whatever else stands beside the operations goes to the tool, which names what it does not know.
+  return (ops ?? edits) == null ? { edits: rest } : { ...rest, edits: ops ?? edits };
 }

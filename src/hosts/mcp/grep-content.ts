@@ -12,22 +12,30 @@ interface ContentMatch {
   after?: string[];
 }
 
+function matchOf({ text, row, block }: PrintedLine): ContentMatch | undefined {
+  if (block.kind !== "rows" || !block.named || !row?.matches) return undefined;
+  return { path: block.source.path.shown, line: row.line, line_hash: row.hash, text };
+}
+
+/** The most JSON that a line of the text can add to the structured content. */
+export function jsonOfGrepLine(line: PrintedLine): string {
+  const { kind, label, text } = line;
+  if (kind === "file") return "";
+  const entry = matchOf(line) ?? (kind === "list" ? { path: text, count: 0 } : undefined);
+  return entry ? `${JSON.stringify(entry)},` : `,"before":${JSON.stringify([label + text])}`;
+}
+
 export function structureGrep(lines: PrintedLine[], { counts }: ValueOf<"grep">, show: (absolute: string) => string) {
   const matches: ContentMatch[] = [];
   const notes: string[] = [];
   let before: string[] = [];
-  for (const [at, { kind, label, text, row, block }] of lines.entries()) {
-    const [previous, last] = [lines[at - 1], matches.at(-1)];
+  for (const [at, line] of lines.entries()) {
+    const { kind, label, text, row, block } = line;
+    const [previous, last, match] = [lines[at - 1], matches.at(-1), matchOf(line)];
     if (kind === "file" || kind === "list") continue;
     if (block.kind !== "rows" || !block.named) notes.push(text);
-    else if (row?.matches) {
-      matches.push({
-        path: block.source.path.shown,
-        line: row.line,
-        line_hash: row.hash,
-        text,
-        ...(before.length > 0 && { before }),
-      });
+    else if (match) {
+      matches.push({ ...match, ...(before.length > 0 && { before }) });
       before = [];
     } else if (last && row && previous?.row?.line === row.line - 1 && before.length === 0)
       last.after = [...(last.after ?? []), label + text];

@@ -1,4 +1,4 @@
-import { Server, type Tool } from "@modelcontextprotocol/server";
+import { Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { quote } from "../../base/quote.ts";
 import type { Settings } from "../../settings/load.ts";
@@ -6,7 +6,7 @@ import { MAX_FILE_BYTES } from "../../text/disk.ts";
 import { escapeLine } from "../../text/escape.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import { callTool } from "./call-tool.ts";
-import { declareMcpTools, READ_TOOL } from "./declarations.ts";
+import { declareMcpTools, instructionsFor, READ_TOOL } from "./declarations.ts";
 
 export interface McpOptions {
   /** Where relative paths start. */
@@ -14,20 +14,21 @@ export interface McpOptions {
   roots: string[];
   settings: Settings;
   version: string;
+  /** The size of one result. */
+  maxTokens: number;
 }
 
 /** Room for the largest file that can be written, with its JSON escapes. The SDK hangs up on a longer message. */
 const MAX_MESSAGE_BYTES = 2 * MAX_FILE_BYTES;
 
 /** The SDK's low-level server, since `McpServer` turns arguments away before the tools can repair or explain them. */
-function createServer({ cwd, roots, settings, version }: McpOptions): Server {
+function createServer({ cwd, roots, settings, version, maxTokens }: McpOptions): Server {
   const workspace = new Workspace({ cwd, roots, settings, readTool: READ_TOOL, blind: true });
-  const tools = declareMcpTools(workspace.policy);
-  const instructions = escapeLine(`Relative paths start at ${cwd}. Paths must lie within ${roots.join(", ")}.`);
+  const tools = declareMcpTools(workspace.policy, maxTokens);
+  const instructions = instructionsFor(workspace.policy, cwd, roots);
   const server = new Server({ name: "hashline", version }, { capabilities: { tools: {} }, instructions });
 
-  // Our schemas are plain JSON, which their type cannot tell the compiler.
-  server.setRequestHandler("tools/list", () => ({ tools: tools.map(({ listed }) => listed as Tool) }));
+  server.setRequestHandler("tools/list", () => ({ tools: tools.map(({ listed }) => listed) }));
   server.setRequestHandler("tools/call", async ({ params }, { mcpReq: { signal } }) => {
     const { tool } = tools.find(({ listed }) => listed.name === params.name) ?? {};
     if (!tool) {
@@ -38,6 +39,7 @@ function createServer({ cwd, roots, settings, version }: McpOptions): Server {
     // Taken on arrival: a call that waits its turn was still written without the results of those ahead of it.
     return callTool(tool, params.arguments ?? {}, workspace, {
       signal,
+      maxTokens,
       turn: { audience: "model", asOf: workspace.ledger.now },
     });
   });
