@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { codeOfView } from "../../src/notebook/code.ts";
 import { parseNotebook, viewOf } from "../../src/notebook/notebook.ts";
 import { saveView } from "../../src/notebook/save.ts";
 import { code, markdown, notebookOf, picture, playNotebookTrial, stream, WRITERS } from "./notebooks.ts";
@@ -54,4 +55,23 @@ test.each([
   ['{"cells": [{"cell_type": "code", "source": 1}]}', "cell 1 is malformed"],
 ])("%s is no notebook", (json, cause) => {
   expect(parseNotebook(json)).toContain(cause);
+});
+
+test("the program of a notebook has no prose and none of IPython's own lines", () => {
+  const rows = [
+    ["[cell: markdown]", ""],
+    ["def no():", ""],
+    ["[cell: code]", ""],
+    ["if a:", "if a:"],
+    ["  %timeit f(1,", "  pass"],
+    ["    2)", ""],
+    ["files = !ls \\", "pass"],
+    ["  -l", ""],
+    ["x = (1", "x = (1"],
+    ["  % 2)", "  % 2)"],
+    ["[cell: code]", ""],
+    ["%%bash", ""],
+    ["echo (", ""],
+  ];
+  expect(codeOfView(rows.map(([row]) => row).join("\n"), ".py").split("\n")).toEqual(rows.map(([, line]) => line));
 });
