@@ -108,8 +108,9 @@ export async function surveyFolder(
       kinds.set(path, byteKindOf(path));
     }
     const kind = kinds.has(path) ? kinds.get(path) : "plain";
-    if (kind === undefined) continue;
-    if (isReadByName(path) || kind === "other" || (kind === "huge" && count === undefined))
+    // If it matched and cannot be opened, reading it will say why.
+    if (kind === undefined && !count) continue;
+    if (!kind || isReadByName(path) || kind === "other" || (kind === "huge" && count === undefined))
       survey.candidates.push({ path });
     else if (kind === "binary") survey.binaries.push(path);
     else if (count) survey.candidates.push({ path, count });

@@ -33,7 +33,7 @@ export function exists(path: string): boolean {
   }
 }
 
-function expand(path: string, cwd: string): string {
+export function expandPath(path: string, cwd: string): string {
   if (path.startsWith("file://")) return fileURLToPath(path);
   if (path === "~" || path.startsWith("~/") || path.startsWith(`~${sep}`)) return join(homedir(), path.slice(1));
   const drive = process.platform === "win32" ? /^\/(?:mnt\/|cygdrive\/)?([a-z])(?:\/|$)(.*)/i.exec(path) : null;
@@ -84,7 +84,7 @@ export function resolveInput(input: string, cwd: string): string {
   if (input.length > MAX_PATH_CHARS)
     throw new ToolError("invalid-argument", `A path has at most ${MAX_PATH_CHARS} characters.`);
   const bare = input.replace(/^@/, "");
-  const spellings = [...new Set([bare, input, unescapeLine(bare)])].map((spelling) => expand(spelling, cwd));
+  const spellings = [...new Set([bare, input, unescapeLine(bare)])].map((spelling) => expandPath(spelling, cwd));
   const exact = spellings.find(exists);
   if (exact) return exact;
   const respelled = spellings.map((path) => respell(path, cwd));

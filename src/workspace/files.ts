@@ -6,7 +6,16 @@ import { type DiskContent, fileError, readWhole } from "../text/disk.ts";
 import { UTF8 } from "../text/encoding.ts";
 import { escapeLine } from "../text/escape.ts";
 import { compileFileGlob } from "../text/glob.ts";
-import { exists, type FilePath, isWithin, ledgerKeyOf, realPathOf, resolveInput, showPath } from "../text/paths.ts";
+import {
+  exists,
+  expandPath,
+  type FilePath,
+  isWithin,
+  ledgerKeyOf,
+  realPathOf,
+  resolveInput,
+  showPath,
+} from "../text/paths.ts";
 import { overtakenError } from "../text/safe-write.ts";
 import { TextFile } from "../text/text-file.ts";
 import { asJson, cellsIn } from "./cells.ts";
@@ -135,6 +144,8 @@ export function createFiles({ cwd, versions, latestOf, onChanged, ...options }: 
       try {
         return locate(resolveInput(input, cwd));
       } catch (error) {
+        // Names that look alike would tell what lies outside.
+        if (roots && error instanceof ToolError && error.code === "ambiguous-match") locate(expandPath(input, cwd));
         throw fileError(error, escapeLine(input.slice(0, 200)));
       }
     },

@@ -5,6 +5,7 @@ import { resolveInput } from "../../src/text/paths.ts";
 import { startPi } from "../support/pi-session.ts";
 import { makeProject } from "../support/project.ts";
 import { replace } from "../support/rows.ts";
+import { openWorkspace } from "../support/workspace.ts";
 
 test("the name that read opened is the file that every tool means", async () => {
   const pairs = [
@@ -33,4 +34,10 @@ test("an exact name wins, and two that look alike are named", () => {
   const cwd = makeProject({ "a\u00a0b/x": "", "a\u202fb/x": "" });
   expect(resolveInput("a\u202fb/x", cwd)).toBe(join(cwd, "a\u202fb/x"));
   expect(() => resolveInput("a b/x", cwd)).toThrow("a\u00a0b (with U+00A0), a\u202fb (with U+202F)");
+});
+
+test("names outside the roots are not listed", async () => {
+  const cwd = makeProject({ "in/x": "", "a\u00a0b": "", "a\u202fb": "" });
+  const host = openWorkspace({}, { cwd, roots: [join(cwd, "in")] });
+  expect((await host.call("read", { path: "a b" })).value.error.code).toBe("outside-roots");
 });

@@ -3,7 +3,7 @@ import type { SymbolMatch } from "../../outline/types.ts";
 import type { RowsBlock, ShownRow, Source } from "../../report/blocks.ts";
 import type { FileMatches } from "../../search/text-search.ts";
 import { anchoredLine, type CharWindow, mergeSpans, NEVER_CLIPPED_CHARS, PAGE, type Row } from "../../text/rows.ts";
-import type { Span } from "../../text/text-file.ts";
+import type { Span, TextFile } from "../../text/text-file.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
 import { describeSymbol, loadLookup, outlineOf, spanOf } from "../shared/structure.ts";
 
@@ -30,6 +30,16 @@ function around(index: number, before: number, after = before): Span {
 function windowAt(column: number): CharWindow {
   const from = column + CHARS_BEFORE_MATCH < NEVER_CLIPPED_CHARS ? 0 : column - CHARS_BEFORE_MATCH;
   return { from, width: NEVER_CLIPPED_CHARS };
+}
+
+/** The characters in the first `bytes` of a line as UTF-8, or 0 if the line is short enough to show whole. */
+function charsBefore(file: TextFile, index: number, bytes: number): number {
+  const content = file.content(index);
+  // A minified line can run to megabytes, most of them after the match.
+  if (content.length > 4 * NEVER_CLIPPED_CHARS && file.encoding.name === "utf-8" && !file.encoding.guessed)
+    return content.toString("utf8", 0, bytes).length;
+  const text = file.text(index);
+  return text.length > NEVER_CLIPPED_CHARS ? Buffer.from(text).toString("utf8", 0, bytes).length : 0;
 }
 
 /** A short symbol whole; of a long one, a window around the match. */
@@ -87,8 +97,7 @@ export async function rowsOfMatches(
     const file = source.version?.file;
     if (!file || index >= file.lineCount) return undefined;
     const bytes = columns.get(index) ?? 0;
-    const text = bytes + CHARS_BEFORE_MATCH < NEVER_CLIPPED_CHARS ? "" : file.text(index);
-    const column = text.length > NEVER_CLIPPED_CHARS ? Buffer.from(text).toString("utf8", 0, bytes).length : 0;
+    const column = bytes + CHARS_BEFORE_MATCH < NEVER_CLIPPED_CHARS ? 0 : charsBefore(file, index, bytes);
     return anchoredLine(file, index, windowAt(column));
   };
   if (!source.version) {
