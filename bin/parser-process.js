@@ -1,4 +1,5 @@
 // Not a command: a host starts it to parse files where a parser can do no harm.
-import { launch } from "./launch.js";
+import { loadSource } from "./load-source.js";
 
-await launch("../src/outline/parser-main.ts");
+const { main } = await loadSource("../src/outline/parser-main.ts");
+main();

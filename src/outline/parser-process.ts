@@ -5,7 +5,7 @@ import { messageOf, ToolError } from "../base/tool-error.ts";
 import { type Job, MAX_PARSER_BYTES, OUT_OF_MEMORY, type Reply, type Results } from "./jobs.ts";
 
 const ENTRY = fileURLToPath(new URL("../../bin/parser-process.js", import.meta.url));
-/** Starting includes compiling the parser after an install, which a busy machine makes slow. */
+/** Loading a parser can be slow on a busy machine, and says nothing of the file. */
 const START_TIMEOUT_MS = 60_000;
 /** Below the limit on resident memory, so that V8 collects garbage in earnest before that is reached. */
 const HEAP_MIB = 1100;

@@ -1,0 +1,11 @@
+// For programs that must start fast with no cache, which jiti needs over a second to fill.
+import module from "node:module";
+import "./node20.js";
+
+/** Imports a TypeScript file as a native module. Bun reads TypeScript itself. */
+export async function loadSource(entry) {
+  if (process.versions.bun) return import(entry);
+  if (module.registerHooks) module.registerHooks({ load: (await import("./strip-types.js")).load });
+  else module.register("./strip-types.js", import.meta.url);
+  return import(entry);
+}
