@@ -66,8 +66,13 @@ function namedAt(head: Token[], at: number, name = head[at]?.text ?? ""): Named 
   };
 }
 
+/** Where a keyword of C++ stands. After `struct` it is a name in C. */
+function keywordAt(head: Token[], word: string): number {
+  return head.findIndex(({ text }, at) => text === word && !TYPE_KEYS.has(head[at - 1]?.text ?? ""));
+}
+
 function operatorIn(head: Token[], text: string): Named | undefined {
-  const at = head.findIndex((token) => token.text === "operator");
+  const at = keywordAt(head, "operator");
   const [keyword, parameters] = [head[at], head.find((token, index) => index > at + 1 && token.text === "(")];
   if (!keyword || !parameters) return undefined;
   const name = text.slice(keyword.start, parameters.start).replace(/\[\[.*/s, "");
@@ -138,13 +143,14 @@ export function declaredIn(head: Token[], text: string, hasBody = false): Named 
 export function typeIn(head: Token[], body?: Token): { key: Token; named?: Named } | undefined {
   const keyAt = head.findIndex(({ text }) => TYPE_KEYS.has(text));
   const key = head[keyAt];
-  if (!key || head.some(({ text }) => text === "operator")) return undefined;
+  if (!key || keywordAt(head, "operator") >= 0) return undefined;
   if (head.slice(0, keyAt).some(({ text }) => text === "=" || text === "return" || text === "new")) return undefined;
   if (callsIn(head.slice(0, keyAt)).some(({ at }) => !looksLikeMacro(head[at]?.text))) return undefined;
   const names: number[] = [];
   for (let at = keyAt + 1; at < head.length; at++) {
     const token = head[at];
-    if (!token || TYPE_KEYS.has(token.text) || /^(?:::|[<[]|final|sealed)$/.test(token.text)) continue;
+    if (!token || (key.text === "enum" && TYPE_KEYS.has(token.text)) || /^(?:::|[<[]|final|sealed)$/.test(token.text))
+      continue;
     if (token.text === ":") break;
     if (token.type !== "word") return undefined;
     if (head[at + 1]?.text !== "(") names.push(at);
@@ -163,7 +169,8 @@ export function typeIn(head: Token[], body?: Token): { key: Token; named?: Named
 
 /** Whether a `{` after this head opens a namespace or an `extern "C"` block. */
 export function opensScope(head: Token[]): boolean {
-  return head.some(({ text }) => text === "namespace") || head.at(-1)?.type === "literal";
+  const at = keywordAt(head, "namespace");
+  return (at >= 0 && head[at + 1]?.text !== "(") || head.at(-1)?.type === "literal";
 }
 
 /** `struct point;`, `friend Shape;` and `BENCHMARK(sum)->Arg(8);` hold a name, but not of a new value. */

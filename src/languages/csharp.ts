@@ -21,6 +21,9 @@ const grammar: Grammar = {
   root: "compilation_unit",
   comments: "comment",
   doc: /^(?:\/\/\/|\/\*\*)/,
+  // The grammar takes `[type]` for the start of an attribute such as `[type: Name]`.
+  prepare: (text) =>
+    text.replace(/\[(?:assembly|field|method|module|param|property|type)\s*[\],.]/g, (item) => item.toUpperCase()),
   symbols: [
     { nodes: "namespace_declaration", kind: "namespace" },
     { nodes: "class_declaration record_declaration", kind: "class" },

@@ -16,6 +16,10 @@ const optionalBody = (name) => `int ${name}(int n)\n#if BODIES\n{\nreturn n;\n}\
 
 const VALID = {
   "a.c": [
+    [
+      "struct class {\nint new;\n};\nstruct namespace *ns(void) {\nint a;\n}\nstruct operator *op(void) {\n}",
+      "class 1-3, class.new 2, ns 4-6, op 7-8",
+    ],
     ['const char * LIBCALL shelf_name(int id) {\nreturn "a";\n}', "shelf_name 1-3"],
     ["int LIBCALL thrice(int n) { return 3 * n; }", "thrice 1"],
     ["void f(void *p) {\nowner_of(p, struct box, link)->n++;\neach_item(p, list) {\ng(p);\n}\n}", "f 1-6"],
@@ -80,6 +84,7 @@ const VALID = {
     ],
   ],
   "a.cs": [
+    ["class A {\nobject[] F(object method) => [method];\n}", "A 1-3, A.F 2"],
     [
       `interface ITill\n{\n${optionalBody("Sum")}${optionalBody("Count")}void Reset();\n}`,
       "ITill 1-22, ITill.Sum 3-10, ITill.Count 12-19, ITill.Reset 21",
