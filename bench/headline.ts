@@ -36,7 +36,7 @@ async function hundredMatches(inPi) {
 }
 
 function timeOf({ ours, stock }, name, args) {
-  const timed = (pi) => async () => (await succeed(pi, name, args)).ms;
+  const timed = (pi) => async () => (await succeed(pi, name, args)).turnMs;
   return alternate({ ours: timed(ours), stock: timed(stock) }, ROUNDS);
 }
 
@@ -55,16 +55,30 @@ async function largeEdit() {
   let [{ anchor }] = rowsIn((await succeed(ours, "read", { path, offset: 50_001, limit: 1 })).text);
   const sides = {
     async ours(round) {
-      const { text, ms } = await succeed(ours, "edit", { path, edits: [setLine(anchor, line(round + 1))] });
+      const { text, turnMs } = await succeed(ours, "edit", { path, edits: [setLine(anchor, line(round + 1))] });
       [{ anchor }] = rowsIn(text);
-      return ms;
+      return turnMs;
     },
     stock: async (round) =>
-      (await succeed(stock, "edit", { path, edits: [{ oldText: line(round), newText: line(round + 1) }] })).ms,
+      (await succeed(stock, "edit", { path, edits: [{ oldText: line(round), newText: line(round + 1) }] })).turnMs,
   };
   const medians = await alternate(sides, ROUNDS);
   if (ours.content(path) !== stock.content(path)) throw new Error("The two sides wrote different files.");
   return medians;
+}
+
+/** The entries that a read of 300 lines, a search and an edit add to a session. */
+async function storedBytes() {
+  const [path, old] = ["a.js", 'export const value7 = compute(7, "item");'];
+  const sides = await startBoth({ files: { [path]: sourceLines(300) } });
+  const sizeOf = async (pi) => {
+    await pi.call("read", { path });
+    await pi.call("grep", { pattern: "value1[0-9] " });
+    await pi.call("edit", { path, edits: [{ oldText: old, newText: `${old} // checked` }] });
+    const entries = pi.session.sessionManager.getBranch().filter(({ message }) => message?.role !== "system");
+    return Buffer.byteLength(JSON.stringify(entries));
+  };
+  return { ours: await sizeOf(sides.ours), stock: await sizeOf(sides.stock) };
 }
 
 export async function headline() {
@@ -72,7 +86,7 @@ export async function headline() {
   const inPi = await startBoth({ cwd: PI_DIST });
   const output = await measureCommandOutput();
   const rows = [
-    ["Tools plus system prompt, tokens", 1.4, { ours: await prompt(false), stock: await prompt(true) }],
+    ["Tools plus system prompt, tokens", 1.25, { ours: await prompt(false), stock: await prompt(true) }],
     ["First read of a file over the cap, tokens", 0.5, await tokensOf(inPi, "read", { path: LARGE_MODULE })],
     ["grep with 100 matches, all shown, tokens", 1, await hundredMatches(inPi.ours)],
     [`Captured command output, tokens (${output.factsKept} of ${output.factsTotal} facts kept)`, 0.3, output],
@@ -81,6 +95,7 @@ export async function headline() {
       undefined,
       await tokensOf(inPi, "read", { path: LARGE_MODULE, offset: 1000, limit: 300 }),
     ],
+    ["A read, a search and an edit in the stored session, bytes", undefined, await storedBytes()],
     ["Start-up, warm, ms", 1.1, await startUp()],
     [
       "Read of 300 lines, ms",

@@ -4,10 +4,10 @@ import { nextRequest } from "../support/provider-view.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
-test("the provider receives six tools, within 1.4x of stock Pi's tokens", async () => {
+test("the provider receives six tools, within 1.25x of stock Pi's tokens", async () => {
   const [ours, stock] = [await nextRequest(await startPi()), await nextRequest(await startPi({ stock: true }))];
   expect(ours.tools.map(({ name }) => name)).toEqual(["read", "bash", "edit", "write", "grep", "ast_search"]);
-  expect(ours.tokens / stock.tokens).toBeLessThanOrEqual(1.4);
+  expect(ours.tokens / stock.tokens).toBeLessThanOrEqual(1.25);
   const declared = ours.tools.filter(({ name }) => name !== "bash").map((tool) => JSON.stringify(tool));
   const listed = /<tools>[\s\S]*<\/rules>/.exec(ours.prompt)[0];
   await expect(`${listed}\n\n${declared.join("\n")}\n`).toMatchFileSnapshot("../fixtures/provider-request.txt");

@@ -69,13 +69,17 @@ export async function startPi(options = {}) {
       if (event.type !== "tool_execution_end") return;
       ended.set(event.toolCallId, { ...event, ms: performance.now() - started.get(event.toolCallId) });
     });
-    faux.setResponses([fauxAssistantMessage(blocks, { stopReason: "toolUse" }), fauxAssistantMessage("Done.")]);
+    const replies = [fauxAssistantMessage(blocks, { stopReason: "toolUse" }), fauxAssistantMessage("Done.")];
+    const asked = [];
+    faux.setResponses(replies.map((reply) => () => asked.push(performance.now()) && reply));
     await session.prompt("Go on.").finally(unsubscribe);
     if (extensionErrors.length > 0) throw new Error(`Extension error: ${JSON.stringify(extensionErrors)}`);
     return blocks.map(({ id }) => {
       if (!ended.has(id)) throw new Error(`The call did not run: ${JSON.stringify(session.messages.at(-1))}`);
       const { result, isError, ms } = ended.get(id);
-      return { ...result, id, isError, ms, text: textOf(result.content), value: result.details?.ptcValue };
+      // `turnMs` runs from the model's reply to the next request.
+      const turnMs = asked[1] - asked[0];
+      return { ...result, id, isError, ms, turnMs, text: textOf(result.content), value: result.details?.ptcValue };
     });
   }
 

@@ -10,7 +10,7 @@ type Result = AgentToolResult<unknown>;
 /** Answers a nested call of ours in place of the tool. */
 type StandIn = (id: string, input: unknown, context: ExtensionToolContext) => Promise<Result>;
 
-/** By the id of the call that is making the nested one. Ids are unique across sessions. */
+/** By the id of the call that is making the nested one. Pi loads this module anew for each session. */
 const standIns = new Map<string, StandIn>();
 
 export const textOf = ({ content }: Result) =>
