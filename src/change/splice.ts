@@ -10,7 +10,7 @@ export interface Splice extends Span {
   lines: TextFile;
   /** The operation's position in the call, from 1. */
   item: number;
-  origin: "typed" | "replace" | "copied";
+  origin: "typed" | "replace" | "copied" | "spacing";
   /** For lines moved within the file, where they were: they keep their identity. */
   movedFrom?: number;
   /** The old lines that no other operation may change, where these are more than `start` to `end`. */

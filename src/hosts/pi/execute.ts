@@ -36,7 +36,7 @@ async function readImage(path: string, { id, signal, context, pi }: Execution): 
 
 export async function executeInPi(execution: Execution): Promise<AgentToolResult<unknown>> {
   const { tool, id, input, signal, context, state } = execution;
-  const standIn = standInFor(id);
+  const standIn = standInFor(id, context);
   if (standIn) return standIn(id, input, context);
 
   const { reply } = state;

@@ -10,21 +10,27 @@ type Result = AgentToolResult<unknown>;
 /** Answers a nested call of ours in place of the tool. */
 type StandIn = (id: string, input: unknown, context: ExtensionToolContext) => Promise<Result>;
 
-/** By the id of the call that is making the nested one. Pi loads this module anew for each session. */
-const standIns = new Map<string, StandIn>();
+/** For each session, by the id of the call that is making the nested one. */
+const standIns = new WeakMap<object, Map<string, StandIn>>();
+
+function standInsOf({ sessionManager }: ExtensionToolContext): Map<string, StandIn> {
+  const ofSession = standIns.get(sessionManager) ?? new Map();
+  standIns.set(sessionManager, ofSession);
+  return ofSession;
+}
 
 export const textOf = ({ content }: Result) =>
   content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
 
 /** Pi names a nested call "<parent id>/<n>". */
-export const standInFor = (id: string) => (/\/\d+$/.test(id) ? standIns.get(id.replace(/\/\d+$/, "")) : undefined);
+export const standInFor = (id: string, context: ExtensionToolContext) => (/\/\d+$/.test(id) ? standInsOf(context).get(id.replace(/\/\d+$/, "")) : undefined);
 
 async function callThrough(id: string, context: ExtensionToolContext, name: string, input: unknown, standIn: StandIn) {
-  standIns.set(id, standIn);
+  const waiting = standInsOf(context).set(id, standIn);
   try {
     return await context.executeTool(name, input);
   } finally {
-    standIns.delete(id);
+    waiting.delete(id);
   }
 }
 

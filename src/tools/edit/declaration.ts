@@ -95,7 +95,7 @@ export const edit = declare({
     description: describe(policy, readTool),
     guidelines: policy.lenient
       ? [
-          "Send edits and their check in one reply: calls run in order. Do not re-read after an edit. Stop once checks pass",
+          "Retype no unchanged line. Send edits and their check in one reply: calls run in order. Do not re-read after an edit. Stop once checks pass",
         ]
       : [],
   }),

@@ -20,6 +20,8 @@ export interface Edited extends Pick<Applied, "after" | "changes"> {
   open: OpenFile;
   /** The lines that go, and those that come, in order. */
   blocks: Hunk[];
+  /** The new lines worth showing, if not all of those in `blocks`. */
+  shown?: Span[];
   warnings: WarningBlock[];
   details: Pick<FileChange, "named" | "foreign" | "moves" | "undoes"> & Partial<Pick<FileChange, "by">>;
 }
@@ -37,13 +39,7 @@ const MAX_ROWS = 12;
 const SAMPLE_PLACES = 3;
 
 export const blocksOf = ({ placements }: Applied): Hunk[] =>
-  placements.reduce<Hunk[]>((blocks, { splice: { start, end, item, origin }, placed }, at) => {
-    const [last, previous] = [blocks.at(-1), placements[at - 1]?.splice];
-    // The declarations and the blank lines that one move brings are one block.
-    if (last && origin === "copied" && previous?.item === item && previous.start === end) last.fresh.end = placed.end;
-    else blocks.push({ old: { start, end }, fresh: { ...placed } });
-    return blocks;
-  }, []);
+  placements.map(({ splice: { start, end }, placed }) => ({ old: { start, end }, fresh: placed }));
 
 export async function reportFile(
   edited: Edited,
@@ -113,7 +109,7 @@ export function outcomeOf(
     after,
   } = edited;
   const showsRows = context.policy.lenient && !context.dryRun && main.change !== undefined;
-  const spans = showsRows ? edited.blocks.map(({ fresh }) => fresh).filter(({ start, end }) => end > start) : [];
+  const spans = showsRows ? (edited.shown ?? edited.blocks.map(({ fresh }) => fresh)).filter(({ start, end }) => end > start) : [];
   const { groups, hidden } = freshRows(after.file, spans);
   // The model has just typed these lines, so the first and the last of each block are all that it needs to go on from.
   const printed = groups.flatMap((rows) => rows.filter((_, at) => at === 0 || at === rows.length - 1));

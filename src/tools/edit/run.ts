@@ -26,6 +26,7 @@ function apply(draft: Draft, named: boolean, moves: boolean): Edited {
     ...applied,
     open,
     blocks: blocksOf(applied),
+    shown: applied.placements.filter(({ splice }) => splice.origin !== "spacing").map(({ placed }) => placed),
     warnings: [...warnings, ...reviewPlacements(draft, applied)],
     details,
   };

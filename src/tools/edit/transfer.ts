@@ -58,7 +58,7 @@ async function transferDeclarations(
     ...place,
     lines: typedLines(target.file, place, "\n".repeat(count), source.file),
     item,
-    origin: "copied",
+    origin: "spacing",
   });
   groups.forEach(({ span, leaves }, position) => {
     target.splices.push(blanks(position === 0 ? above : between), arrival(operation, source, target, span, at));

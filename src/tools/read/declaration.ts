@@ -71,7 +71,7 @@ export const read = declare({
   effect: "looks",
   describe: ({ rows }) => ({
     description: `Read a file as ${rows === "hashed" ? "LINE:HASH|text" : "numbered"} rows, an image or a folder. Long files give a map. symbol: "Class.method, parse_*", in a file or folder. also: more places, like "a.py:10-40", "b.py#name".`,
-    guidelines: ["Look up all you need in one reply, and read only the symbols or lines you need"],
+    guidelines: ["Look up all you need in one reply. Read single functions or line ranges, not whole files or classes"],
   }),
   input: () => input,
   // For an image, the value is also Pi's image block.
