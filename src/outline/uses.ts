@@ -2,7 +2,20 @@ import { CALLABLE_KINDS, DATA_KINDS, VALUE_KINDS } from "../languages/kinds.ts";
 import type { Place } from "./places.ts";
 
 /** Languages in which a bare name never means a member of the class around it. */
-const NEEDS_RECEIVER = new Set(["JavaScript", "TypeScript", "TSX", "Python", "Go", "Rust", "PHP", "Lua"]);
+const NEEDS_RECEIVER = new Set([
+  "JavaScript",
+  "TypeScript",
+  "TSX",
+  "Python",
+  "Go",
+  "Rust",
+  "PHP",
+  "Lua",
+  "Vue",
+  "Svelte",
+  "Astro",
+  "HTML",
+]);
 const MEMBER_KINDS = new Set(["method", "field", "constructor", "variant"]);
 const SELF = ["this", "self", "Self", "cls", "static"];
 

@@ -76,6 +76,17 @@ test("a line that was never shown needs its whole text, unique in the file", asy
   for (const given of ["5|line", "12", "31|twin"]) expect((await edit(setLine(given, "y"))).isError).toBe(true);
 });
 
+test("an insert may name the unshown line above a search hit, unless that place has changed", async () => {
+  path = "hit.txt";
+  pi.put({ [path]: numbered(40) });
+  await pi.call("grep", { pattern: "line [123]0", path });
+  pi.put({ [path]: numbered(40).replace("line 29", "line of theirs") });
+  await edit(insertAfter("19|line", "\nbefore 20\n\n")).then(({ text }) => expect(text).toMatch(/\)\n21\tbefore 20$/));
+  expect(pi.content(path)).toContain("line 19\n\nbefore 20\n\nline 20");
+  for (const operation of [insertAfter("29|line", "x"), setLine("9|line", "x")])
+    expect((await edit(operation)).isError).toBe(true);
+});
+
 test("pasted numbers are taken off, and a table's are not", async () => {
   const { value } = await edit(replaceLines("3", "4", "3\tdef c():\n4\t    return 4"));
   expect([pi.content(path), value.warnings[0].code]).toEqual([

@@ -23,7 +23,8 @@ export const textOf = ({ content }: Result) =>
   content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
 
 /** Pi names a nested call "<parent id>/<n>". */
-export const standInFor = (id: string, context: ExtensionToolContext) => (/\/\d+$/.test(id) ? standInsOf(context).get(id.replace(/\/\d+$/, "")) : undefined);
+export const standInFor = (id: string, context: ExtensionToolContext) =>
+  /\/\d+$/.test(id) ? standInsOf(context).get(id.replace(/\/\d+$/, "")) : undefined;
 
 async function callThrough(id: string, context: ExtensionToolContext, name: string, input: unknown, standIn: StandIn) {
   const waiting = standInsOf(context).set(id, standIn);

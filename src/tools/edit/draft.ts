@@ -51,8 +51,24 @@ export class Draft {
   after(operation: Operation, field: AnchorField): number | undefined {
     const anchor = referenceOf(operation, field, this.locator, this.context.policy, "0", "end");
     if (typeof anchor === "string") return anchor === "0" ? 0 : this.file.lineCount;
-    const index = this.locator.line(anchor);
+    if (this.#standsAboveShownLine(anchor)) this.locator.located.set(anchor, anchor.line - 1);
+    const index = this.locator.located.get(anchor) ?? this.locator.line(anchor);
     return index === undefined ? undefined : index + 1;
+  }
+
+  /** To insert before a search hit, a model names the number above it. The hit then proves the place. */
+  #standsAboveShownLine(anchor: Reference): boolean {
+    const {
+      file,
+      locator: { seen },
+    } = this;
+    const { line, hash, start, pin } = anchor;
+    if (hash !== undefined || pin || line >= file.lineCount || seen.meanings({ line }, file).length > 0) return false;
+    const below = new Locator(file, seen, this.context.policy).line({ line: line + 1, label: "" });
+    const isAsItWas =
+      seen.meanings({ line: line + 1 }, file).length > 0 &&
+      seen.disturbed({ start: line - 1, end: line + 1 }, 0).length === 0;
+    return below === line && isAsItWas && this.locator.knows({ line, start });
   }
 
   range(operation: Operation, first: AnchorField, last: AnchorField): Span | undefined {

@@ -109,10 +109,15 @@ export function outcomeOf(
     after,
   } = edited;
   const showsRows = context.policy.lenient && !context.dryRun && main.change !== undefined;
-  const spans = showsRows ? (edited.shown ?? edited.blocks.map(({ fresh }) => fresh)).filter(({ start, end }) => end > start) : [];
+  const spans = showsRows
+    ? (edited.shown ?? edited.blocks.map(({ fresh }) => fresh)).filter(({ start, end }) => end > start)
+    : [];
   const { groups, hidden } = freshRows(after.file, spans);
   // The model has just typed these lines, so the first and the last of each block are all that it needs to go on from.
-  const printed = groups.flatMap((rows) => rows.filter((_, at) => at === 0 || at === rows.length - 1));
+  const printed = groups.flatMap((rows) => {
+    const telling = rows.some(({ raw }) => raw.trim()) ? rows.filter(({ raw }) => raw.trim()) : rows;
+    return telling.filter((_, at) => at === 0 || at === telling.length - 1);
+  });
   const blocks: Block[] = [
     note(main.fields.summary),
     { kind: "rows", source: { path, version: showsRows ? after : undefined }, as: "glimpse", rows: printed },

@@ -30,7 +30,7 @@ export const grep = declare({
   snippet: "Search text",
   effect: "looks",
   describe: () => ({
-    description: "Search files by regex. scope shows each hit's enclosing symbol, or only its name.",
+    description: "Search files by regex. scope shows each hit's whole function, or only its name.",
   }),
   input: () => input,
   output: object(
