@@ -41,4 +41,9 @@ jobs:
         run: echo "/Applications/Google Chrome.app/Contents/MacOS" >> "$GITHUB_PATH"
       - if: runner.os == 'Windows'
         run: echo 'C:\Program Files\Google\Chrome\Application' >> "$GITHUB_PATH"
+      # These images have Chrome, but not on PATH.
+      - if: runner.os == 'macOS'
+        run: echo '/Applications/Google Chrome.app/Contents/MacOS' >> "$GITHUB_PATH"
+      - if: runner.os == 'Windows'
+        run: echo 'C:\Program Files\Google\Chrome\Application' >> "$GITHUB_PATH"
       - run: bash .ci/run

@@ -91,6 +91,15 @@ describe("write", () => {
   });
 });
 
+test("--notebook cells reads, searches and edits a notebook's cells", () => {
+  const cell = { cell_type: "code", id: "a", metadata: {}, execution_count: null, outputs: [], source: ["x = 1"] };
+  put({ "n.ipynb": `${JSON.stringify({ cells: [cell], metadata: {}, nbformat: 4, nbformat_minor: 5 }, null, 1)}\n` });
+  expect(run("read n.ipynb --notebook cells").stdout).toContain("|x = 1");
+  const [anchor] = /^\d+:\w+/m.exec(run("grep ^x n.ipynb --notebook cells").stdout);
+  run("edit n.ipynb --notebook cells", { input: JSON.stringify([{ set_line: { anchor, new_text: "x = 2" } }]) });
+  expect(JSON.parse(content("n.ipynb")).cells[0].source).toEqual(["x = 2"]);
+});
+
 // The tests run on the Node that Pi needs. In CI, npm runs on the lowest that the commands allow.
 test("the commands work on npm's own Node", () => {
   const onOwnNode = (args, input) =>

@@ -1,13 +1,13 @@
 import { spawn } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, it, vi } from "vitest";
 import { runJob } from "../../src/outline/parser-pool.ts";
 import { reviewChange } from "../../src/outline/review.ts";
 import { watchMemory } from "../../src/search/memory-watch.ts";
+import { isRunning } from "../support/processes.ts";
 import { needsPosix } from "../support/programs.ts";
 import { repoRoot } from "../support/project.ts";
 import { outliner, rowsOf } from "./helpers.ts";
@@ -21,16 +21,6 @@ const parsers = () =>
 
 const yaml = (items) => Array.from({ length: items }, (_, n) => `- id: ${n}\n  tags: [a, b, c]\n`).join("");
 const PATIENTLY = { timeout: 60_000 };
-
-function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-    // In a container there may be no one to collect an orphan that has ended.
-    return process.platform !== "linux" || !readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");
-  } catch {
-    return false;
-  }
-}
 
 /** Leaves exactly one parser process, and gives it. */
 async function warmParser() {

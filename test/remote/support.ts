@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
 import { LIMITS } from "../../src/remote/protocol/limits.ts";
 import { createPiServer } from "../../src/remote/server/server.ts";
+import { isRunning } from "../support/processes.ts";
 import { makeProject, piCliPath, repoRoot } from "../support/project.ts";
 
 export const SCRIPTED = [
@@ -30,15 +31,7 @@ export async function eventually(probe, explain = () => String(probe)) {
   throw new Error(`Timed out on: ${explain()}`);
 }
 
-export function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-    // A killed process that nobody has reaped yet still takes signals.
-    return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
+export { isRunning };
 
 /** The real server in this process, with a real Pi. */
 export async function startServer({ limits = {}, files = {}, ...options } = {}) {

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { createNuTool } from "../../src/hosts/pi/nu-tool.ts";
 import { startPi } from "../support/pi-session.ts";
+import { isRunning } from "../support/processes.ts";
 import { makeProject, repoRoot } from "../support/project.ts";
 
 beforeEach(() => vi.stubEnv("PATH", `${join(repoRoot, "node_modules", ".bin")}${delimiter}${process.env.PATH}`));
@@ -11,16 +12,6 @@ afterEach(() => vi.unstubAllEnvs());
 const start = (files = {}) => startPi({ files, tools: ["nu"] });
 const SLEEPER = "^sh -c 'echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 600'";
 const PATIENT = { timeout: 60_000 };
-
-function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-    // A zombie has ended: in a container, nothing may be there to reap it.
-    return process.platform !== "linux" || !readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");
-  } catch {
-    return false;
-  }
-}
 
 const expectEnded = (pid) => expect.poll(() => isRunning(Number(pid)), PATIENT).toBe(false);
 

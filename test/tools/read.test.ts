@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { startPi } from "../support/pi-session.ts";
+import { needsPosix } from "../support/programs.ts";
 import { writeFiles } from "../support/project.ts";
 import { anchor, numbered, row, rowsIn } from "../support/rows.ts";
 
@@ -79,7 +80,8 @@ test("an image goes to Pi's reader, whatever its name", async () => {
   expect(structuredContent).toMatchObject(content[1]);
 });
 
-test("binary and empty files get a line, and pipes and devices an error", async () => {
+test("binary and empty files get a line, and pipes and devices an error", async (context) => {
+  needsPosix(context, "mkfifo");
   expect((await read(Buffer.from([1, 0, 2]))).text).toMatch(/^[^\n]*binary file of 3 B[^\n]*$/);
   expect((await read("")).text).toContain("Empty file");
   execFileSync("mkfifo", [join(pi.cwd, "pipe")]);

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import iconv from "iconv-lite";
 import { beforeEach, describe, expect, test } from "vitest";
 import { startPi } from "../support/pi-session.ts";
+import { needsPosix } from "../support/programs.ts";
 import { repoRoot } from "../support/project.ts";
 import { anchor, numbered, replace, row, setLine } from "../support/rows.ts";
 import { openWorkspace } from "../support/workspace.ts";
@@ -58,7 +59,8 @@ describe("a saved file", () => {
     const save = (bytes) => safeWrite({ real, shown: "f.txt" }, bytes, statSync(real, { bigint: true }));
     ${body}`;
 
-  test.each([false, true])("is the old one when space runs out (hard link: %s)", (linked) => {
+  test.for([false, true])("is the old one when space runs out (hard link: %s)", (linked, context) => {
+    needsPosix(context, "a limit on file size");
     if (linked) fs.linkSync(at("f.txt"), at("hard"));
     const script = writer('try { save(Buffer.alloc(1e6, "x")); } catch (error) { console.log(error.code); }');
     const args = [

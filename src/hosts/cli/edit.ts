@@ -22,13 +22,18 @@ function formatPatch(patch: string, coloured: boolean): string {
 }
 
 export async function run({ args, signal }: Invocation): Promise<number> {
-  const options = { "dry-run": { type: "boolean" }, json: { type: "boolean" } } as const;
+  const options = { "dry-run": { type: "boolean" }, notebook: { type: "string" }, json: { type: "boolean" } } as const;
   const { values, positionals } = parseArguments(args, options, ["PATH"]);
   const [path = ""] = positionals;
   const input = await readEditArguments((named) => resolve(named) === resolve(path));
 
   const call = { ...callOf(signal), dryRun: values["dry-run"] === true };
-  const result = await runTool(TOOLS.edit, { ...input, path }, openWorkspace(), call);
+  const result = await runTool(
+    TOOLS.edit,
+    { ...input, path, notebook: values.notebook ?? input.notebook },
+    openWorkspace(),
+    call,
+  );
   const code = report(result, values.json === true);
   const coloured = process.stdout.isTTY && process.stdout.hasColors();
   for (const { patch, value } of values.json ? [] : result.changes) {

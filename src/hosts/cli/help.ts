@@ -26,14 +26,14 @@ export const HELP = {
 Print files as LINE:HASH|text rows, or list a folder. Of a large file, print the start and a map.
 A path may end in :10-40 or #symbol. The options hold for every path.
 
-  --offset N       Start at line N; -N counts from the end
-  --limit N        Print at most N lines
-  --symbol NAMES   Print symbols: name, Class.method or 'parse_*, main'. In a folder, find their definitions
-  --bundle local   With --symbol, add what it uses from the same file
-  --map            Add the file's map. Of a folder, print its files and their main symbols
-  --char-offset N  Go on within the clipped line at --offset
-  --notebook json  Show a Jupyter notebook as its JSON, and not as cells
-  --json           Print the structured value, a line for each path
+  --offset N        Start at line N; -N counts from the end
+  --limit N         Print at most N lines
+  --symbol NAMES    Print symbols: name, Class.method or 'parse_*, main'. In a folder, find their definitions
+  --bundle local    With --symbol, add what it uses from the same file
+  --map             Add the file's map. Of a folder, print its files and their main symbols
+  --char-offset N   Go on within the clipped line at --offset
+  --notebook cells  Show a Jupyter notebook as cells, and not as its JSON
+  --json            Print the structured value, a line for each path
 
 Examples:
   hashline read src/server.ts --offset 120 --limit 40
@@ -63,7 +63,7 @@ Search files and folders by regex, and print anchored rows. Honours ignore files
   -A, --after-context N     Add N lines after each match
   -B, --before-context N    Add N lines before each match
   --scope symbol|name       Show the symbol around each match, or only its name and lines
-  --notebook json           Search Jupyter notebooks as JSON, and not as cells
+  --notebook cells          Search Jupyter notebooks as cells, and not as their JSON
   -c, --summary             Print only a count for each file
   -l, --files-with-matches  Print only the files' paths
   --limit N                 Print at most N matches, or with -c and -l, files (default 100)
@@ -119,7 +119,7 @@ Examples:
   hashline find '*.test.ts' src
   hashline find '*' --modified-since 1h --sort-by mtime`,
 
-  edit: `Usage: hashline edit PATH [--dry-run] [--json] < OPERATIONS
+  edit: `Usage: hashline edit PATH [OPTION...] < OPERATIONS
 
 Apply all the operations or none, and print the diff. Stdin holds a JSON array of them, bare or as {"ops": […]}.
 Each refers to the file as it was before the call. new_text "" deletes, and the anchors "0" and "end" are the
@@ -133,8 +133,9 @@ top and the end. PATH may be a folder or a quoted glob if every operation is a r
   {"move_lines":     {"start_anchor", "end_anchor", "after_anchor", "from_path"?}}, or "symbol" for the first two
   {"copy_lines":     as move_lines}
 
-  --dry-run  Print the diff, but write nothing
-  --json     Print the structured value
+  --dry-run         Print the diff, but write nothing
+  --notebook cells  Edit a Jupyter notebook as cells, and not as its JSON
+  --json            Print the structured value
 
 One invocation has no ledger of what you were shown, so an anchor is checked only by its hash at its line. That misses
 a change inside a range, and a line that has come to stand in the place of its twin. Read just before you edit.
