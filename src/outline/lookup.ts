@@ -28,8 +28,25 @@ function namesSpelled(selector: string, path: string[]): number {
   return 0;
 }
 
+// An outline is shared and never changes, and one call may look up thousands of names in it.
+const placesByOutline = new WeakMap<Outline, Place[]>();
+const positionsByName = new WeakMap<Place[], Map<string, number[]>>();
+
+function placesIn(outline: Outline): Place[] {
+  const places = placesByOutline.get(outline) ?? placesOf(outline.symbols);
+  placesByOutline.set(outline, places);
+  return places;
+}
+
 function named(places: Place[], selector: string): Place[] {
-  return places.filter((place) => selector.endsWith(place.symbol.name) && namesSpelled(selector, pathOf(place)) > 0);
+  const byName = positionsByName.get(places) ?? Map.groupBy(places.keys(), (at) => places[at]?.symbol.name ?? "");
+  positionsByName.set(places, byName);
+  const endings =
+    selector.length < byName.size
+      ? Array.from({ length: selector.length }, (_, at) => selector.slice(at))
+      : [...byName.keys()].filter((name) => selector.endsWith(name));
+  const positions = endings.flatMap((ending) => byName.get(ending) ?? []).sort((a, b) => a - b);
+  return positions.flatMap((at) => places[at] ?? []).filter((place) => namesSpelled(selector, pathOf(place)) > 0);
 }
 
 /** Drops the namesakes that nobody would mean. */
@@ -114,7 +131,7 @@ function nearSelectors(places: Place[], selector: string): string[] {
 
 /** Finds a symbol by `name`, `Parent.name` or `name@line`. Nothing but an exact name counts as found. */
 export function findSymbol(outline: Outline, selector: string): Lookup {
-  const places = placesOf(outline.symbols);
+  const places = placesIn(outline);
   const wanted = selector.trim();
   let found = resolve(places, wanted);
   // A map shows a heading as `## Usage` and a TOML table as `[tool.ruff]`.
@@ -139,7 +156,7 @@ function fitsWildcard(name: string, pattern: string): boolean {
 
 /** The outermost symbols whose name, or `Parent.name`, fits. */
 function findByWildcard(outline: Outline, pattern: string): SymbolMatch[] {
-  const places = placesOf(outline.symbols);
+  const places = placesIn(outline);
   const wanted = pattern.replaceAll("::", ".");
   const depth = wanted.split(".").length;
   const found = new Set<Place>();
@@ -182,14 +199,14 @@ export function enclosingSymbol(outline: Outline, line: number): SymbolMatch | u
     chosen = inner;
   }
   if (!chosen) return undefined;
-  const places = placesOf(outline.symbols);
+  const places = placesIn(outline);
   const place = places.find(({ symbol }) => symbol === chosen);
   return place && matchOf(places, place);
 }
 
 /** The declarations of the same file that `symbol` names directly, in file order. */
 export function localDependencies(outline: Outline, symbol: OutlineSymbol, text: string): SymbolMatch[] {
-  const places = placesOf(outline.symbols);
+  const places = placesIn(outline);
   const user = places.find((place) => place.symbol === symbol);
   return user ? usedPlaces(outline.language, places, user, text).map((place) => matchOf(places, place)) : [];
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { extensionPath, makeProject, piCliPath, repoRoot } from "../support/project.ts";
@@ -17,7 +18,7 @@ it("draws a session in a real terminal, collapsed at 80 columns and expanded at 
   const env = { ...process.env, PI_CODING_AGENT_DIR: home, SCRIPTED_MODEL_FILE: join(home, "script.json") };
   const model = ["-e", join(repoRoot, "test/support/scripted-model.ts"), "--model", "scripted/scripted"];
   const pi = [process.execPath, piCliPath, "-e", extensionPath, ...model, "go"];
-  const { screen, shows, resize, press, title, kill } = openTerminal(pi, { cwd, env, rows: 120 });
+  const { screen, shows, resize, press, enter, title, kill } = openTerminal(pi, { cwd, env, rows: 120 });
   onTestFinished(kill);
 
   await shows("Done.");
@@ -31,4 +32,13 @@ it("draws a session in a real terminal, collapsed at 80 columns and expanded at 
   await shows(`4 // \\u001b]2;seized\\u0007 ${"広".repeat(60)}`);
   expect(screen()).not.toMatch(/\d:[0-9a-f]{3}\|/);
   expect(title()).not.toContain("seized");
+
+  expect(screen()).toMatch(/\[Extensions\][^[]*pi-hashline/);
+  await enter("/hashline diff ");
+  await shows("+const one = 2;");
+  await enter("/hashline undo ");
+  await shows("Take back the last reply's changes?");
+  press("Enter");
+  await shows("Undid the last change to a.ts");
+  expect(readFileSync(join(cwd, "a.ts"), "utf8")).toMatch(/^const one = 1;/);
 });
