@@ -92,8 +92,8 @@ function deliver<Value>(
     for (const parcel of parcelsOf(blocks, kept, delivery, !arrived))
       recordParcel(workspace, parcel, turn.audience, horizon);
   }
-  for (const { path, version, rows } of dryRun ? [] : unprinted)
-    if (rows.length > 0) recordParcel(workspace, { key: ledgerKeyOf(path), version, as: "glimpse", rows }, "script", 0);
+  for (const { path, version, rows, as } of dryRun ? [] : unprinted)
+    if (rows.length > 0) recordParcel(workspace, { key: ledgerKeyOf(path), version, as, rows }, "script", 0);
   if (!confirms) delivered(text);
   return { text, value, lines, layout: layoutOf(lines, text, workspace.policy.rows), changes, delivered };
 }

@@ -78,7 +78,7 @@ export interface Outcome<Fields> {
   /** The blocks share the budget evenly. By default the first ones get it. */
   evenly?: boolean;
   /** Rows that the value holds and the text does not. Only a script can know them. */
-  unprinted?: { path: FilePath; version: Version; rows: AnchoredLine[] }[];
+  unprinted?: { path: FilePath; version: Version; rows: AnchoredLine[]; as: "read" | "glimpse" }[];
   /** Its fields of the structured value. The runner adds `tool`, `ok` and `warnings`. */
   value(delivery: Delivery): Fields;
 }

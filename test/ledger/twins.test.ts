@@ -87,6 +87,13 @@ test("a script's read settles an anchor for scripts, and not for the model", asy
   expect(other.content(path)).toContain(fn("a", "stop();") + fn("b"));
 });
 
+test("a script can edit by the anchors of its own write, twins or not", async () => {
+  const pi = await start([script]);
+  const calls = [["write", { path, content: fn("top") + files[path] }], editOf(bodyOfA)];
+  expect((await pi.call("script", { calls })).text).toBe("[false,false]");
+  expect(pi.content(path)).toBe(fn("top", "stop();") + files[path]);
+});
+
 test("rows that only a script was given can be used by the model", async () => {
   const pi = await startPi({ files, extensions: [script] });
   await pi.call("script", { calls: [["read", { path }]] });

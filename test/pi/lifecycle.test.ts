@@ -59,6 +59,8 @@ test.each(["/resume", "/reload"])("%s rebuilds the tracker, and old anchors are 
   else await client.newSession().then(() => client.switchSession(sessionFile));
   expect([await tracked(), await editOldAnchor()]).toEqual([["stale read", "edit"], "applied"]);
   expect(readFileSync(join(cwd, path), "utf8")).toBe("top\nline 1\nx\nline 3\n");
+  // A second one would mean that the tools or their order had changed, at a cost in tokens.
+  expect((await client.getMessages()).filter(({ role }) => role === "system")).toHaveLength(1);
 });
 
 test.each([

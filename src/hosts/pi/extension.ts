@@ -56,11 +56,12 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
   pi.on("session_start", async (_event, context) => {
     const { settings, warnings } = state.config(context);
     const taken = clashes(settings);
+    // Pi turns on a late tool only if its name is new, and it has a grep of its own. Done first, this keeps the order
+    // of the tools, and so the prompt, the same after a resume.
+    if (taken.length === 0 && !isOurs("grep") && !settings.builtinTools.includes("grep"))
+      pi.setActiveTools([...new Set([...pi.getActiveTools(), "grep"])]);
     // Beside a remote or sandboxing extension, the rest of ours would work on another disk than its tools do.
-    const hadGrep = isOurs("grep");
     if (taken.length === 0) register(settings);
-    // Pi turns on a late tool only if its name is new, and it has a grep of its own.
-    if (!hadGrep && isOurs("grep")) pi.setActiveTools([...new Set([...pi.getActiveTools(), "grep"])]);
     const unwanted = settings.builtinTools.filter((name) => registered.delete(name));
     if (unwanted.length > 0) (await loadHandBack()).handBack(pi, unwanted, context.cwd);
     const clash = `its tools are off, since ${taken[0]?.sourceInfo.path} has registered ${taken.map(({ name }) => name).join(", ")}. To use the others, list those in the setting builtinTools or in PI_HASHLINE_BUILTIN. If that extension works on another machine or in a sandbox, do not: ours use the local disk.`;

@@ -129,7 +129,7 @@ export function outcomeOf(
   return {
     blocks,
     changes: [main, ...others].flatMap(({ change }) => change ?? []),
-    unprinted: [{ path, version: after, rows: lines.filter((row) => !printed.includes(row)) }],
+    unprinted: [{ path, version: after, rows: lines.filter((row) => !printed.includes(row)), as: "glimpse" }],
     value: () => ({
       ...main.fields,
       lines: lines.map(lineOf),

@@ -115,7 +115,7 @@ export async function run(
   return {
     blocks: [note(`${stats ? "Wrote" : "Created"} ${path.shown} (${facts.join(", ")})`), ...warnings],
     changes: unchanged ? [] : [{ path, stats, before, after, changes, by: "write", named: true }],
-    unprinted: [{ path, version: after, rows: lines }],
+    unprinted: [{ path, version: after, rows: lines, as: "read" }],
     value: () => ({ path: path.absolute, lines }),
   };
 }
