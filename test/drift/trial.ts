@@ -82,7 +82,7 @@ const STEPS_OF = { hashed: HASHED_STEPS, numbered: [...HASHED_STEPS, ...weighted
 export async function playTrial({ seed, rows, host, open, tally = emptyTally(), skip = [], log }) {
   const random = createRandom(seed);
   const lines = newFile(random);
-  const workspace = open({ [PATH]: textOf(lines) }, { rows, host });
+  const workspace = await open({ [PATH]: textOf(lines) }, { rows, host });
   const oracle = new Oracle({ workspace, host, lines, tally, log });
   try {
     await oracle.reply([{ name: "read" }]);
