@@ -84,6 +84,8 @@ export class FileRecord {
       if (!known) this.sightings.add(index + 1, fresh, horizon);
     });
     if (!isCurrent) return;
+    // Only a refusal with no rows, as in strict mode, leaves its question to the next look.
+    if (asked && indexes.length > 0) this.#asked.anchors.clear();
 
     this.#viewSeams(event, indexes, shown, now, horizon);
     const isEmpty = event.version.lineCount === 0;

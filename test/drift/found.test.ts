@@ -72,3 +72,13 @@ test("a number and a bar name a blank line, whatever has that number now", async
   expect(w.lines()).toEqual(["z", "x", "y", "a", "filled", "b", ""]);
   expect((await w.edit(setLine("1|", "lost"))).isError).toBe(true);
 });
+
+test("over MCP, a read after a refusal does not give the refused anchor to a twin", async () => {
+  const w = await afterRead(`${numbered(10)}twin\n`, { host: "mcp" });
+  w.outside((text) => numbered(40, (n) => (n === 11 ? "twin" : `new ${n}`)) + text);
+  const edit = () => w.edit(setLine(anchor(11, "twin"), "x"));
+  expect((await edit()).text).not.toContain(`${anchor(11, "twin")}|`);
+  await w.read();
+  expect((await edit()).text).toContain("could mean");
+  expect((await edit()).isError).toBe(false);
+});
