@@ -105,7 +105,9 @@ export class Oracle {
   }
 
   #judge(call, { isError, value, text }, meanings) {
-    if (value?.error?.code === "internal-error" || (isError && call.name)) throw wrong(`the call failed: ${text}`);
+    // An edit of the same reply may have shortened the file.
+    const lookFailed = isError && call.name && !(call.args?.offset > this.lines.length);
+    if (value?.error?.code === "internal-error" || lookFailed) throw wrong(`the call failed: ${text}`);
     if (call.operations) this.#judgeEdit(call, { isError, value }, meanings);
     else if (isError) return;
     else if (call.written) this.#change({ ...call.written, isWrite: true });

@@ -14,9 +14,7 @@ function look(random, { lines }) {
   if (random.chance(0.04)) {
     return { name: "grep", args: { pattern: random.pick(["return", "count", "function"]), context: random.int(0, 1) } };
   }
-  // An edit of the same reply may shorten the file, and a read past its end would fail.
-  const offset = Math.min(start, Math.max(0, lines.length - 20)) + 1;
-  return { name: "read", args: random.chance(0.45) ? {} : { offset, limit: end - start } };
+  return { name: "read", args: random.chance(0.45) ? {} : { offset: start + 1, limit: end - start } };
 }
 
 function edit(random, oracle) {
