@@ -88,8 +88,10 @@ export function Decorations({ live, placement }: { live: Live; placement: "above
 function newsOf(view: View, before: View): string | undefined {
   const last = view.items.at(-1);
   if (last?.role === "notice" && last !== before.items.at(-1)) return last.text;
-  if (view.live.running === before.live.running) return undefined;
-  if (view.live.running) return "Working";
+  if (view.live.running) return before.live.running ? undefined : "Working";
+  // A short run can start and end between two drawings.
+  const isNewAnswer = last?.role === "assistant" && last !== before.items.at(-1) && view.epoch === before.epoch;
+  if (!before.live.running && !isNewAnswer) return undefined;
   if (last?.role !== "assistant") return "Done.";
   return last.errorMessage ?? `Done. ${textOf(last.content).replace(MARKDOWN_SIGNS, "")}`;
 }
