@@ -159,6 +159,10 @@ describe("the result", () => {
     expect([text.split(":")[0], value.noop, after]).toEqual(["No change", true, "a\r\nb\nc"]);
   });
 
+  test("names an item that changed nothing beside one that did", async () => {
+    expect((await editFresh("a\nb\nc\n", [setLine(a, "x"), setLine(b, "b")])).text).toContain("Item 2 changed nothing");
+  });
+
   test("warns of a line that repeats its neighbour, and writes it", async () => {
     const { after, warnings } = await editFresh("a\nb\nc\n", [setLine(b, "x\nc")]);
     expect([after, warnings]).toEqual(["a\nx\nc\nc\n", ["duplicate-line"]]);

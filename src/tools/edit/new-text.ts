@@ -91,7 +91,12 @@ export function reviewPlacements(draft: Draft, applied: Applied): WarningBlock[]
   const warn = (code: string, lines: number[], what: string) =>
     lines.length > 0 ? [warning(code, what.replace("#", listSome(lines, MAX_LISTED)))] : [];
   const unseen = draft.context.policy.remembers ? countUnseen(draft, applied) : 0;
+  // A call that changes nothing at all says so in its first line.
+  const done = new Set(applied.placements.map(({ splice }) => splice.item));
+  const idle =
+    done.size > 0 ? [...new Set(draft.splices.map(({ item }) => item))].filter((item) => !done.has(item)) : [];
   return [
+    ...warn("no-change", idle, "Item # changed nothing: the text was already so."),
     ...warn("duplicate-line", found.repeated, "New line # repeats its neighbour; it was written as given."),
     ...warn("clipped-line", found.clipped, "Old line # was seen only clipped; its hidden part is gone too."),
     ...warn(

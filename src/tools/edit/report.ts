@@ -116,7 +116,9 @@ export function outcomeOf(
   // The model has just typed these lines, so the first and the last of each block are all that it needs to go on from.
   const printed = groups.flatMap((rows) => {
     const telling = rows.some(({ raw }) => raw.trim()) ? rows.filter(({ raw }) => raw.trim()) : rows;
-    return telling.filter((_, at) => at === 0 || at === telling.length - 1);
+    const [first, last] = [telling[0], telling.at(-1)];
+    if (!first || !last || first === last) return telling;
+    return [first, last.line > first.line + 1 ? { ...last, heading: "…" } : last];
   });
   const blocks: Block[] = [
     note(main.fields.summary),
@@ -129,7 +131,14 @@ export function outcomeOf(
   return {
     blocks,
     changes: [main, ...others].flatMap(({ change }) => change ?? []),
-    unprinted: [{ path, version: after, rows: lines.filter((row) => !printed.includes(row)), as: "glimpse" }],
+    unprinted: [
+      {
+        path,
+        version: after,
+        rows: lines.filter((row) => !printed.some(({ line }) => line === row.line)),
+        as: "glimpse",
+      },
+    ],
     value: () => ({
       ...main.fields,
       lines: lines.map(lineOf),
