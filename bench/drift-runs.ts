@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { emptyTally } from "../test/drift/oracle.ts";
 import { playTrial, shrink } from "../test/drift/trial.ts";
 import { makeProject } from "../test/support/project.ts";
@@ -27,6 +28,8 @@ export async function measureDrift({
     for (let seed = first; seed < first + trials && sumOf(tallies, "edits") < edits && !signal?.aborted; seed++) {
       const { wrong } = await playTrial({ seed, rows, host: HOSTS[seed % 2], open, tally: tallies[seed % 2] });
       if (wrong.at(-1)?.seed === seed) console.error(`Seed ${seed}, ${rows}: ${wrong.at(-1).cause}`);
+      // A trial may never wait for I/O, and a signal is handled only between turns of the event loop.
+      await setImmediate();
     }
     runs.push(...HOSTS.map((host, at) => ({ rows, host, tally: tallies[at] })).reverse());
   }
