@@ -5,6 +5,7 @@ import type { Version } from "./version.ts";
 
 /** Between two changes, fewer matching lines than this may be chance, unless one of them is unique. */
 const CONVINCING_RUN = 8;
+const MAX_RIVAL_PLACES = 8;
 
 export function fingerprintsOf(file: TextFile, { start, end }: Span = { start: 0, end: file.lineCount }): Uint32Array {
   return new Uint32Array(end - start).map((_, offset) => file.fingerprint(start + offset));
@@ -29,6 +30,12 @@ function runsOf(matching: Matching): Span[] {
   return runs;
 }
 
+function matchedIn(b: Uint32Array, matching: Matching): Uint8Array {
+  const isMatched = new Uint8Array(b.length);
+  for (const to of matching) if (to !== -1) isMatched[to] = 1;
+  return isMatched;
+}
+
 /** Finds blocks that were cut and pasted, which a diff sees as deleted: from a unique line outwards. */
 function guessMoves(a: Uint32Array, b: Uint32Array, certain: Matching, twinOf: (index: number) => number): Matching {
   const moved = new Int32Array(a.length).fill(-1);
@@ -45,10 +52,37 @@ function guessMoves(a: Uint32Array, b: Uint32Array, certain: Matching, twinOf: (
   return moved;
 }
 
+/**
+ * Two blocks that end or begin alike may have changed places, and a diff keeps the like lines where they were. Doubts
+ * the lines that would also fit beside their removed neighbour's text elsewhere, and gives those places.
+ */
+function doubtCarriedLines(a: Uint32Array, b: Uint32Array, certain: Matching): Matching {
+  const [given, isMatched] = [certain.slice(), matchedIn(b, certain)];
+  const carried = new Int32Array(a.length).fill(-1);
+  for (const step of [1, -1]) {
+    const pairAt = (lines: Uint32Array, at: number) => Math.imul(lines[at - step] ?? 0, 31) ^ (lines[at] ?? 0);
+    const places = new Map<number, number[]>();
+    for (let from = 0; from < a.length; from++)
+      if (given[from] !== -1 && given[from - step] === -1) places.set(pairAt(a, from), []);
+    for (let to = 0; to < b.length; to++) {
+      const found = isMatched[to - step] === 0 ? places.get(pairAt(b, to)) : undefined;
+      if (found && found.length < MAX_RIVAL_PLACES) found.push(to);
+    }
+    for (let from = 0; from < a.length; from++) {
+      if (given[from] === -1 || given[from - step] !== -1) continue;
+      for (const to of places.get(pairAt(a, from)) ?? []) {
+        if (to === given[from]) continue;
+        for (let x = from, y = to; (given[x] ?? -1) !== -1 && a[x] === b[y]; x += step, y += step)
+          [certain[x], carried[x]] = [-1, y];
+      }
+    }
+  }
+  return carried;
+}
+
 /** A unique line that has shifted and gained a copy may be either, though one reading is shorter. */
 function doubtCopiedLines(a: Uint32Array, b: Uint32Array, certain: Matching): void {
-  const isMatched = new Uint8Array(b.length);
-  for (const to of certain) if (to !== -1) isMatched[to] = 1;
+  const isMatched = matchedIn(b, certain);
   for (const from of positionsOf(a, new Set(b.filter((_, to) => !isMatched[to]))).values())
     if (from !== -1 && certain[from] !== from) certain[from] = -1;
 }
@@ -89,8 +123,14 @@ export function inferChanges(old: Version, fresh: Version): ChangeSet {
   guessMoves(a, b, certain, twinOf).forEach((to, from) => {
     if (to !== -1) first[from] = second[from] = to;
   });
+  const carried = doubtCarriedLines(a, b, certain);
   doubtCopiedLines(a, b, certain);
 
   const kept = runsOf(certain).map(({ start, end }) => ({ from: start, to: certain[start] ?? 0, length: end - start }));
-  return new ChangeSet(old, fresh, kept, [guessesIn(first, certain), guessesIn(second, certain)]);
+  return new ChangeSet(
+    old,
+    fresh,
+    kept,
+    [first, second, carried].map((matching) => guessesIn(matching, certain)),
+  );
 }

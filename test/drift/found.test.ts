@@ -82,3 +82,10 @@ test("over MCP, a read after a refusal does not give the refused anchor to a twi
   expect((await edit()).text).toContain("could mean");
   expect((await edit()).isError).toBe(false);
 });
+
+test("when two functions that end alike change places, the anchor of one's end does not pass to the other", async () => {
+  const body = (name) => `function ${name}() {\n  begin();\n  work();\n  ${name}Only();\n  return null;\n}\n`;
+  const w = await afterRead(body("a") + body("b") + numbered(10));
+  w.outside(() => body("b") + body("a") + numbered(10));
+  expect((await w.edit(setLine(anchor(11, "  return null;"), "x"))).value.error.code).toBe("hash-mismatch");
+});
