@@ -16,7 +16,7 @@ export interface Schema<T = unknown> {
   fallback?: unknown;
   /** Accepted, but not declared: the model pays for every declared word. */
   undeclared?: true;
-  /** Names that show that the caller means something else, each with what to do instead. */
+  /** Names, or `name=value`, that show that the caller means something else, each with what to do instead. */
   refuses?: Record<string, string>;
   /** The hint for a value of the wrong shape. */
   expects?: string;

@@ -29,14 +29,19 @@ export interface Applied {
   placements: Placement[];
 }
 
-export function overlapError(first: number, second: number, line: number): ToolError {
-  const who =
-    first === second
-      ? `Item ${first} overlaps itself`
-      : `Items ${Math.min(first, second)} and ${Math.max(first, second)} overlap`;
-  return new ToolError("overlapping-edit", `${who} at line ${line}.`, {
-    hint: "Every item refers to the file as it was before the call. Merge the two, or keep them apart.",
-  });
+export class OverlapError extends ToolError {
+  readonly items: number[];
+
+  constructor(first: number, second: number, line: number) {
+    const who =
+      first === second
+        ? `Item ${first} overlaps itself`
+        : `Items ${Math.min(first, second)} and ${Math.max(first, second)} overlap`;
+    super("overlapping-edit", `${who} at line ${line}.`, {
+      hint: "Every item refers to the file as it was before the call. Merge the two, or keep them apart.",
+    });
+    this.items = [first, second];
+  }
 }
 
 export function assertFits(bytes: number): void {
@@ -52,13 +57,13 @@ export function assertFits(bytes: number): void {
 
 const inFileOrder = (a: Span, b: Span) => a.start - b.start || a.end - b.end;
 
-function assertApart(splices: Splice[]): void {
+export function assertApart(splices: Splice[]): void {
   let reach = { end: 0, item: 0 };
   for (const claim of splices
     .map(({ start, end, claim, item }) => ({ start, end, ...claim, item }))
     .sort(inFileOrder)) {
     if (claim.start < reach.end)
-      throw overlapError(reach.item, claim.item, Math.max(1, Math.min(claim.start + 1, claim.end)));
+      throw new OverlapError(reach.item, claim.item, Math.max(1, Math.min(claim.start + 1, claim.end)));
     reach = claim;
   }
 }

@@ -3,7 +3,7 @@ import { codeOnly } from "./uses.ts";
 
 /** A statement that starts a line, up to its end or that of its brackets. */
 const STATEMENT =
-  /^(?:(?:pub |global )?(?:import|use|using)\b|from \S+ import\b|(?:const|let|var|local) [^=;\n]+= *require\b)(?:[^\n({]*[({][^(){}]{0,4000}[)}])?[^\n]*/gm;
+  /(?<=^[ \t]{0,16})(?:(?:pub |global )?(?:import|use|using)\b(?![(.])|from \S+ import\b|(?:const|let|var|local) [^=;\n]+= *require\b)(?:[^\n({]*[({][^(){}]{0,4000}[)}])?[^\n]*/gm;
 const NAME = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
 
 function boundBy(statement: string, language: string): string[] {
@@ -12,8 +12,8 @@ function boundBy(statement: string, language: string): string[] {
     .replace(/^from \S+ import|^(?:pub |global )?(?:import|use|using|const|let|var|local)\b/, "")
     .replace(/\bfrom\s*["'].*|=.*/s, "");
   return list.split(/[,\n]/).flatMap((part) => {
-    // Go names a package by an alias before its path, or else by the path's end.
-    const names: string[] = (/^\s*\(?\s*(\w+) +"/.exec(part)?.[1] ?? part).match(NAME) ?? [];
+    // Go names a package by an alias before its path, or else by the path's end less its version.
+    const names: string[] = (/^\s*\(?\s*(\w+) +"/.exec(part)?.[1] ?? part.replace(/[./]v\d+"/, '"')).match(NAME) ?? [];
     const bindsFirst = language === "Python" && statement.startsWith("import") && !names.includes("as");
     return (bindsFirst ? names[0] : names.at(-1)) ?? [];
   });
@@ -25,6 +25,16 @@ export function importsOf(language: string, text: string): Map<string, string> {
   for (const [statement] of text.replaceAll("\r\n", "\n").matchAll(STATEMENT))
     for (const name of boundBy(statement, language)) imports.set(name, statement.replace(/\s+/g, " "));
   return imports;
+}
+
+/** The names that a file binds several at a time, which an outline does not list. */
+export function unpackedIn(text: string): string[] {
+  const patterns = text.matchAll(
+    /^(?:(?:export )?(?:const|let|var) ([[{][^=;]{0,1000})|(\w+(?:, *\w+)+) *)=(?! *require\b)/gm,
+  );
+  return [...patterns].flatMap(
+    ([, brackets, tuple]) => (brackets ?? tuple ?? "").replace(/\w+ *:/g, "").match(NAME) ?? [],
+  );
 }
 
 /** The names that code uses by themselves, not as members of something else. */

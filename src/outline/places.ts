@@ -28,3 +28,12 @@ export function pathOf({ symbol, parent }: Place): string[] {
 export function joinPath(names: string[]): string {
   return names.reduce((path, name) => (/^\[\d+\]$/.test(name) ? path + name : `${path}.${name}`));
 }
+
+/** The symbols that belong to no class or function. A namespace or a module around them does not count. */
+export function fileLevelOf(symbols: OutlineSymbol[]): OutlineSymbol[] {
+  return symbols.flatMap((symbol) =>
+    /^(?:namespace|module|package)$/.test(symbol.kind) && symbol.children.length > 0
+      ? fileLevelOf(symbol.children)
+      : [symbol],
+  );
+}

@@ -62,6 +62,7 @@ function contextOf(workspace: Workspace, call: Call): ToolContext {
     now: () => ledger.now,
     seen: (path) => ledger.asOf(call.turn, ledgerKeyOf(path)),
     ownChanges: ledger.ownChanges,
+    turnedAway: workspace.turnedAway,
     signal: call.signal,
     dryRun: call.dryRun ?? false,
     readTool: options.readTool ?? "read",
@@ -151,6 +152,7 @@ export function runTool<Name extends string, Fields>(
     try {
       const { input, notes, fault } = readInput(tool, given, policy);
       ignored.push(...notes.map((message) => warning("unknown-argument", message)));
+      if (fault && tool.effect === "changes") workspace.turnedAway++;
       if (fault) throw fault;
       throwIfAborted(call.signal);
       const plan = async () => {

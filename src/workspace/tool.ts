@@ -33,6 +33,8 @@ export interface ToolContext {
   seen(path: FilePath): Seen;
   /** The changes that these tools have made, the oldest first. */
   ownChanges: readonly Changed[];
+  /** How many calls to change files have been turned away before they reached their tool. */
+  turnedAway: number;
   signal: AbortSignal | undefined;
   /** Nothing will be written. */
   dryRun: boolean;

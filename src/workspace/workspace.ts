@@ -43,6 +43,8 @@ export class Workspace {
   readonly queue: KeyedQueue;
   /** The ledger's time once the history was replayed. */
   readonly resumedAt: number;
+  /** See `ToolContext`. A host that can turn calls away itself counts those too. */
+  turnedAway = 0;
   #outliner: Outliner | undefined;
   #lastChange: Promise<unknown> = Promise.resolve();
   readonly #running = new Set<Promise<unknown>>();

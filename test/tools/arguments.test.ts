@@ -105,6 +105,8 @@ test.each([
   ["edit", { path, edits: [{ old_string: "Bb", new_string: "", replace_all: false }] }, CLEAN[2]],
   ["edit", { path, edits: [{ replace: { old_str: "Bb", new_str: "" } }] }, CLEAN[2]],
   ["edit", { path, edits: [{}, setLine(b, "x"), { set_line: { anchor: "", new_text: "" } }] }, CLEAN[1]],
+  ["edit", { path, edits: [{ path, oldText: "Bb", newText: "" }] }, CLEAN[2]],
+  ["read", { paths: [path, "src/x.js"] }, ["read", { path, also: ["src/x.js"] }]],
   ["write", { file_path: path, file_text: "" }, CLEAN[3]],
   ...["-i", "ignore_case", "case_insensitive"].map((flag) => [
     "grep",
@@ -125,6 +127,9 @@ test("an unknown argument gets one line with the nearest name, also when the cal
 test.each([
   ["write", { path, content: null }, "content is missing"],
   ["write", { path, content: "x", append: true }, 'insert_after "end"'],
+  ["write", { path, content: "x", mode: "append" }, 'insert_after "end"'],
+  ["edit", { path, edits: [{ path: "other.txt", oldText: "Bb", newText: "x" }] }, "a call for each file"],
+  ["edit", { path, edits: [{ insert_after: { anchor: b, new_text: "x", before: true } }] }, "the line above it"],
   ["write", { path, content: "a\0" }, "\\u0000"],
   ["edit", { path, edits: [setLine(b, "a\0")] }, "\\u0000"],
   ["edit", { path, edits: [{ set_line: { anchor: b, end_anchor: anchor(3, "c"), new_text: "x" } }] }, "replace_lines"],

@@ -32,7 +32,9 @@ describe("replace with match", () => {
   test.each([
     ["word", "id idx é_id id.a\n", "id", "key", "key idx é_id key.a\n"],
     ["word", "a(b) ba(b)\n", "a(", "$&(", "$&(b) ba(b)\n"],
-    ["regex", "é a=1\r\nb=22\r\n", String.raw`(\w)=(?<n>\d+)$`, "$<n>=\\1 $$ $3", "é 1=a $ $3\r\n22=b $ $3\r\n"],
+    ["regex", "é a=1\r\nb=22\r\n", String.raw`(\w)=(?<n>\d+)$`, "$<n>=\\1 $$ ${x}", "é 1=a $ ${x}\r\n22=b $ ${x}\r\n"],
+    ["regex", "ab\n", "(?P<n>a)\\-?", "\\g<n>$0", "aab\n"],
+    ["regex", "a😀b\n", "a.b", "x", "x\n"],
     ["regex", "a\r\nb\r\nc", "a\\nb", "x\ny\nz", "x\r\ny\r\nz\r\nc"],
     ["regex", "a\n\nb", "^", "# ", "# a\n# \n# b"],
     ["regex", "a\nb", "$", ";", "a;\nb;"],
@@ -53,6 +55,7 @@ describe("replace with match", () => {
   test.each([
     ["timeout", by("regex", "(a+)+$", "x")],
     ["invalid-pattern", by("regex", "(a", "x")],
+    ["invalid-pattern", by("regex", "(!)", "$2")],
     ["ambiguous-match", by("regex", "a", "x", false)],
     ["text-not-found", by("word", "aa", "x")],
     ["unknown-language", by("syntax", "f($A)", "x")],
@@ -183,6 +186,36 @@ describe("a move by symbol", () => {
     expect(file.content(), text).toBe(module(order));
   });
 
+  test("two moves may take the last two declarations, and a bare wildcard leaves methods in their class", async () => {
+    const holder = "class T:\n    def test_m(self):\n        pass\n";
+    const source = await open([holder, def("test_b"), def("c")].join("\n\n"), "py");
+    const { text } = await pi.call("edit", {
+      path: "two.py",
+      edits: [move("test_*", "end", source.path), move("c", "end", source.path)],
+    });
+    expect([source.content(), pi.content("two.py")]).toEqual([holder, `${def("test_b")}\n\n${def("c")}`]);
+    expect(text).toContain("and not T.test_m.");
+  });
+
+  test.each([
+    [
+      "py",
+      `try:\n    import json\nexcept ImportError:\n    pass\nA, B = 1, 2\n\n${def("f", "json.dumps(B)")}`,
+      /imports of json .* uses B of/,
+    ],
+    ["js", "const [a, { b: c }] = make();\n\nfunction f() {\n  return a + c;\n}\n", /uses a, c of/],
+    [
+      "go",
+      'package p\n\nimport (\n\t"gopkg.in/yaml.v3"\n)\n\nfunc g() {}\n\nfunc f() {\n\tyaml.Marshal(g)\n}\n',
+      /imports of yaml \(.*\)\.\n/,
+    ],
+  ])("names what is lacking in .%s", async (ending, content, expected) => {
+    const source = await open(content, ending);
+    expect((await pi.call("edit", { path: `needs.${ending}`, edits: [move("f", "end", source.path)] })).text).toMatch(
+      expected,
+    );
+  });
+
   test("a copied method takes the gaps of its new class", async () => {
     const method = (name) => `  ${name}() {\n  }\n`;
     const source = await open(`class A {\n${method("a")}${method("b")}}\n`, "js");
@@ -227,6 +260,40 @@ describe("retry", () => {
     await file.edit([setLine(anchor(4, "}"), "end of b"), setLine("4:000", "end of a")]);
     await file.edit([setLine(anchor(4, "}"), "end of a")], { retry: true });
     expect(file.content()).toBe("new\ntoo\na\nend of a\nb\nend of b\n");
+  });
+
+  test.each([
+    ["in another order", [{ set_line: { anchor: at(5) } }, { set_line: { anchor: at(3) } }]],
+    ["of another kind", [{ insert_after: { anchor: at(3) } }, { set_line: { anchor: at(5) } }]],
+    ["of one of two", [{ set_line: { anchor: at(5) } }]],
+    ["with a blank for the text", [setLine(at(3), ""), setLine(at(5), "")]],
+  ])("never guesses whose text an item takes: %s", async (_, edits) => {
+    const file = await open(numbered(9));
+    await file.edit([setLine("3:000", "three"), setLine("5:000", "five")]);
+    expect([(await file.edit(edits, { retry: true })).isError, file.content()]).toEqual([true, numbered(9)]);
+    await file.edit([{ set_line: { anchor: at(3) } }, { set_line: { anchor: at(5) } }], { retry: true });
+    expect(file.content()).toBe(numbered(9).replace("line 3", "three").replace("line 5", "five"));
+  });
+
+  test("keeps the last refused call, never an older one, and names what it drops", async () => {
+    const file = await open(numbered(9));
+    const abandoned = [setLine(at(1), "old plan"), setLine("2:000", "x")];
+    await file.edit(abandoned);
+    await file.edit([replaceLines(at(9), at(9), "nine"), replaceLines(at(3), at(4), "z"), setLine(at(4), "w")]);
+    expect((await file.edit([replaceLines(at(3), at(4), "z")], { retry: true })).text).toContain(
+      "Refused item 2, 3 was not kept",
+    );
+    expect(file.content()).toBe(numbered(9).replace("line 3\nline 4", "z").replace("line 9", "nine"));
+
+    for (const malformed of [
+      [setLine(at(5), { a: 1 })],
+      [{ set_line: { anchor: at(5), end_anchor: at(6) } }],
+      [{ undo: true }, setLine(at(5), "")],
+    ]) {
+      await file.edit(abandoned);
+      await file.edit(malformed);
+      expect((await file.edit([setLine(at(5), "x")], { retry: true })).text).toContain("No refused call");
+    }
   });
 
   test("a kept operation is checked again", async () => {

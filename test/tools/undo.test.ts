@@ -77,6 +77,15 @@ test.each(["new.txt", path])("takes a move back in both files, named by %s", asy
   expect([pi.content(path), existsSync(join(pi.cwd, "new.txt"))]).toEqual([numbered(30), false]);
 });
 
+test("goes on past a change that somebody has taken back by hand", async () => {
+  await edit(setLine(at(1), "one"));
+  await edit(setLine(at(5), "five"));
+  pi.put({ [path]: pi.content(path).replace("five", "line 5") });
+  expect((await undo()).text).toMatch(/^No change/);
+  await undo();
+  expect(pi.content(path)).toBe(numbered(30));
+});
+
 test("stands alone in its call", async () => {
   expect((await edit({ undo: true }, insertAfter("0", "x"))).text).toContain("call of its own");
 });

@@ -26,9 +26,11 @@ export function followReplies(pi: ExtensionAPI, state: SessionState, isOurs: (na
     "tool_execution_start",
     ({ toolCallId, args }) => void state.calls.set(toolCallId, { args, asOf: state.workspace?.ledger.now }),
   );
-  pi.on("tool_execution_end", ({ toolCallId, toolName, isError }) => {
+  pi.on("tool_execution_end", ({ toolCallId, toolName, isError, result }) => {
     state.calls.delete(toolCallId);
     state.bashUpdates.delete(toolCallId);
+    if (isError && changesFiles(toolName) && !result?.details?.ptcValue && state.workspace)
+      state.workspace.turnedAway++;
     if (isError && state.reply.callIds.has(toolCallId) && changesFiles(toolName)) state.reply.refused ??= toolName;
   });
 

@@ -19,10 +19,16 @@ const range = { start_anchor: string, end_anchor: string };
 const transfer = object({}, { ...range, symbol: string, after_anchor: string, from_path: string });
 const forRanges = { end_anchor: "For a range of lines use replace_lines, with start_anchor and end_anchor." };
 
+const TO_PRECEDE = "To insert before a line, give the anchor of the line above it.";
+const ONE_PATH = "A call changes the one file that its path names. Send a call for each file.";
+
 const LINE_OPERATIONS = {
   set_line: { ...object({}, { anchor: string, new_text: text }), refuses: forRanges },
   replace_lines: object({}, { ...range, new_text: text }),
-  insert_after: { ...object({}, { anchor: string, new_text: text }), refuses: forRanges },
+  insert_after: {
+    ...object({}, { anchor: string, new_text: text }),
+    refuses: { ...forRanges, before: TO_PRECEDE, "position=before": TO_PRECEDE },
+  },
 };
 
 const OPERATIONS = {
@@ -45,9 +51,20 @@ const OPERATIONS = {
 const item = object({}, OPERATIONS);
 export type Item = Static<typeof item>;
 
+const forPaths = { path: ONE_PATH, file_path: ONE_PATH, file: ONE_PATH };
+const refusingPaths = (operations: Record<string, Schema>) =>
+  Object.fromEntries(
+    Object.entries(operations).map(([name, one]) => [name, { ...one, refuses: { ...one.refuses, ...forPaths } }]),
+  );
+
 function editsOf(operations: Record<string, Schema>): Schema<Item[]> {
   const expects = `Write [{"set_line":{"anchor":…,"new_text":…}}]. The operations are ${Object.keys(operations).join(", ")}.`;
-  const one: Schema<Item> = { kind: "object", fields: operations, refuses: forRanges, expects };
+  const one: Schema<Item> = {
+    kind: "object",
+    fields: refusingPaths(operations),
+    refuses: { ...forRanges, ...forPaths },
+    expects,
+  };
   return { ...listOf(one), code: "invalid-edit-variant", expects };
 }
 
@@ -82,8 +99,10 @@ function describe({ lenient, rows }: Policy, readTool: string): string {
   if (!lenient)
     return `Edit a file by the LINE:HASH anchors from ${readTool}. ${rules} Anchor "0" is the top. Put all changes to a file in one call, and call ${readTool} again before the next.`;
   const anchor =
-    rows === "hashed" ? "the LINE:HASH of any row shown" : 'any shown row\'s number and first word ("12|return")';
-  return `Edit a file. An anchor is ${anchor}, "0" or "end", and stays valid after your edits. ${rules} With all, path may be a glob.`;
+    rows === "hashed"
+      ? "the LINE:HASH of any row shown"
+      : 'any shown row\'s number and first word ("12|return"; if seen only in a shell, its whole text)';
+  return `Edit a file. An anchor is ${anchor}, "0" or "end", and follows its line through your edits. ${rules} With all, path may be a glob.`;
 }
 
 export const edit = declare({

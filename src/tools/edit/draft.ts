@@ -21,6 +21,8 @@ export class Draft {
   readonly warnings: WarningBlock[] = [];
   /** See `FileChange`. */
   readonly foreign: string[] = [];
+  /** The declarations that leave it. The blank lines that go with them are known only once all are. */
+  readonly departed: { span: Span; item: number }[] = [];
   replacements = 0;
   copiedBytes = 0;
   #outline: Promise<Outline | string> | undefined;
@@ -76,7 +78,9 @@ export class Draft {
     const start = referenceOf<never>(operation, first, locator, context.policy);
     const given = first === last ? start : referenceOf(operation, last, locator, context.policy, "end");
     const end: Reference = given === "end" ? { line: this.file.lineCount, label: given, isEnd: true } : given;
-    const span = locator.span(start, end.label === start.label && !end.pin ? start : end);
+    const isOneLine = end.label === start.label;
+    if (isOneLine) operation.references[last] = start;
+    const span = locator.span(start, isOneLine ? start : end);
     if (span !== "reversed") return span;
     throw new ToolError("invalid-edit-variant", `The range from line ${start.line} to line ${end.line} is reversed.`, {
       hint: "Swap start_anchor and end_anchor.",

@@ -1,7 +1,8 @@
+import { dirname } from "node:path";
 import { listSome } from "../../base/quote.ts";
 import type { Version } from "../../change/version.ts";
 import { DATA_KINDS } from "../../languages/kinds.ts";
-import { importsOf, namesUsedIn } from "../../outline/imports.ts";
+import { importsOf, namesUsedIn, unpackedIn } from "../../outline/imports.ts";
 import type { Outline } from "../../outline/types.ts";
 import { type WarningBlock, warning } from "../../report/blocks.ts";
 import { escapeLine } from "../../text/escape.ts";
@@ -10,6 +11,8 @@ import { outlineOf } from "../shared/structure.ts";
 import type { Draft } from "./draft.ts";
 
 const MAX_NAMED = 30;
+/** Languages in which the files of one folder see each other's names. */
+const FOLDER_IS_SCOPE = new Set(["Go", "Java", "Kotlin", "C#", "Swift", "Scala"]);
 
 const topNames = (outline: Outline | string) =>
   typeof outline === "string"
@@ -31,11 +34,13 @@ export async function warnOfNeeds(
     new Set([
       ...topNames(await outlineOf(path, file, context, { useDisk: false })),
       ...importsOf(language, file.decode()).keys(),
+      ...unpackedIn(file.decode()),
     ]);
   const [inTarget, inSource] = [await known(target, targetAfter), await known(source, sourceAfter)];
 
   const imports = importsOf(language, source.file.decode());
-  const declared = new Set(topNames(outline));
+  const sharesNames = FOLDER_IS_SCOPE.has(language) && dirname(source.path.real) === dirname(target.path.real);
+  const declared = new Set(sharesNames ? [] : [...topNames(outline), ...unpackedIn(source.file.decode())]);
   const lacking = [...namesUsedIn(language, spans.map((span) => source.file.decode(span)).join("\n"))].filter(
     (name) => !inTarget.has(name),
   );

@@ -23,24 +23,34 @@ const loadRewriter = lazy(() => import("../../search/structure-rewrite.ts"));
 function compile(pattern: string): RegExp {
   const [, flags = "", source = pattern] = /^\(\?([ims]+)\)(.*)$/s.exec(pattern) ?? [];
   const all = [...new Set(`gm${flags}`)].join("");
-  try {
-    // Only \p{…} needs the u flag, which also forbids habits such as \- and \".
-    return new RegExp(source.replaceAll("(?P<", "(?<"), /\\[pP]\{|[^\x00-\uffff]/u.test(source) ? `${all}u` : all);
-  } catch (error) {
-    throw new ToolError("invalid-pattern", `${escapeLine(messageOf(error).slice(-200))}.`, {
-      hint: "Mend the regex, or leave out match.",
-    });
+  let fault: unknown;
+  // The u flag matches whole characters, but forbids habits such as \- and \".
+  for (const unicode of ["u", ""]) {
+    try {
+      return new RegExp(source.replaceAll("(?P<", "(?<"), all + unicode);
+    } catch (error) {
+      fault = error;
+    }
   }
+  throw new ToolError("invalid-pattern", `${escapeLine(messageOf(fault).slice(-200))}.`, {
+    hint: "Mend the regex, or leave out match.",
+  });
 }
 
-/** `$1`, `${1}`, `\1`, `$<name>`, `$&` and `$$`. What names no group stays as it is. */
+const REFERENCE = /\$\$|\$&|(?:\$<|\\g<)(\w+)>|\$\{(\w+)\}|\$(\d\d?)|\\([1-9])/g;
+
+/** `${name}` and `\1` are also common in code, so they stay as they are if they name no group. */
 function expand(template: string, match: RegExpMatchArray): string {
-  return template.replace(/\$\$|\$&|\$[<{](\w+)[>}]|[$\\]([1-9]\d?)/g, (written, name?: string, digits?: string) => {
+  return template.replace(REFERENCE, (written, angled?: string, braced?: string, digits?: string, escaped?: string) => {
     if (written === "$$" || written === "$&") return written === "$$" ? "$" : match[0];
-    const key = name ?? digits ?? "";
+    const key = angled ?? braced ?? digits ?? escaped ?? "";
     if (match.groups && key in match.groups) return match.groups[key] ?? "";
     if (Number(key) < match.length) return match[Number(key)] ?? "";
-    return digits && Number(key[0]) < match.length ? (match[Number(key[0])] ?? "") + key.slice(1) : written;
+    if (digits && Number(key[0]) < match.length) return (match[Number(key[0])] ?? "") + key.slice(1);
+    if (braced ?? escaped) return written;
+    throw new ToolError("invalid-pattern", `new_text has ${written}, but the regex has no such group.`, {
+      hint: "For a dollar sign, write $$.",
+    });
   });
 }
 

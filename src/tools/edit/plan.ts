@@ -2,7 +2,7 @@
 
 import { lazy } from "../../base/lazy.ts";
 import { ToolError } from "../../base/tool-error.ts";
-import type { Splice } from "../../change/splice.ts";
+import { assertApart, OverlapError, type Splice } from "../../change/splice.ts";
 import type { Reference } from "../../ledger/locator.ts";
 import type { OutlineSymbol } from "../../outline/types.ts";
 import { Refusal } from "../../report/blocks.ts";
@@ -175,12 +175,21 @@ export async function planEdit(
     for (const operation of operations) if (items.has(operation.item)) failed.set(operation, "text");
   }
 
+  try {
+    for (const splice of patchesToSplices(target.file, patches.flat())) target.splices.push(splice);
+    for (const draft of drafts) {
+      if (draft.departed.length > 0) (await loadTransfer()).closeGaps(draft);
+      assertApart(draft.splices);
+    }
+  } catch (error) {
+    if (!(error instanceof OverlapError)) throw error;
+    misses.push(error);
+    for (const operation of operations) if (error.items.includes(operation.item)) failed.set(operation, "text");
+  }
+
   const drift = drafts.filter(({ locator }) => locator.problems.length > 0).map(refuseAnchors);
   const [first, ...others] = [...faults.slice(0, MAX_FAULTS_SHOWN), ...drift, ...misses.slice(0, MAX_FAULTS_SHOWN)];
-  if (!first) {
-    for (const splice of patchesToSplices(target.file, patches.flat())) target.splices.push(splice);
-    return { target, sources };
-  }
+  if (!first) return { target, sources };
   const unnamed = Math.max(0, faults.length - MAX_FAULTS_SHOWN) + Math.max(0, misses.length - MAX_FAULTS_SHOWN);
   if (unnamed > 0) others.push(new ToolError(first.code, `${unnamed} more items fail too.`));
   const lineOf = (anchor: Reference) =>

@@ -1,4 +1,4 @@
-import { assertFits, overlapError, type Splice } from "../../change/splice.ts";
+import { assertFits, OverlapError, type Splice } from "../../change/splice.ts";
 import { decodeText, encodeText, tryEncodeText } from "../../text/encoding.ts";
 import { fragment, type Span, type TextFile } from "../../text/text-file.ts";
 
@@ -110,7 +110,7 @@ export function patchesToSplices(file: TextFile, given: TextPatch[]): Splice[] {
       patch = patches[++next]
     ) {
       const { start, end } = linesOfMatch(file, patch);
-      if (patch.from < copied) throw overlapError(previous.item, patch.item, start + 1);
+      if (patch.from < copied) throw new OverlapError(previous.item, patch.item, start + 1);
       let line = start;
       const text = patch.text.replace(/\r?\n/g, () => file.endingNear(Math.min(line++, end - 1)));
       const bytes = encodeText(text, file.encoding);

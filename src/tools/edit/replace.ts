@@ -104,6 +104,10 @@ export function textNotFound(operation: Operation, draft: Draft, explain: boolea
   const cause = describeMiss(operation, cells ? `the cells of ${shown} (notebook:"json" edits its JSON)` : shown);
   const bare = stripLabels(oldTextOf(operation), draft.locator, draft.context.policy.rows === "numbered");
   const miss = explain && match === "text" ? findNearMiss(draft.file, bare) : undefined;
+  if (match === "regex" && oldTextOf(operation).includes("\\r"))
+    return new ToolError("text-not-found", `${cause}: it sees every line ending as \\n.`, {
+      hint: "An edit keeps a file's line endings. To convert them, use the shell.",
+    });
   if (!miss)
     return new ToolError("text-not-found", `${cause}.`, { hint: "Look at the file, then copy its text exactly." });
   const message = `${cause}${miss.difference ? `: ${miss.difference}` : ""}. Closest lines:`;

@@ -9,7 +9,7 @@ import { reviewPlacements } from "./new-text.ts";
 import { type Operation, parseOperations, shapeError } from "./operations.ts";
 import { type Plan, planEdit } from "./plan.ts";
 import { blocksOf, type Edited, type EditFields, type FileReport, outcomeOf, reportFile } from "./report.ts";
-import { withLeftovers } from "./retry.ts";
+import { forgetLeftovers, withLeftovers } from "./retry.ts";
 import { selectionOf } from "./selection.ts";
 
 const loadUndo = lazy(() => import("./undo.ts"));
@@ -39,6 +39,7 @@ async function report({ target, sources }: Plan, context: ToolContext): Promise<
   for (const [source, spans] of sources) {
     const left = apply(source, false, moves);
     if (source.splices.length > 0) others.push(await reportFile(left, context));
+    else edited.warnings.push(...left.warnings);
     edited.warnings.push(...(await (await loadNeeds()).warnOfNeeds(source, left.after, target, edited.after, spans)));
   }
   return outcomeOf(edited, await reportFile(edited, context), others, context);
@@ -47,8 +48,11 @@ async function report({ target, sources }: Plan, context: ToolContext): Promise<
 export async function run(input: InputOf<typeof edit>, context: ToolContext): Promise<Outcome<EditFields>> {
   const { files, policy } = context;
   const path = files.resolve(input.path);
+  if (!input.retry) forgetLeftovers(path, context);
   const given = parseOperations(input.edits, policy);
-  const operations = input.retry ? withLeftovers(given, path, context) : given;
+  const { operations, warnings } = input.retry
+    ? withLeftovers(given, path, context)
+    : { operations: given, warnings: [] };
   if (operations.length === 0) throw shapeError("edits holds no operation.", policy.lenient);
 
   const selection = selectionOf(input.path, files);
@@ -68,5 +72,7 @@ export async function run(input: InputOf<typeof edit>, context: ToolContext): Pr
       hint: "Name a file. Only replace with all:true goes through many.",
     });
   }
-  return report(await planEdit(operations, path, context, input.notebook), context);
+  const plan = await planEdit(operations, path, context, input.notebook);
+  plan.target.warnings.push(...warnings);
+  return report(plan, context);
 }

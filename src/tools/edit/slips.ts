@@ -17,9 +17,13 @@ function gatherReplace(fields: Fields): { replace: Fields | undefined; rest: Fie
   return { replace: Object.fromEntries(own), rest: Object.fromEntries(rest) };
 }
 
-function repairItem(given: unknown): unknown {
-  const item = parseIfJson(given);
-  if (!isRecord(item)) return given;
+function repairItem(given: unknown, path: unknown): unknown {
+  const parsed = parseIfJson(given);
+  if (!isRecord(parsed)) return given;
+  // An item may repeat the call's path.
+  const item = Object.fromEntries(
+    Object.entries(parsed).filter(([name, value]) => value !== path || !means(name, ["path"])),
+  );
   const { op, type, ...fields } = item;
   const kind = op ?? type;
   if (typeof kind === "string") return kind in fields ? fields : { [kind]: kind === "undo" || fields };
@@ -38,5 +42,5 @@ export function repairEditArguments(input: Fields): Fields {
   if (typeof edits === "string" && edits !== "") return input;
   const items: unknown[] = Array.isArray(edits) ? edits : isRecord(edits) ? [edits] : [];
   const loose = [...(replace ? [{ replace }] : []), ...(undo ? [{ undo }] : [])];
-  return { ...others, [name]: [...items.map(repairItem), ...loose] };
+  return { ...others, [name]: [...items.map((item) => repairItem(item, input.path ?? input.file_path)), ...loose] };
 }

@@ -59,15 +59,15 @@ export async function gapOf(draft: Draft, at: number): Promise<number | undefine
   return typeof outline === "object" ? usualGap(draft.file, siblingsAt(outline, at)) : undefined;
 }
 
-export async function declarationsOf(matches: SymbolMatch[], draft: Draft): Promise<Declarations> {
-  const { file } = draft;
+/** Joins sorted spans that only blank lines keep apart, and gives each the gap that it leaves with. */
+export function groupsOf(file: TextFile, declarations: Span[]): Declarations["groups"] {
   const spans: Span[] = [];
-  for (const { symbol } of matches) {
-    const [span, last] = [withComment(file, spanOf(symbol)), spans.at(-1)];
-    if (last && last.end + blanksFrom(file, last.end, 1) >= span.start) last.end = span.end;
-    else spans.push(span);
+  for (const span of declarations) {
+    const last = spans.at(-1);
+    if (last && last.end + blanksFrom(file, last.end, 1) >= span.start) last.end = Math.max(last.end, span.end);
+    else spans.push({ ...span });
   }
-  const groups = spans.map((span) => {
+  return spans.map((span) => {
     const [above, below] = [blanksFrom(file, span.start - 1, -1), blanksFrom(file, span.end, 1)];
     const isFirst = span.start === above || OPENS_BLOCK.test(file.text(span.start - above - 1));
     const isLast = span.end + below === file.lineCount || CLOSES_BLOCK.test(file.text(span.end + below));
@@ -78,6 +78,14 @@ export async function declarationsOf(matches: SymbolMatch[], draft: Draft): Prom
       leaves: takesAbove ? { start: span.start - above, end: span.end } : { start: span.start, end: span.end + below },
     };
   });
+}
+
+export async function declarationsOf(matches: SymbolMatch[], draft: Draft): Promise<Declarations> {
+  const { file } = draft;
+  const groups = groupsOf(
+    file,
+    matches.map(({ symbol }) => withComment(file, spanOf(symbol))),
+  );
   const siblings = siblingsAt(await outlineFor(draft), (matches[0]?.symbol.startLine ?? 1) - 1);
   return { groups, gap: usualGap(file, siblings) ?? 1 };
 }

@@ -1,7 +1,9 @@
+import { listSome } from "../../base/quote.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import type { Lookup } from "../../outline/lookup.ts";
+import { fileLevelOf } from "../../outline/places.ts";
 import type { Outline, SymbolMatch } from "../../outline/types.ts";
-import { Refusal } from "../../report/blocks.ts";
+import { Refusal, warning } from "../../report/blocks.ts";
 import { escapeLine } from "../../text/escape.ts";
 import { edgesOf } from "../../text/rows.ts";
 import {
@@ -83,8 +85,17 @@ export async function findOne(selector: string, draft: Draft): Promise<SymbolMat
 export async function findAll(list: string, draft: Draft): Promise<SymbolMatch[]> {
   const outline = await outlineFor(draft);
   const matches: SymbolMatch[] = [];
-  for (const { selector, lookup } of (await loadLookup()).findSymbols(outline, list))
-    matches.push(await accept(selector, lookup, outline, draft));
+  const [fileLevel, members] = [new Set(fileLevelOf(outline.symbols)), [] as string[]];
+  for (const { selector, lookup } of (await loadLookup()).findSymbols(outline, list)) {
+    // A method that left its class by accident would silently become something else.
+    if (lookup.kind === "found" && /^[^.:]*\*[^.:]*$/.test(selector) && !fileLevel.has(lookup.match.symbol))
+      members.push(`${lookup.match.parentName}.${lookup.match.symbol.name}`);
+    else matches.push(await accept(selector, lookup, outline, draft));
+  }
+  const left = `A bare wildcard takes only file-level symbols, and not ${escapeLine(listSome(members, 10))}.`;
+  if (matches.length === 0)
+    throw new ToolError("symbol-not-found", left, { hint: "Name their parent too, as in Class.test_*." });
+  if (members.length > 0) draft.warnOnce(warning("symbol-not-found", left));
   const outermost: SymbolMatch[] = [];
   for (const match of matches.sort(
     (a, b) => a.symbol.startLine - b.symbol.startLine || b.symbol.endLine - a.symbol.endLine,

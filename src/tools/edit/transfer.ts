@@ -2,13 +2,13 @@
 
 import { isAscii } from "node:buffer";
 import { ToolError } from "../../base/tool-error.ts";
-import { assertFits, overlapError, type Splice } from "../../change/splice.ts";
+import { assertFits, OverlapError, type Splice } from "../../change/splice.ts";
 import { fragment, type Span } from "../../text/text-file.ts";
 import { warnOfGuess } from "../../workspace/guessed-encoding.ts";
 import type { Draft } from "./draft.ts";
 import { importedLines, typedLines } from "./new-lines.ts";
 import { type Operation, whereIs } from "./operations.ts";
-import { type Declarations, declarationsOf, gapOf, paddingAt } from "./spacing.ts";
+import { type Declarations, declarationsOf, gapOf, groupsOf, paddingAt } from "./spacing.ts";
 import { findAll } from "./symbols.ts";
 
 /** The splice that puts `span` of `source` at `at` of `target`. */
@@ -47,7 +47,7 @@ async function transferDeclarations(
       ? groups.find(({ leaves }) => leaves.start <= after && after <= leaves.end)
       : undefined;
   if (vacated && groups.length === 1) {
-    if (after > vacated.span.start && after < vacated.span.end) throw overlapError(item, item, after);
+    if (after > vacated.span.start && after < vacated.span.end) throw new OverlapError(item, item, after);
     return;
   }
   const at = vacated?.leaves.start ?? after;
@@ -60,11 +60,33 @@ async function transferDeclarations(
     item,
     origin: "spacing",
   });
-  groups.forEach(({ span, leaves }, position) => {
+  groups.forEach(({ span }, position) => {
     target.splices.push(blanks(position === 0 ? above : between), arrival(operation, source, target, span, at));
-    depart(operation, source, leaves);
+    depart(operation, source, span);
+    if (kind === "move_lines") source.departed.push({ span, item });
   });
   target.splices.push(blanks(below));
+}
+
+/** Removes the blank lines that go with the declarations that have left, whichever operations took them. */
+export function closeGaps({ file, departed, splices }: Draft): void {
+  const waiting = departed.toSorted((a, b) => a.span.start - b.span.start);
+  const remove = (start: number, end: number, item: number) => {
+    if (end > start) splices.push({ start, end, lines: typedLines(file, { start, end }, ""), item, origin: "spacing" });
+  };
+  for (const { leaves } of groupsOf(
+    file,
+    waiting.map(({ span }) => span),
+  )) {
+    let [at, item] = [leaves.start, 0];
+    for (let next = waiting[0]; next && next.span.start < leaves.end; next = waiting[0]) {
+      waiting.shift();
+      item = next.item;
+      remove(at, next.span.start, item);
+      at = next.span.end;
+    }
+    remove(at, leaves.end, item);
+  }
 }
 
 /** Gives the source's lines that it takes, or undefined if an anchor does not hold. */
@@ -87,7 +109,7 @@ export async function planTransfer(operation: Operation, source: Draft, target: 
   const [span, at] = [source.range(operation, "start_anchor", "end_anchor"), target.after(operation, "after_anchor")];
   if (!span || at === undefined) return undefined;
   if (source === target && kind === "move_lines" && at >= span.start && at <= span.end) {
-    if (at > span.start && at < span.end) throw overlapError(item, item, at);
+    if (at > span.start && at < span.end) throw new OverlapError(item, item, at);
     // It changes nothing, but no other operation may touch these lines.
     target.splices.push({ ...arrival(operation, source, target, span, at), ...span });
   } else {

@@ -77,6 +77,8 @@ function takeBack(
     });
   }
   if (current.id === after.id) return { after: before, changes: done.invert() };
+  // Somebody has taken it back already.
+  if (current.id === before.id) return { after: current, changes: inferChanges(current, current) };
 
   const drift = inferChanges(after, current);
   const restored = new Map<Splice, Span>();

@@ -74,6 +74,17 @@ export const read = declare({
     guidelines: ["Look up all you need in one reply. Read single functions or line ranges, not whole files or classes"],
   }),
   input: () => input,
+  repair(given) {
+    // A list of paths, with no first one named apart.
+    const name =
+      given.path && !Array.isArray(given.path)
+        ? undefined
+        : ["path", "paths", "files"].find((one) => Array.isArray(given[one]));
+    if (!name) return given;
+    const { [name]: list, also, ...rest } = given;
+    const [path, ...others] = [list, also ?? []].flat();
+    return { ...rest, path, also: others };
+  },
   // For an image, the value is also Pi's image block.
   output: object(place, {
     ...extras,

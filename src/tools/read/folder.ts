@@ -4,6 +4,7 @@ import { plural } from "../../base/plural.ts";
 import { listSome } from "../../base/quote.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import { DATA_KINDS, VALUE_KINDS } from "../../languages/kinds.ts";
+import { fileLevelOf } from "../../outline/places.ts";
 import type { Outline, SymbolMatch } from "../../outline/types.ts";
 import { type Block, type ListBlock, note, warning } from "../../report/blocks.ts";
 import { listFiles } from "../../search/files.ts";
@@ -56,10 +57,7 @@ async function parseSome(paths: string[], most: number, context: ToolContext) {
 
 /** The longest first. Values and the keys of data files tell little of what a file is for. */
 function mainSymbols({ symbols }: Outline): string[] {
-  const unwrapped = symbols.flatMap((symbol) =>
-    /^(?:namespace|module|package)$/.test(symbol.kind) && symbol.children.length > 0 ? symbol.children : [symbol],
-  );
-  const main = unwrapped.filter(
+  const main = fileLevelOf(symbols).filter(
     ({ kind, startLine, endLine }) => !DATA_KINDS.has(kind) && !(VALUE_KINDS.has(kind) && endLine - startLine < 3),
   );
   return [...new Set(main.sort((a, b) => b.endLine - b.startLine - (a.endLine - a.startLine)).map(({ name }) => name))];

@@ -1,10 +1,14 @@
 import { object, string, text } from "../../base/schema.ts";
 import { declare, lines } from "../define.ts";
 
+const TO_APPEND = 'To add to a file, edit it with insert_after "end".';
+
 const input = {
   ...object({ path: string, content: text }),
   refuses: {
-    append: 'To add to a file, edit it with insert_after "end".',
+    append: TO_APPEND,
+    "mode=append": TO_APPEND,
+    "mode=a": TO_APPEND,
     dry_run: "Leave it out: every call writes.",
   },
 };
