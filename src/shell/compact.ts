@@ -47,7 +47,8 @@ const SURE_SAVING_BYTES = 4096;
 
 const bytesOf = (text: string) => Buffer.byteLength(text);
 const formatSize = (bytes: number) => (bytes < 1024 ? `${bytes}B` : `${Math.round(bytes / 1024)}KB`);
-const roughTokens = (text: string) => text.match(/[a-z]+|\d{1,3}|[^\sa-z\d]{1,3}|\n+/gi)?.length ?? 0;
+const roughTokens = (text: string) =>
+  text.match(/[a-z]+|\d{1,3}|([^\sa-z\d])\1{3,31}|[^\sa-z\d]{1,3}|\n+/gi)?.length ?? 0;
 
 /** Bytes alone would mislead: padding is long and nearly free, and a path is short and dear. */
 function paysForNotice(before: string, after: string): boolean {
