@@ -32,16 +32,24 @@ function undoneBy(change, lines) {
   );
 }
 
+/** To move lines past others is to move the others past them: any choice of runs that leaves the rest in order will do. */
+function readingsOf({ before, after }) {
+  const kept = after.filter((line) => before.includes(line));
+  const runs = [];
+  for (const [at, line] of kept.entries()) {
+    const goesOn = at > 0 && before.indexOf(line) === before.indexOf(kept[at - 1]) + 1;
+    if (goesOn) runs.at(-1).push(line);
+    else runs.push([line]);
+  }
+  const choices = runs.reduce((all, run) => all.flatMap((moved) => [moved, [...moved, ...run]]), [[]]);
+  return choices.filter((moved) => {
+    const places = kept.filter((line) => !moved.includes(line)).map((line) => before.indexOf(line));
+    return places.every((place, at) => at === 0 || place > places[at - 1]);
+  });
+}
+
 /** Every file that taking back `change` may rightly leave, given that the file is now `lines`. */
 export function undoneFiles(change, lines) {
-  const { before, after, moved = [] } = change;
-  // To move some lines down past others is to move the others up.
-  const isAbove = (file, line, other) => file.indexOf(line) < file.indexOf(other);
-  const passed = after.filter(
-    (line) =>
-      before.includes(line) &&
-      !moved.includes(line) &&
-      moved.some((other) => isAbove(before, line, other) !== isAbove(after, line, other)),
-  );
-  return [moved, passed].flatMap((reading) => undoneBy({ before, after, moved: reading }, lines));
+  const readings = change.moved?.length > 0 ? [change.moved, ...readingsOf(change)] : [[]];
+  return readings.flatMap((moved) => undoneBy({ ...change, moved }, lines));
 }
