@@ -6,6 +6,8 @@ import type { Version } from "./version.ts";
 /** Between two changes, fewer matching lines than this may be chance, unless one of them is unique. */
 const CONVINCING_RUN = 8;
 const MAX_RIVAL_PLACES = 8;
+/** A copy this near below a line may be the line itself, pushed down by a copy above it. */
+const NEAR_COPY = 32;
 
 export function fingerprintsOf(file: TextFile, { start, end }: Span = { start: 0, end: file.lineCount }): Uint32Array {
   return new Uint32Array(end - start).map((_, offset) => file.fingerprint(start + offset));
@@ -80,11 +82,14 @@ function doubtCarriedLines(a: Uint32Array, b: Uint32Array, certain: Matching): M
   return carried;
 }
 
-/** A unique line that has shifted and gained a copy may be either, though one reading is shorter. */
+/** A unique line that has gained a copy may be either, though one reading is shorter, unless it stayed and the copy is far. */
 function doubtCopiedLines(a: Uint32Array, b: Uint32Array, certain: Matching): void {
   const isMatched = matchedIn(b, certain);
-  for (const from of positionsOf(a, new Set(b.filter((_, to) => !isMatched[to]))).values())
-    if (from !== -1 && certain[from] !== from) certain[from] = -1;
+  for (const [fingerprint, from] of positionsOf(a, new Set(b.filter((_, to) => !isMatched[to])))) {
+    if (from === -1) continue;
+    const stayed = certain[from] === from && !b.subarray(from + 1, from + 1 + NEAR_COPY).includes(fingerprint);
+    if (!stayed) certain[from] = -1;
+  }
 }
 
 /** The matches that `certain` lacks, each new line at most once. */

@@ -89,3 +89,10 @@ test("when two functions that end alike change places, the anchor of one's end d
   w.outside(() => body("b") + body("a") + numbered(10));
   expect((await w.edit(setLine(anchor(11, "  return null;"), "x"))).value.error.code).toBe("hash-mismatch");
 });
+
+test("an undo does not take out a copy that stands where our lines stood", async () => {
+  const w = await afterRead();
+  await w.edit(insertAfter(at(10), "ours\nalso ours"));
+  w.outside((text) => text.replace("also ours\n", "also ours\nours\ntheirs\n"));
+  expect((await w.edit({ undo: true })).value.error.code).toBe("file-changed");
+});
