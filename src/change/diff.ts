@@ -109,17 +109,19 @@ export function formatDiff(path: string, before: TextFile, after: TextFile, hunk
   const gap = ` ${" ".repeat(width)} ...`;
   const display: string[] = [];
   const patch = hunks.length > 0 ? [`--- ${path}\n+++ ${path}\n`] : [];
-  let [bytes, shownUpTo] = [0, 0];
+  let [bytes, patchBytes, shownUpTo] = [0, 0, 0];
   /** `opposite` holds the lines that these replace, or that replace them. */
   const print = (sign: string, file: TextFile, { start, end }: Span, opposite?: Span) => {
-    bytes += file.start(end) - file.start(start) + 8 * (end - start);
+    patchBytes += file.start(end) - file.start(start) + 8 * (end - start);
     for (let index = start; index < end && bytes <= MAX_DIFF_BYTES; index++) {
       const text = file.text(index);
       const twin = opposite && index - start < sizeOf(opposite) ? opposite.start + index - start : undefined;
       const other = () => (twin === undefined ? "" : (file === before ? after : before).text(twin));
       const shown = text.length > MAX_WHOLE_CHARS ? excerpt(text, other()) : text;
       display.push(`${sign}${String(index + 1).padStart(width)} ${shown}`);
-      patch.push(`${sign}${text}${file.ending(index) || "\n\\ No newline at end of file\n"}`);
+      bytes += Buffer.byteLength(shown) + 9;
+      if (patchBytes <= MAX_DIFF_BYTES)
+        patch.push(`${sign}${text}${file.ending(index) || "\n\\ No newline at end of file\n"}`);
     }
   };
   const header = (start: number, end: number) => `${end > start ? start + 1 : start},${end - start}`;
@@ -144,5 +146,5 @@ export function formatDiff(path: string, before: TextFile, after: TextFile, hunk
   }
   if (bytes > MAX_DIFF_BYTES) return { ...counts, diff: `${gap} (the diff is over 8 MiB)`, patch: "" };
   if (hunks.length > 0 && shownUpTo < before.lineCount) display.push(gap);
-  return { ...counts, diff: display.join("\n"), patch: patch.join("") };
+  return { ...counts, diff: display.join("\n"), patch: patchBytes > MAX_DIFF_BYTES ? "" : patch.join("") };
 }

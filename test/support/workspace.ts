@@ -9,7 +9,10 @@ import { Workspace } from "../../src/workspace/workspace.ts";
 import { makeProject, writeFiles } from "./project.ts";
 
 /** With `host: "mcp"` the calls of a reply arrive one by one. Other options go to the workspace. */
-export function openWorkspace(files = {}, { rows = "hashed", host = "pi", cwd = makeProject(), ...options } = {}) {
+export function openWorkspace(
+  files = {},
+  { rows = "hashed", host = "pi", cwd = makeProject(), budget, ...options } = {},
+) {
   writeFiles(cwd, files);
   const settings = { ...loadSettings({ cwd }).settings, rows };
   const [stored, versions] = [[], new VersionStore()];
@@ -27,7 +30,7 @@ export function openWorkspace(files = {}, { rows = "hashed", host = "pi", cwd = 
   let replies = 0;
 
   async function run(name, args, turn, extras = {}) {
-    const result = await runTool(TOOLS[name], args, workspace, { turn, reply: String(replies), ...extras });
+    const result = await runTool(TOOLS[name], args, workspace, { turn, reply: String(replies), budget, ...extras });
     return { ...result, isError: !result.value.ok };
   }
 

@@ -37,9 +37,8 @@ export async function run({ args, signal }: Invocation): Promise<number> {
   const code = report(result, values.json === true);
   const coloured = process.stdout.isTTY && process.stdout.hasColors();
   for (const { patch, value } of values.json ? [] : result.changes) {
-    // A change too large for a patch has a diff that says so.
     if (patch) process.stdout.write(formatPatch(patch, coloured));
-    else if (value?.diff) console.log(value.diff.trim());
+    else if (value?.diff) console.log("... (the diff is over 8 MiB)");
   }
   return code;
 }

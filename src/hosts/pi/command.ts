@@ -35,7 +35,7 @@ function patchesOf({ ledger, files }: Workspace): string[] {
       const [before, after] = [changes.before, changes.after].map(({ id }) => files.recall(path, id)?.file);
       if (!before || !after) return `${path.shown} was changed, but that content is no longer kept.\n`;
       const { patch, diff } = formatDiff(path.shown, before, after, hunksWithin(before, after, changes.hunks()));
-      return patch || (diff && `${path.shown}:${diff}\n`);
+      return patch || (diff && `${path.shown}: the diff is over 8 MiB\n`);
     });
   });
 }
