@@ -157,3 +157,10 @@ export function piCommand(pi: PiInstall): [program: string, ...args: string[]] {
   if (!node) throw new Error(describeOldNode(pi));
   return [node, pi.cli];
 }
+
+/** Whether a file belongs to this package, or to another copy of it. */
+export function isOfThisPackage(file: string): boolean {
+  const nameOf = (path: string) =>
+    [...ancestorsOf(dirname(path))].map((folder) => manifestOf(folder).name).find(Boolean);
+  return nameOf(file) === nameOf(fileURLToPath(import.meta.url));
+}

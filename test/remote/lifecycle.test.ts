@@ -102,7 +102,7 @@ describe("pi-server serve", () => {
   it.each(["this copy", "another copy"])("loads the tools once where %s is installed in Pi", async (which) => {
     const installed = which === "this copy" ? repoRoot : makeProject();
     if (installed !== repoRoot) {
-      for (const name of ["src", "package.json"])
+      for (const name of ["src", "extensions", "package.json"])
         cpSync(join(repoRoot, name), join(installed, name), { recursive: true });
       symlinkSync(join(repoRoot, "node_modules"), join(installed, "node_modules"));
     }
@@ -112,9 +112,8 @@ describe("pi-server serve", () => {
     const client = await greet(server.url);
     await client.run(script({ calls: [["read", { path: "a.txt" }]] }));
     expect((await client.event("tool_execution_end")).result.content[0].text).toMatch(/1:[0-9a-f]{3}\|one/);
-    expect(server.logged.filter((line) => line.includes("installed already"))).toHaveLength(
-      installed === repoRoot ? 0 : 1,
-    );
+    const { commands } = (await client.request({ type: "get_commands" })).data;
+    expect(commands.map(({ name }) => name).filter((name) => name.startsWith("hashline"))).toEqual(["hashline"]);
   });
 
   const silent = 'export default (pi) => pi.on("session_start", (_, { ui }) => ui.confirm("?", "?"));';

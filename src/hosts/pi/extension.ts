@@ -14,6 +14,7 @@ import { definitionOf } from "./tools.ts";
 const loadCommandResult = lazy(() => import("./command-result.ts"));
 const loadCommand = lazy(() => import("./command.ts"));
 const loadHygieneReport = lazy(() => import("./hygiene-report.ts"));
+const loadFindPi = lazy(() => import("../../base/find-pi.ts"));
 const loadHandBack = lazy(() => import("./hand-back.ts"));
 
 /** Pi's own program always starts a session. One that embeds Pi may use the tools with none. */
@@ -31,6 +32,8 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
   /** Each of our tools that Pi has, and the policy that it was declared for. */
   const registered = new Map<string, string>();
   const isOurs = (name: string) => registered.has(name);
+  /** Another copy of this package serves the session, and output must not be filtered twice. */
+  let isSpare = false;
 
   function register(settings: Settings, leftOut = settings.builtinTools): void {
     const policy = policyOf(settings);
@@ -49,13 +52,29 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
     return pi.getAllTools().filter(({ name, sourceInfo }) => names.includes(name) && sourceInfo.source !== "builtin");
   }
 
+  const registerCommand = () =>
+    pi.registerCommand("hashline", {
+      description:
+        "Show pi-hashline's settings and figures; diff: what it changed; undo: take back the last reply's changes",
+      getArgumentCompletions: (typed) =>
+        ["diff", "undo"].filter((word) => word.startsWith(typed)).map((value) => ({ value, label: value })),
+      handler: async (words, context) => (await loadCommand()).runCommand(words.trim(), pi, state, context),
+    });
+
   // Pi exits if two extensions register one name as they load, so under Pi itself we wait and look first. Elsewhere
   // we wait only with the names that the project would leave to others, should it turn out to be trusted.
-  if (!isPiItself()) register(state.config().settings, configOf(process.cwd(), true).settings.builtinTools);
+  if (!isPiItself()) {
+    register(state.config().settings, configOf(process.cwd(), true).settings.builtinTools);
+    registerCommand();
+  }
 
   pi.on("session_start", async (_event, context) => {
     const { settings, warnings } = state.config(context);
     const taken = clashes(settings);
+    const other = taken[0]?.sourceInfo.path;
+    isSpare = other !== undefined && (await loadFindPi()).isOfThisPackage(other);
+    if (isSpare) return warn(context, [`it is loaded twice. The copy in use is ${other}.`]);
+    registerCommand();
     // Pi turns on a late tool only if its name is new, and it has a grep of its own. Done first, this keeps the order
     // of the tools, and so the prompt, the same after a resume.
     if (taken.length === 0 && !isOurs("grep") && !settings.builtinTools.includes("grep"))
@@ -64,7 +83,7 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
     if (taken.length === 0) register(settings);
     const unwanted = settings.builtinTools.filter((name) => registered.delete(name));
     if (unwanted.length > 0) (await loadHandBack()).handBack(pi, unwanted, context.cwd);
-    const clash = `its tools are off, since ${taken[0]?.sourceInfo.path} has registered ${taken.map(({ name }) => name).join(", ")}. To use the others, list those in the setting builtinTools or in PI_HASHLINE_BUILTIN. If that extension works on another machine or in a sandbox, do not: ours use the local disk.`;
+    const clash = `its tools are off, since ${other} has registered ${taken.map(({ name }) => name).join(", ")}. To use the others, list those in the setting builtinTools or in PI_HASHLINE_BUILTIN. If that extension works on another machine or in a sandbox, do not: ours use the local disk.`;
     warn(context, [...warnings, ...(taken.length > 0 ? [clash] : [])]);
   });
 
@@ -84,16 +103,8 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
   });
   pi.on("tool_result", async (event, context) => {
     const isCommand = event.toolName === "bash" || event.toolName === "nu";
-    if (!isCommand || state.config(context).settings.builtinTools.includes(event.toolName)) return undefined;
+    if (!isCommand || isSpare || state.config(context).settings.builtinTools.includes(event.toolName)) return undefined;
     return (await loadCommandResult()).patchCommandResult(event, state);
-  });
-
-  pi.registerCommand("hashline", {
-    description:
-      "Show pi-hashline's settings and figures; diff: what it changed; undo: take back the last reply's changes",
-    getArgumentCompletions: (typed) =>
-      ["diff", "undo"].filter((word) => word.startsWith(typed)).map((value) => ({ value, label: value })),
-    handler: async (words, context) => (await loadCommand()).runCommand(words.trim(), pi, state, context),
   });
 
   if (process.env.PI_CONTEXT_HYGIENE_DEBUG === "1") (await loadHygieneReport()).registerHygieneReport(pi);

@@ -1,10 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { RpcSessionState } from "@earendil-works/pi-coding-agent";
-import { ancestorsOf, manifestOf } from "../../base/find-pi.ts";
 
-export const OWN_EXTENSION = realpathSync(fileURLToPath(new URL("../../index.ts", import.meta.url)));
+/** The very file that the package names, so that Pi loads it once if it is installed too. */
+export const OWN_EXTENSION = realpathSync(
+  fileURLToPath(new URL("../../../extensions/pi-hashline/index.ts", import.meta.url)),
+);
 export const HOOKS_EXTENSION = fileURLToPath(new URL("pi-hooks.ts", import.meta.url));
 
 /** Pi's flags that choose the session, with the number of values that each takes. */
@@ -57,18 +59,4 @@ export function resumeArguments(args: string[], { id, file, name }: Place): stri
   // Pi writes the file at the first prompt. Until then it can keep the id or the path, and a user's own path wins.
   const session = file && !file.endsWith(`_${id}.jsonl`) ? ["--session", file] : ["--session-id", id];
   return [...kept, ...session, ...(name ? ["--name", name] : [])];
-}
-
-function packageNameOf(file: string): unknown {
-  return [...ancestorsOf(dirname(file))].map((folder) => manifestOf(folder).name).find(Boolean);
-}
-
-/**
- * The other copy of this package that Pi refused to load beside ours, if that is why it exited. Only Pi can tell what
- * it loads, after trust, filters and flags, and it tells only in this message.
- */
-export function conflictingCopy(stderr: string[]): string | undefined {
-  return stderr
-    .flatMap((line) => /extension "(.+)": \w+ "[^"]+" conflicts with (.+)$/.exec(line)?.slice(1) ?? [])
-    .find((file) => file !== OWN_EXTENSION && packageNameOf(file) === packageNameOf(OWN_EXTENSION));
 }

@@ -2,14 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RpcSessionState } from "@earendil-works/pi-coding-agent";
 import { plainText } from "../plain-text.ts";
 import type { Limits } from "../protocol/limits.ts";
-import {
-  conflictingCopy,
-  HOOKS_EXTENSION,
-  OWN_EXTENSION,
-  type Place,
-  restoresChoices,
-  resumeArguments,
-} from "./pi-arguments.ts";
+import { HOOKS_EXTENSION, OWN_EXTENSION, type Place, restoresChoices, resumeArguments } from "./pi-arguments.ts";
 import { ask, type PiExit, type PiProcess, type PiRecord, spawnPi } from "./pi-process.ts";
 
 export const RESTARTS = {
@@ -89,13 +82,14 @@ export function createSupervisor(options: SupervisorOptions, listener: PiListene
     return stateOf(pi);
   }
 
-  async function launch(extensions: string[], place: Place | undefined): Promise<Launch> {
-    // Until Pi is ready, its stderr may be about a conflict that the next attempt avoids.
+  async function launch(): Promise<Launch> {
+    const place = listener.place();
+    // If Pi fails to start, its stderr goes into that error, and is not logged twice.
     let held: string[] | undefined = [];
     const relay = (line: string) => line.includes(NEW_ID_WARNING) || log(`pi: ${plainText(line)}`);
     const args = place ? resumeArguments(piArgs, place) : piArgs;
     const pi = spawnPi({
-      argv: [...command, "--mode", "rpc", ...extensions.flatMap((file) => ["--extension", file]), ...args],
+      argv: [...command, "--mode", "rpc", "--extension", HOOKS_EXTENSION, "--extension", OWN_EXTENSION, ...args],
       cwd: place?.cwd ?? cwd,
       recordBytes: limits.recordBytes,
       onRecord: listener.onRecord,
@@ -113,16 +107,6 @@ export function createSupervisor(options: SupervisorOptions, listener: PiListene
     return { pi, state };
   }
 
-  async function launchWithTools(): Promise<Launch> {
-    const place = listener.place();
-    const launched = await launch([HOOKS_EXTENSION, OWN_EXTENSION], place);
-    if (launched.state) return launched;
-    const copy = conflictingCopy((await launched.pi.exited).stderr.map(plainText));
-    if (!copy || stopping.signal.aborted) return launched;
-    log(`Using the tools that Pi has installed already: ${copy}`);
-    return launch([HOOKS_EXTENSION], place);
-  }
-
   async function keepRunning(pi: PiProcess): Promise<void> {
     let readyAt: number | undefined = performance.now();
     for (let failures = 0; ; failures++) {
@@ -138,7 +122,7 @@ export function createSupervisor(options: SupervisorOptions, listener: PiListene
       log(reason);
       await sleep(delay, undefined, { signal: stopping.signal }).catch(() => {});
       if (stopping.signal.aborted) return;
-      const launched = await launchWithTools();
+      const launched = await launch();
       pi = launched.pi;
       readyAt = launched.state && performance.now();
       if (launched.state) listener.onReady(pi, launched.state);
@@ -147,7 +131,7 @@ export function createSupervisor(options: SupervisorOptions, listener: PiListene
 
   return {
     async start() {
-      const { pi, state } = await launchWithTools();
+      const { pi, state } = await launch();
       if (!state) throw startFailure(await pi.exited);
       listener.onReady(pi, state);
       return { ended: keepRunning(pi) };
