@@ -118,14 +118,15 @@ export class Seen {
     return [...found].sort((a, b) => a - b);
   }
 
-  /** Whether the first and last lines of `span` have been at another distance since `time`. */
+  /** Whether the first and last lines of `span` may have been at another distance since `time`. */
   wasResized({ start, end }: Span, time: number): boolean {
     let ends = [start, end - 1];
     for (const { changes } of this.#record.recent.filter(({ at }) => at > time).reverse()) {
       const back = changes.invert();
       const earlier = ends.map((index) => back.map(index));
       // One of them came with this change, so no range from before it is meant.
-      if (earlier.some(({ fate }) => fate !== "kept")) return false;
+      if (earlier.some(({ fate }) => fate === "gone")) return false;
+      if (earlier.some(({ fate }) => fate === "unsure")) return true;
       ends = earlier.flatMap(({ places }) => places);
       if ((ends[1] ?? 0) - (ends[0] ?? 0) !== end - 1 - start) return true;
     }

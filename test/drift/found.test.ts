@@ -30,6 +30,14 @@ test("a range by old anchors does not take lines that were added inside it, thou
   expect(w.lines().slice(0, 2)).toEqual(["first", "line 5"]);
 });
 
+test("a range by old anchors does not take a twin that was put beside its end", async () => {
+  const w = await afterRead(numbered(30).replace("line 20", "}"));
+  await w.edit(setLine(at(1), ""), replaceLines(at(2), at(2), ""));
+  w.outside((text) => text.replace("}\n", "}\n}\n}\n"));
+  await w.read();
+  expect((await w.edit(replaceLines(at(18), anchor(20, "}"), ""))).isError).toBe(true);
+});
+
 test("a range may end at a line that an edit typed, and start at an anchor that it shifted", async () => {
   const w = await afterRead();
   await w.edit(insertAfter("0", "top"), insertAfter(at(3), "added"));
