@@ -59,7 +59,9 @@ function reviewedRange(first, last, lines, shownSince) {
   const [range] = between({ lines }, first, last);
   if (range?.length !== last.number - first.number + 1) return undefined;
   const { view } = first.view.time <= last.view.time ? first : last;
-  const [old = []] = between(view, first, last);
+  // The later end may have come since, and then the range is what followed its start.
+  const isNewEnd = view === first.view && !view.lines.includes(last.line);
+  const [old = []] = isNewEnd ? [view.lines.slice(view.lines.indexOf(first.line))] : between(view, first, last);
   const isKnown = (line, at) => line === old[at] || line === first.line || line === last.line || shownSince(view, line);
   return range.every(isKnown) ? range : undefined;
 }

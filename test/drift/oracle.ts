@@ -143,6 +143,8 @@ export class Oracle {
     if (!change && noop) return;
     const content = this.workspace.content(PATH);
     const lines = change && undoneFiles(change, this.lines).find((file) => textOf(file) === content);
+    // An outside change has removed our lines already. Nothing was written, so nothing landed.
+    if (!lines && noop && content === textOf(this.lines)) throw new Parted();
     if (!lines) throw wrong("an undo took back something else than our last change");
     this.tally.undone++;
     this.#become(lines, change.isWrite);
