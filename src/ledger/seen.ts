@@ -50,10 +50,13 @@ export class Seen {
       const isThere = anchor.hash === undefined && sighting.text === undefined && !isGone(sighting);
       return fits(isThere ? { hash: sighting.hash, text: file.text(sighting.places[0] ?? 0) } : sighting, anchor);
     };
+    // A line whose text is lost fits every anchor. That may keep a meaning open, but must not end one.
+    const takesPlaceOf = ({ hash }: Sighting, by: Sighting) =>
+      anchor.start !== undefined && by.text === undefined && isGone(by) ? by.hash === hash && fitsNow(by) : fitsNow(by);
     return this.#record.sightings
       .under(anchor.line)
       .filter((sighting) => sighting.shownAt <= this.turn.asOf && fitsNow(sighting))
-      .filter(({ settled }) => !settled?.some((one) => reaches(one, this.turn) && fitsNow(one.by)));
+      .filter((old) => !old.settled?.some((one) => reaches(one, this.turn) && takesPlaceOf(old, one.by)));
   }
 
   /** The sightings, under any number, of the line that is now at `index`. */

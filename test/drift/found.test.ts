@@ -12,6 +12,7 @@ async function afterRead(content = numbered(30), options = {}) {
   await read();
   return {
     read,
+    resume: () => w.resume(),
     edit: (...edits) => w.call("edit", { path, edits }),
     outside: (change) => w.put({ [path]: change(w.content(path)) }),
     lines: () => w.content(path).split("\n"),
@@ -36,6 +37,17 @@ test("a range by old anchors does not take a twin that was put beside its end", 
   w.outside((text) => text.replace("}\n", "}\n}\n}\n"));
   await w.read();
   expect((await w.edit(replaceLines(at(18), anchor(20, "}"), ""))).isError).toBe(true);
+});
+
+test("after a resume, a line that is gone does not settle an anchor that it never fitted", async () => {
+  const w = await afterRead(numbered(30).replace("line 20", "mine(1)"), { rows: "numbered" });
+  w.outside((text) => `top\n${text}`);
+  await w.read();
+  await w.resume();
+  expect((await w.edit(setLine("20|line 19", "mine(2)"))).isError).toBe(false);
+  expect((await w.edit(setLine("20|mine", "x"))).isError).toBe(true);
+  expect((await w.edit(setLine("20|mine", "x"))).isError).toBe(false);
+  expect(w.lines().slice(19, 21)).toEqual(["x", "mine(1)"]);
 });
 
 test("a range may end at a line that an edit typed, and start at an anchor that it shifted", async () => {
