@@ -50,6 +50,14 @@ test("after a resume, a line that is gone does not settle an anchor that it neve
   expect(w.lines().slice(19, 21)).toEqual(["x", "mine(1)"]);
 });
 
+test("a refusal does not say that an anchor is now itself", async () => {
+  const w = await afterRead();
+  w.outside((text) => `top\n${text}`);
+  await w.read({ limit: 1 });
+  w.outside((text) => text.slice("top\n".length));
+  expect((await w.edit(setLine(at(20), "x"))).text).toContain(`${at(20)} was shifted, and is back in its place`);
+});
+
 test("a range may end at a line that an edit typed, and start at an anchor that it shifted", async () => {
   const w = await afterRead();
   await w.edit(insertAfter("0", "top"), insertAfter(at(3), "added"));

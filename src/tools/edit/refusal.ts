@@ -64,7 +64,7 @@ function nameOf(draft: Draft, index: number): string {
   return isNumbered(draft) ? `line ${index + 1}` : `${index + 1}:${draft.file.hash(index)}`;
 }
 
-function describeMeanings(draft: Draft, meanings: Sighting[]): string {
+function describeMeanings(draft: Draft, line: number, meanings: Sighting[]): string {
   const present = meanings.filter((meaning) => !isGone(meaning));
   const places = [...new Set(present.flatMap((meaning) => meaning.places).map((index) => nameOf(draft, index)))];
   if (places.length === 0)
@@ -74,16 +74,15 @@ function describeMeanings(draft: Draft, meanings: Sighting[]): string {
   const gone = present.length < meanings.length ? ["a line that is gone"] : [];
   if (places.length + gone.length > 1) return `could mean ${[...places, ...gone].join(" or ")}`;
   if (present.some(({ fate }) => fate === "unsure")) return `may be ${places[0]}, but lines around it changed`;
-  return present.some(({ fate }) => fate === "moved")
-    ? `is now ${places[0]}`
-    : "may be from before this session's record began";
+  if (!present.some(({ fate }) => fate === "moved")) return "may be from before this session's record began";
+  return present[0]?.places[0] === line - 1 ? "was shifted, and is back in its place" : `is now ${places[0]}`;
 }
 
 function describe(draft: Draft, problem: Problem): string {
   const { lineCount } = draft.file;
   switch (problem.kind) {
     case "stale":
-      return `${problem.anchor.label} ${describeMeanings(draft, problem.meanings)}`;
+      return `${problem.anchor.label} ${describeMeanings(draft, problem.anchor.line, problem.meanings)}`;
     case "unseen": {
       const { line, label } = problem.anchor;
       const [, twin] = problem.places;
