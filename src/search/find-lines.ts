@@ -44,7 +44,12 @@ function findNeedle(file: TextFile, needle: Buffer, limit: number): LineMatches 
   return found;
 }
 
-async function findPlaces(source: string[], input: Buffer | undefined, search: LineSearch, take: (hit: Hit) => void) {
+async function findPlaces(
+  source: string[],
+  input: Promise<Buffer> | undefined,
+  search: LineSearch,
+  take: (hit: Hit) => void,
+) {
   const run = await runRipgrep([...PLACES, ...search.pattern.args, ...source], {
     input,
     signal: search.signal,
@@ -57,26 +62,38 @@ async function findPlaces(source: string[], input: Buffer | undefined, search: L
   search.problems.push(...run.problems);
 }
 
-/** Searches the texts themselves and not the disk, so a hit holds for its text whatever has become of the file. */
-export async function findLines(files: TextFile[], search: LineSearch): Promise<LineMatches[]> {
-  const texts = files.map(asUtf8);
+/**
+ * Gives a function, to be called exactly once, that searches the texts themselves and not the disk, so a hit holds for
+ * its text whatever has become of the file. If that takes ripgrep, it starts now and waits for them.
+ */
+export function startLineFinder(search: LineSearch): (files: TextFile[]) => Promise<LineMatches[]> {
   const { needle } = search.pattern;
-  if (needle || texts.length === 0) return texts.map((text) => findNeedle(text, needle as Buffer, search.limit));
+  if (needle) return async (files) => files.map((file) => findNeedle(asUtf8(file), needle, search.limit));
 
   // One run for all: the texts follow one another, and their line counts tell whose a hit is.
-  const parts = texts.flatMap((text) => {
-    const lines = text.slice({ start: 0, end: text.lineCount });
-    return text.lineCount > 0 && !text.ending(text.lineCount - 1) ? [lines, LINE_FEED] : [lines];
-  });
-  const found = texts.map((): LineMatches => ({ count: 0, hits: [] }));
+  const input = Promise.withResolvers<Buffer>();
+  let texts: TextFile[] = [];
+  let found: LineMatches[] = [];
   let [current, linesBefore] = [0, 0];
-  await findPlaces(["--encoding=none", "-"], Buffer.concat(parts), search, ({ line, column }) => {
+  const running = findPlaces(["--encoding=none", "-"], input.promise, search, ({ line, column }) => {
     for (let text = texts[current]; text && line > linesBefore + text.lineCount; text = texts[++current])
       linesBefore += text.lineCount;
     const own = found[current];
     if (own && own.count++ < search.limit) own.hits.push({ line: line - linesBefore, column });
   });
-  return found;
+  // A failure is reported by the call below.
+  running.catch(() => {});
+  return async (files) => {
+    texts = files.map(asUtf8);
+    found = texts.map(() => ({ count: 0, hits: [] }));
+    const parts = texts.flatMap((text) => {
+      const lines = text.slice({ start: 0, end: text.lineCount });
+      return text.lineCount > 0 && !text.ending(text.lineCount - 1) ? [lines, LINE_FEED] : [lines];
+    });
+    input.resolve(Buffer.concat(parts));
+    await running;
+    return found;
+  };
 }
 
 /** For a file that we do not hold: it is too large, or not text. */

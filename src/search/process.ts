@@ -12,7 +12,8 @@ export interface StreamOptions {
   command: string;
   args: string[];
   cwd?: string;
-  input?: string | Uint8Array;
+  /** A promise lets the program start early. It must not reject, and `timeoutMs` counts from when it resolves. */
+  input?: string | Uint8Array | Promise<Uint8Array>;
   signal?: AbortSignal;
   timeoutMs?: number;
   /** At `timeoutMs`, give what there is and set `timedOut`, in place of an error. */
@@ -118,18 +119,18 @@ export async function streamProcess(options: StreamOptions): Promise<StreamResul
     if (stderrBytes < maxStderrBytes) stderr.push(chunk);
     stderrBytes += chunk.length;
   });
-  // A program may exit without reading its input; its exit code tells the story.
-  child.stdin?.on("error", () => {}).end(options.input);
-
+  const closed = new Promise<number | null>((resolve) => child.on("close", resolve));
   const abort = () => stop(new ToolError("aborted", "The call was aborted."));
   signal?.addEventListener("abort", abort);
+  // A program may exit without reading its input; its exit code tells the story.
+  child.stdin?.on("error", () => {}).end(await options.input);
   let timedOut = false;
   function expire(ms: number): void {
     timedOut = !stopped;
     stop(options.endsQuietly ? undefined : new ToolError("timeout", `${name} did not finish in ${ms / 1000} s.`));
   }
   const timer = timeoutMs === undefined ? undefined : setTimeout(expire, timeoutMs, timeoutMs);
-  const exitCode = await new Promise<number | null>((resolve) => child.on("close", resolve));
+  const exitCode = await closed;
   clearTimeout(timer);
   signal?.removeEventListener("abort", abort);
 

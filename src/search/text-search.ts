@@ -1,6 +1,6 @@
 import { ToolError, throwIfAborted } from "../base/tool-error.ts";
 import type { TextFile } from "../text/text-file.ts";
-import { findLines, findLinesOnDisk, type LineMatches, type LineSearch } from "./find-lines.ts";
+import { findLinesOnDisk, type LineMatches, type LineSearch, startLineFinder } from "./find-lines.ts";
 import { createPacer } from "./pacer.ts";
 import { SEARCH_SECONDS } from "./ripgrep.ts";
 import { type Survey, surveyFolder } from "./survey.ts";
@@ -52,10 +52,31 @@ export async function searchText<Loaded extends { file: TextFile }>(
   const { limit, signal } = query;
   throwIfAborted(signal);
   const pattern = compilePattern(query);
-  const { candidates, binaries, matchedOnDisk, problems }: Survey = query.isFolder
-    ? await surveyFolder(scopeOf(query), pattern, source.isReadByName)
+  const survey = query.isFolder
+    ? surveyFolder(scopeOf(query), pattern, source.isReadByName)
     : { candidates: [{ path: query.path }], binaries: [], matchedOnDisk: [], problems: [] };
-  const search: LineSearch = { pattern, limit, signal, problems };
+  const search: LineSearch = { pattern, limit, signal, problems: [] };
+  // Starting a process blocks for some milliseconds, which are free while the survey runs.
+  const early = [startLineFinder(search)];
+  const findLines = async (texts: TextFile[]) =>
+    texts.length > 0 ? (early.pop() ?? startLineFinder(search))(texts) : [];
+  try {
+    return await placeMatches(await survey, query, source, search, findLines);
+  } finally {
+    await early
+      .pop()?.([])
+      .catch(() => {});
+  }
+}
+
+async function placeMatches<Loaded extends { file: TextFile }>(
+  { candidates, binaries, matchedOnDisk, problems: surveyed }: Survey,
+  query: TextQuery,
+  source: TextSource<Loaded>,
+  search: LineSearch,
+  findLines: (texts: TextFile[]) => Promise<LineMatches[]>,
+): Promise<TextMatches<Loaded>> {
+  const { limit, signal, problems } = search;
   const deadline = performance.now() + SEARCH_SECONDS * 1000;
   const pace = createPacer(signal);
 
@@ -66,7 +87,7 @@ export async function searchText<Loaded extends { file: TextFile }>(
   async function searchBatch(): Promise<void> {
     const held = batch.filter(({ loaded }) => loaded);
     const texts = held.flatMap(({ loaded }) => loaded?.file ?? []);
-    for (const [index, found] of (await findLines(texts, search)).entries()) Object.assign(held[index] ?? {}, found);
+    for (const [index, found] of (await findLines(texts)).entries()) Object.assign(held[index] ?? {}, found);
     for (const file of batch.splice(0)) {
       if (file.count > 0) files.push(placed < limit ? file : { path: file.path, count: file.count, hits: [] });
       placed += file.hits.length;
@@ -105,5 +126,5 @@ export async function searchText<Loaded extends { file: TextFile }>(
     expected += count ?? 0;
   }
   await searchBatch();
-  return { files, binaries, matchedOnDisk, problems };
+  return { files, binaries, matchedOnDisk, problems: [...surveyed, ...problems] };
 }
