@@ -114,7 +114,7 @@ export const SETTINGS: readonly Setting[] = [
     kind: "choice",
     default: "hashed",
     choices: ["hashed", "numbered"],
-    description: "How rows are labelled. Numbered rows are as safe, and cost less.",
+    description: "How rows are labelled. Numbered rows give the same promise, and cost less.",
   },
   {
     key: "encodings",
