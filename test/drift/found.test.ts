@@ -55,7 +55,9 @@ test("a refusal does not say that an anchor is now itself", async () => {
   w.outside((text) => `top\n${text}`);
   await w.read({ limit: 1 });
   w.outside((text) => text.slice("top\n".length));
-  expect((await w.edit(setLine(at(20), "x"))).text).toContain(`${at(20)} was shifted, and is back in its place`);
+  expect((await w.edit(setLine(at(20), "x"))).text).toContain(
+    `${at(20)} is there now, but has shifted since it was shown`,
+  );
 });
 
 test("a range may end at a line that an edit typed, and start at an anchor that it shifted", async () => {

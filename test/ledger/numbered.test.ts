@@ -65,7 +65,7 @@ test("a number with two meanings is refused with both, and then means the line t
 test("a line that an outside change shifted is refused, even by its new number", async () => {
   pi.put({ [path]: `theirs\n${CODE}` });
   expect((await edit(setLine("5|return", "x"), setLine("1|def", "x"))).text).toMatch(
-    /5\|return is now line 5; 1\|def is now line 2/,
+    /5\|return is there now, but has shifted since it was shown; 1\|def is now line 2/,
   );
 });
 

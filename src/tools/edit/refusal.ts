@@ -75,7 +75,9 @@ function describeMeanings(draft: Draft, line: number, meanings: Sighting[]): str
   if (places.length + gone.length > 1) return `could mean ${[...places, ...gone].join(" or ")}`;
   if (present.some(({ fate }) => fate === "unsure")) return `may be ${places[0]}, but lines around it changed`;
   if (!present.some(({ fate }) => fate === "moved")) return "may be from before this session's record began";
-  return present[0]?.places[0] === line - 1 ? "was shifted, and is back in its place" : `is now ${places[0]}`;
+  return present[0]?.places[0] === line - 1
+    ? "is there now, but has shifted since it was shown"
+    : `is now ${places[0]}`;
 }
 
 function describe(draft: Draft, problem: Problem): string {
