@@ -184,16 +184,23 @@ describe("a phone", () => {
 
   it.each(["toServer", "toClient"])("sends a prompt once when the connection dies %s", async (direction) => {
     const { relay, page } = await behindRelay(await site.newSession());
-    await page.field.fill("only once");
-    relay[direction] = (chunk) => {
-      // Longer than a ping or a pong.
-      if (chunk.length < 60) return chunk;
-      relay[direction] = (next) => next;
+    // Frames are masked, so the prompt is known by its size. The page may still be asking for other things.
+    await page.field.fill(`only once ${Array.from({ length: 500 }, (_, n) => n * 7919).join(" ")}`);
+    const pass = (chunk) => chunk;
+    const cut = (chunk) => {
+      relay[direction] = pass;
       relay.cut();
       return chunk.subarray(0, 0);
     };
+    relay.toServer = (chunk) => {
+      if (chunk.length < 1000) return chunk;
+      if (direction === "toServer") return cut(chunk);
+      [relay.toServer, relay.toClient] = [pass, cut];
+      return chunk;
+    };
     await page.push("Send");
     await page.shows("You said: only once");
+    expect([relay.toServer, relay[direction]]).toEqual([pass, pass]);
     await page.reload();
     await page.shows("You said: only once");
     expect(count(await page.log.innerText(), "only once")).toBe(2);
