@@ -56,8 +56,8 @@ export async function searchText<Loaded extends { file: TextFile }>(
     ? surveyFolder(scopeOf(query), pattern, source.isReadByName)
     : { candidates: [{ path: query.path }], binaries: [], matchedOnDisk: [], problems: [] };
   const search: LineSearch = { pattern, limit, signal, problems: [] };
-  // Starting a process blocks for some milliseconds, which are free while the survey runs.
-  const early = [startLineFinder(search)];
+  // Starting a process blocks for some milliseconds, which are free while the survey runs. Counts need no places.
+  const early = query.isFolder && limit > 0 ? [startLineFinder(search)] : [];
   const findLines = async (texts: TextFile[]) =>
     texts.length > 0 ? (early.pop() ?? startLineFinder(search))(texts) : [];
   try {
