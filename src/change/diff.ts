@@ -16,6 +16,7 @@ export interface Diff {
 const CONTEXT_LINES = 4;
 /** Diffs are stored in the session, which a larger one would weigh down. */
 const MAX_DIFF_BYTES = 8 * 1024 * 1024;
+export const DIFF_TOO_LARGE = `the diff is over ${MAX_DIFF_BYTES / 2 ** 20} MiB`;
 
 /** A longer line is no context. */
 const LONG_LINE = 2000;
@@ -144,7 +145,7 @@ export function formatDiff(path: string, before: TextFile, after: TextFile, hunk
     }
     print(" ", before, { start: at, end: shownUpTo });
   }
-  if (bytes > MAX_DIFF_BYTES) return { ...counts, diff: `${gap} (the diff is over 8 MiB)`, patch: "" };
+  if (bytes > MAX_DIFF_BYTES) return { ...counts, diff: `${gap} (${DIFF_TOO_LARGE})`, patch: "" };
   if (hunks.length > 0 && shownUpTo < before.lineCount) display.push(gap);
   return { ...counts, diff: display.join("\n"), patch: patchBytes > MAX_DIFF_BYTES ? "" : patch.join("") };
 }

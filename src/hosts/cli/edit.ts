@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { styleText } from "node:util";
+import { DIFF_TOO_LARGE } from "../../change/diff.ts";
 import { escapeLine } from "../../text/escape.ts";
 import { TOOLS } from "../../tools/index.ts";
 import { runTool } from "../../workspace/run.ts";
@@ -38,7 +39,7 @@ export async function run({ args, signal }: Invocation): Promise<number> {
   const coloured = process.stdout.isTTY && process.stdout.hasColors();
   for (const { patch, value } of values.json ? [] : result.changes) {
     if (patch) process.stdout.write(formatPatch(patch, coloured));
-    else if (value?.diff) console.log("... (the diff is over 8 MiB)");
+    else if (value?.diff) console.log(`... (${DIFF_TOO_LARGE})`);
   }
   return code;
 }

@@ -2,7 +2,7 @@
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { listSome, quote } from "../../base/quote.ts";
 import { ChangeSet } from "../../change/change-set.ts";
-import { formatDiff, hunksWithin } from "../../change/diff.ts";
+import { DIFF_TOO_LARGE, formatDiff, hunksWithin } from "../../change/diff.ts";
 import { escapeLine, escapeText } from "../../text/escape.ts";
 import { openChanges, undoAll } from "../../tools/edit/undo.ts";
 import { TOOLS } from "../../tools/index.ts";
@@ -35,7 +35,7 @@ function patchesOf({ ledger, files }: Workspace): string[] {
       const [before, after] = [changes.before, changes.after].map(({ id }) => files.recall(path, id)?.file);
       if (!before || !after) return `${path.shown} was changed, but that content is no longer kept.\n`;
       const { patch, diff } = formatDiff(path.shown, before, after, hunksWithin(before, after, changes.hunks()));
-      return patch || (diff && `${path.shown}: the diff is over 8 MiB\n`);
+      return patch || (diff && `${path.shown}: ${DIFF_TOO_LARGE}\n`);
     });
   });
 }
