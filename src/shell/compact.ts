@@ -2,7 +2,7 @@ import type { Settings } from "../settings/load.ts";
 import { escapeLine } from "../text/escape.ts";
 import { stripTerminalCodes } from "../text/terminal.ts";
 import { type FilteredOutput, filterOutput } from "./filter-output.ts";
-import { countLines, exceeds, preview } from "./guard.ts";
+import { bytesOf, countLines, exceeds, preview } from "./guard.ts";
 import { type CommandOutput, type SavedOutput, saveOutput } from "./output-files.ts";
 
 /** `details.rtkCompaction`. The sizes are those of the output before and after filtering, without the guard. */
@@ -45,7 +45,6 @@ export interface CompactionInput {
 const NOTICE = { bytes: 90, tokens: 36 };
 const SURE_SAVING_BYTES = 4096;
 
-const bytesOf = (text: string) => Buffer.byteLength(text);
 const formatSize = (bytes: number) => (bytes < 1024 ? `${bytes}B` : `${Math.round(bytes / 1024)}KB`);
 const roughTokens = (text: string) =>
   text.match(/[a-z]+|\d{1,3}|([^\sa-z\d])\1{3,31}|[^\sa-z\d]{1,3}|\n+/gi)?.length ?? 0;

@@ -9,7 +9,7 @@ const MIN_CLIPPED_BYTES = 80;
 /** Room for the two lines that frame the middle. */
 const FRAME = { lines: 2, bytes: 170 };
 
-const bytesOf = (text: string) => Buffer.byteLength(text);
+export const bytesOf = (text: string) => Buffer.byteLength(text);
 
 export function countLines(text: string): number {
   let count = text === "" || text.endsWith("\n") ? 0 : 1;
