@@ -19,6 +19,8 @@ export interface Draft extends Pick<Cell, "kind" | "source" | "outputs"> {
   row: number;
   /** The old cell whose id and metadata it keeps, by index. */
   was: number | undefined;
+  /** For each line of its source, the old cell that it stood in. */
+  from: (number | undefined)[];
 }
 
 const HEADERS = `A cell starts with a row of its own: ${CELL_KINDS.map(headerOf).join(", ")}.`;
@@ -41,7 +43,7 @@ function splitCells(notebook: Notebook, view: string, oldLineAt: (row: number) =
     const draft = drafts.at(-1);
     const marker = isMarker(text) ? text.trimEnd() : undefined;
     const kind = CELL_KINDS.find((one) => headerOf(one) === marker);
-    if (kind) drafts.push({ kind, source: [], outputs: [], row, was: undefined });
+    if (kind) drafts.push({ kind, source: [], outputs: [], row, was: undefined, from: [] });
     else if (marker?.startsWith("[cell:")) throw refusal(row, "is not a cell's header", HEADERS);
     else if (!draft) throw refusal(row, "is in no cell", HEADERS);
     else if (marker) {
@@ -102,7 +104,9 @@ export function draftsOf(notebook: Notebook, view: string, origins: Origins): Dr
   const placeAt = (row: number) => places[origins(row) ?? -1];
   const drafts = splitCells(notebook, view, (row) => placeAt(row)?.line);
   identify(drafts, notebook, (row) => placeAt(row)?.cell);
-  for (const { source, was } of drafts) {
+  for (const draft of drafts) {
+    const { source, was, row } = draft;
+    draft.from = source.map((_, at) => placeAt(row + 1 + at)?.cell);
     const ending = notebook.cells[was ?? -1]?.source[0]?.endsWith("\r\n") ? "\r\n" : "\n";
     for (const [index, line] of source.entries()) {
       if (index === source.length - 1) source[index] = line.replace(/\r?\n$/, "");

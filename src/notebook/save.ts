@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { isRecord } from "../base/guards.ts";
+import { createPictureFinder } from "./attachments.ts";
 import { type Draft, draftsOf, type Origins, refusal } from "./drafts.ts";
 import { type Item, type JsonNode, locateValues, memberOf, rewrite, styleOf } from "./json-text.ts";
 import type { Cell, Notebook } from "./notebook.ts";
@@ -39,6 +40,18 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
     }),
   );
   const makeId = createIdMaker(notebook);
+  const picturesFor = createPictureFinder(notebook);
+
+  /** A cell's attachments with those that it lacks, if it lacks any. `own` is what it has. */
+  function attachmentsOf(draft: Draft, own?: JsonNode): string | undefined {
+    const added = [...picturesFor(draft)].map(([name, holder]) => {
+      const all = memberOf(list.children[holder] as JsonNode, "attachments") as JsonNode;
+      return textOf(memberOf(all, name) as JsonNode);
+    });
+    if (added.length === 0) return undefined;
+    const texts = [...(own?.children.map(textOf) ?? []), ...added];
+    return style.wrap("{}", texts, margin(3));
+  }
 
   function listOf(node: JsonNode | undefined, items: Item[]): string {
     const texts = items.map(({ text }) => text);
@@ -68,6 +81,7 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
   function newCell(draft: Draft): string {
     const isCode = draft.kind === "code";
     const members = {
+      attachments: attachmentsOf(draft),
       cell_type: style.quote(draft.kind),
       execution_count: isCode && "null",
       id: notebook.needsIds && style.quote(makeId(draft)),
@@ -95,6 +109,8 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
       changes.set("outputs", outputsOf(draft, memberOf(node, "outputs")));
     if (!isSameList(draft.source, old.source)) changes.set("source", sourceOf(draft, memberOf(node, "source"), true));
     if (changes.size === 0) return textOf(node);
+    const attachments = attachmentsOf(draft, memberOf(node, "attachments"));
+    if (attachments) changes.set("attachments", attachments);
 
     const members = node.children.flatMap((child, was): (Item & { key: string })[] => {
       const { key = "", start, valueStart } = child;

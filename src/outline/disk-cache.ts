@@ -1,11 +1,13 @@
 import { createHash, randomBytes, subtle } from "node:crypto";
-import { constants } from "node:fs";
+import { constants, readdirSync, rmSync } from "node:fs";
 import { mkdir, readFile, rename, rm, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { staleFiles } from "../base/stale-files.ts";
 
 /** Only files named like this are ever removed. */
-const OWN_FILE = /^[0-9a-f]{64}\.map(?:\.[0-9a-f]{12}\.tmp)?$/;
+const OWN_FILE = /^[0-9a-f]{64}\.outline(?:\.[0-9a-f]{12}\.tmp)?$/;
+/** Entries from when files with secrets had them too. No later engine reads them. */
+const OLD_FILE = /^[0-9a-f]{64}\.map(?:\.[0-9a-f]{12}\.tmp)?$/;
 const PRUNE_EVERY = 32;
 const DIGEST_LENGTH = 64;
 
@@ -20,6 +22,18 @@ export function digest(...parts: (string | Uint8Array)[]): string {
   return hash.digest("hex");
 }
 
+const cleared = new Set<string>();
+
+export function removeOldMaps(folder: string): void {
+  if (cleared.has(folder)) return;
+  cleared.add(folder);
+  try {
+    for (const name of readdirSync(folder)) if (OLD_FILE.test(name)) rmSync(join(folder, name), { force: true });
+  } catch {
+    // There is no such folder, or it is not ours to change.
+  }
+}
+
 /** Hashes on another thread, since an entry may run to many megabytes. */
 async function sealOf(key: string, content: Uint8Array): Promise<string> {
   return Buffer.from(await subtle.digest("SHA-256", Buffer.concat([Buffer.from(key), content]))).toString("hex");
@@ -30,7 +44,7 @@ async function sealOf(key: string, content: Uint8Array): Promise<string> {
  * by rename, so several processes can share the folder. Any failure is a miss.
  */
 export function createDiskCache(folder: string, { maxFiles = 2000, maxBytes = 64 * 1024 * 1024 } = {}): DiskCache {
-  const pathOf = (key: string) => join(folder, `${key}.map`);
+  const pathOf = (key: string) => join(folder, `${key}.outline`);
   let writes = 0;
   let unprunedBytes = 0;
 

@@ -55,7 +55,13 @@ function passedLimit(error: unknown): error is ToolError {
   return error instanceof ToolError && (error.code === "timeout" || error.code === "file-too-large");
 }
 
-export function createOutliner({ cacheDir }: { cacheDir: string | undefined }): Outliner {
+interface OutlinerOptions {
+  cacheDir: string | undefined;
+  /** Whether a file's outline, which quotes it, may go to the disk. */
+  mayKeep?(path: string, text: string): Promise<boolean>;
+}
+
+export function createOutliner({ cacheDir, mayKeep }: OutlinerOptions): Outliner {
   const diskCache = cacheDir === undefined ? undefined : createDiskCache(cacheDir);
   const memory = new LRUCache<string, { outline: Outline; fromDisk: boolean }>({
     max: MAX_ENTRIES,
@@ -119,7 +125,10 @@ export function createOutliner({ cacheDir }: { cacheDir: string | undefined }): 
       const packed = await parse(key, path, text, signal);
       const outline = await remember(key, packed, false);
       // An empty partial outline may only mean that ast-grep is missing for now.
-      if (!(outline.partial && outline.symbols.length === 0)) await diskCache.write(diskKey, packed);
+      if (outline.partial && outline.symbols.length === 0) return outline;
+      // The answer may take a process, which the files of a folder share if none waits for its own.
+      if (mayKeep) void mayKeep(path, text).then((may) => (may ? diskCache.write(diskKey, packed) : undefined));
+      else await diskCache.write(diskKey, packed);
       return outline;
     },
   };

@@ -20,6 +20,7 @@ export const isNotebook = (path: string) => /\.ipynb$/i.test(path);
 export const cellsKeyOf = (real: string) => `${real}\0cells`;
 /** What the ledger knows the file by. No path holds a NUL. */
 export const ledgerKeyOf = ({ real, cells }: FilePath) => (cells ? cellsKeyOf(real) : real);
+export const realOfKey = (key: string) => key.replace(/\0cells$/, "");
 
 const UNICODE_SPACES = /[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g;
 const MAX_LINK_DEPTH = 40;
@@ -75,6 +76,25 @@ function respell(path: string, cwd: string): string {
   return candidates[0] ?? join(folder, name.replace(UNICODE_SPACES, " "));
 }
 
+/** Whether the first part of a typed path is there. A line or a symbol may follow a file's name. */
+function startsOnDisk(input: string, cwd: string): boolean {
+  const [first = ""] = /^(?:file:\/\/)?\/*[^/]*/.exec(input.replaceAll(sep, "/")) ?? [];
+  return [first, unescapeLine(first), first.replace(/(?<=[^/])[:#][^/]*$/, "")].some((spelling) => {
+    const path = expandPath(spelling, cwd);
+    return exists(path) || lookAlikes(dirname(path), basename(path)).length > 0;
+  });
+}
+
+/**
+ * A leading `@` is part of the name, unless only the path without it starts on disk: then it marks a mention. What
+ * this gives has no leading `@`, so it means the same to those who strip one and to those who do not.
+ */
+export function settleMention(input: string, cwd: string): string {
+  if (!input.startsWith("@")) return input;
+  const meant = !startsOnDisk(input, cwd) && startsOnDisk(input.slice(1), cwd) ? input.slice(1) : input;
+  return meant.startsWith("@") ? `./${meant}` : meant;
+}
+
 /**
  * The one way from a typed path to a file, for reading and writing alike. It takes what Pi's tools take, and the names
  * that we print. An exact name wins; else quotes, spaces and accents may be spelled otherwise in any part.
@@ -83,8 +103,8 @@ export function resolveInput(input: string, cwd: string): string {
   if (input.includes("\0")) throw new ToolError("invalid-argument", "The path holds a NUL character. Remove it.");
   if (input.length > MAX_PATH_CHARS)
     throw new ToolError("invalid-argument", `A path has at most ${MAX_PATH_CHARS} characters.`);
-  const bare = input.replace(/^@/, "");
-  const spellings = [...new Set([bare, input, unescapeLine(bare)])].map((spelling) => expandPath(spelling, cwd));
+  const meant = settleMention(input, cwd);
+  const spellings = [...new Set([meant, unescapeLine(meant)])].map((spelling) => expandPath(spelling, cwd));
   const exact = spellings.find(exists);
   if (exact) return exact;
   const respelled = spellings.map((path) => respell(path, cwd));

@@ -1,16 +1,16 @@
-import { randomBytes } from "node:crypto";
+// A file is saved in place, so it stays the same file for its links, its mounts and the programs that hold it open.
 import * as fs from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { errnoOf, messageOf, ToolError } from "../base/tool-error.ts";
-import { copyAttributes } from "./attributes.ts";
+import { dirname } from "node:path";
+import { ToolError } from "../base/tool-error.ts";
 import { assertRegularFile, fileError } from "./disk.ts";
-import { exists, type FilePath } from "./paths.ts";
+import type { FilePath } from "./paths.ts";
 
-/** A file that we may write can still be one that we cannot replace: another's, in a closed folder, or a mount. */
-const CANNOT_REPLACE = new Set(["EACCES", "EPERM", "EBUSY", "EXDEV", "EROFS", "EINVAL"]);
+/** A kill cuts a write short only between two pages. */
+const PAGE_BYTES = 4096;
+const SET_ID_BITS = 0o6000;
 
-const BUSY = new Set(["EACCES", "EPERM", "EBUSY"]);
-const MAX_PAUSE_MS = 320;
+/** A file's bytes, or undefined where there is no file. */
+export type Content = Buffer | undefined;
 
 export function assertWritable({ real, shown }: FilePath, stats: fs.BigIntStats): void {
   assertRegularFile(stats, shown);
@@ -36,138 +36,64 @@ export function overtakenError({ shown }: FilePath): ToolError {
   return new ToolError("file-changed", `Another program changed ${shown} during this call.`, { hint: "Retry." });
 }
 
-function writeAt(descriptor: number, bytes: Buffer, from: number, to: number): void {
-  for (let at = from; at < to; ) at += fs.writeSync(descriptor, bytes, at, to - at, at);
+export const isSameContent = (a: Content, b: Content) => (a && b ? a.equals(b) : a === b);
+
+/** How many bytes two contents share at their start, and after that at their end, in whole pages. */
+export function sharedEnds(a: Buffer, b: Buffer): { head: number; tail: number } {
+  const most = Math.min(a.length, b.length);
+  const isShared = (inA: number, inB: number) => a.compare(b, inB, inB + PAGE_BYTES, inA, inA + PAGE_BYTES) === 0;
+  let [head, tail] = [0, 0];
+  while (head + PAGE_BYTES <= most && isShared(head, head)) head += PAGE_BYTES;
+  while (head + tail + PAGE_BYTES <= most && isShared(a.length - tail - PAGE_BYTES, b.length - tail - PAGE_BYTES))
+    tail += PAGE_BYTES;
+  return { head, tail };
 }
 
-/** On Windows a rename fails for as long as an editor or a virus scanner has the file open. */
-export function retryWhileBusy(action: () => void, platform = process.platform): void {
-  for (let pause = 5; ; pause *= 2) {
-    try {
-      action();
-      return;
-    } catch (error) {
-      if (platform !== "win32" || pause > MAX_PAUSE_MS || !BUSY.has(errnoOf(error) ?? "")) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
-    }
-  }
-}
-
-/** Gives false, and leaves nothing, if the new file cannot be given all that the old one has. */
-function writeBeside(
-  temporary: string,
-  { real }: FilePath,
-  bytes: Buffer,
-  before: fs.BigIntStats | undefined,
-): boolean {
-  let isWhole = false;
+export function withOpenFile<T>(path: string, flags: string, action: (descriptor: number) => T, mode?: number): T {
+  const descriptor = fs.openSync(path, flags, mode);
   try {
-    const descriptor = fs.openSync(temporary, "wx", before ? 0o600 : 0o666);
-    try {
-      writeAt(descriptor, bytes, 0, bytes.length);
-      if (before) {
-        const { uid, gid } = fs.fstatSync(descriptor, { bigint: true });
-        if (uid !== before.uid || gid !== before.gid) fs.fchownSync(descriptor, Number(before.uid), Number(before.gid));
-        // Before the mode, whose group bits are the ACL's mask, and would otherwise go to the file's group.
-        if (!copyAttributes(real, temporary)) return false;
-        // After the owner, since changing that clears setuid bits.
-        fs.fchmodSync(descriptor, Number(before.mode) & 0o7777);
-      }
-      fs.fsyncSync(descriptor);
-    } finally {
-      fs.closeSync(descriptor);
-    }
-    isWhole = true;
-  } catch (error) {
-    if (!before || !CANNOT_REPLACE.has(errnoOf(error) ?? "")) throw error;
-  } finally {
-    if (!isWhole && exists(temporary)) fs.rmSync(temporary);
-  }
-  return isWhole;
-}
-
-function overwriteInPlace(path: FilePath, bytes: Buffer, before: fs.BigIntStats): void {
-  const oldSize = Number(before.size);
-  const descriptor = fs.openSync(path.real, "r+");
-  try {
-    try {
-      // Growing first lets a full disk stop us before any old byte is gone.
-      writeAt(descriptor, bytes, oldSize, bytes.length);
-    } catch (error) {
-      fs.ftruncateSync(descriptor, oldSize);
-      throw error;
-    }
-    try {
-      writeAt(descriptor, bytes, 0, Math.min(oldSize, bytes.length));
-      fs.ftruncateSync(descriptor, bytes.length);
-    } catch (error) {
-      throw new ToolError("partial-write", `${path.shown} was only partly written: ${messageOf(error)}.`, {
-        hint: "Fix that cause, then check the file and restore it if needed.",
-      });
-    }
+    return action(descriptor);
   } finally {
     fs.closeSync(descriptor);
   }
 }
 
-/** A save that is ready, and has changed nothing yet. */
-export interface Staged {
-  publish(): void;
-  /** Removes what staging made, if it is still there. */
-  discard(): void;
+function writeAt(descriptor: number, bytes: Buffer, from: number, to: number): void {
+  for (let at = from; at < to; ) at += fs.writeSync(descriptor, bytes, at, to - at, at);
 }
 
-function inOurTerms<T>({ shown }: FilePath, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    throw fileError(error, shown);
-  }
+function overwrite(descriptor: number, from: Buffer, to: Buffer): void {
+  const { head, tail } = sharedEnds(from, to);
+  const { mode } = fs.fstatSync(descriptor);
+  // Growing first lets a full disk stop us before any old byte is gone.
+  writeAt(descriptor, to, from.length, to.length);
+  // It ends with a page, so that `isBetween` knows the file at every moment.
+  const end = from.length === to.length ? Math.ceil((to.length - tail) / PAGE_BYTES) * PAGE_BYTES : from.length;
+  writeAt(descriptor, to, head, Math.min(end, to.length));
+  if (to.length < from.length) fs.ftruncateSync(descriptor, to.length);
+  // A write clears these bits, and only the owner may set them.
+  if (mode & SET_ID_BITS && fs.fstatSync(descriptor).uid === process.getuid?.()) fs.fchmodSync(descriptor, mode);
 }
 
-/** `before` is the file's state when it was read, or undefined if there was none. With no `bytes`, it is removed. */
-export function stage(path: FilePath, bytes: Buffer | undefined, before: fs.BigIntStats | undefined): Staged {
-  const folder = dirname(path.real);
-  const temporary = join(
-    folder,
-    `.${basename(path.real).slice(0, 40).toWellFormed()}.${randomBytes(6).toString("hex")}.tmp`,
-  );
-  const firstMade = before ? undefined : inOurTerms(path, () => fs.mkdirSync(folder, { recursive: true }));
-  function discard(): void {
-    if (exists(temporary)) fs.rmSync(temporary);
-    for (let made = folder; firstMade && made.length >= firstMade.length; made = dirname(made))
-      if (exists(made) && fs.readdirSync(made).length === 0) fs.rmdirSync(made);
+/** Turns a file that holds `from` into one that holds `to`. `mode` is for a file that is made. */
+export function rewrite(real: string, from: Content, to: Content, mode?: number): void {
+  if (!to) {
+    fs.unlinkSync(real);
+    return;
   }
-
-  let isBeside: boolean;
-  try {
-    // A rename would cut this name off from the file's other hard links.
-    isBeside = bytes !== undefined && (before?.nlink ?? 1n) <= 1n && writeBeside(temporary, path, bytes, before);
-  } catch (error) {
-    discard();
-    throw fileError(error, path.shown);
-  }
-
-  function publish(): void {
-    // Narrows the time in which another program's save could be lost to that of one rename.
-    if (!isUnchanged(path, before)) throw overtakenError(path);
-    try {
-      if (!bytes) fs.rmSync(path.real);
-      else if (isBeside) retryWhileBusy(() => fs.renameSync(temporary, path.real));
-    } catch (error) {
-      if (!bytes || !before || !CANNOT_REPLACE.has(errnoOf(error) ?? "")) throw error;
-      isBeside = false;
-    }
-    if (bytes && before && !isBeside) overwriteInPlace(path, bytes, before);
-  }
-  return { publish: () => inOurTerms(path, publish), discard };
+  if (!from) fs.mkdirSync(dirname(real), { recursive: true });
+  withOpenFile(real, from ? "r+" : "wx", (descriptor) => overwrite(descriptor, from ?? Buffer.alloc(0), to), mode);
 }
 
-export function safeWrite(path: FilePath, bytes: Buffer | undefined, before: fs.BigIntStats | undefined): void {
-  const staged = stage(path, bytes, before);
-  try {
-    staged.publish();
-  } finally {
-    staged.discard();
+/** Whether `now` is what rewrites between two contents, in either direction, can leave when they are cut short. */
+export function isBetween(now: Buffer, a: Buffer = Buffer.alloc(0), b: Buffer = Buffer.alloc(0)): boolean {
+  const [short, long] = a.length < b.length ? [a, b] : [b, a];
+  if (now.length < short.length || now.length > long.length) return false;
+  if (now.length !== short.length && now.length !== long.length && now.length % PAGE_BYTES !== 0) return false;
+  const grown = Buffer.concat([short, long.subarray(short.length)]);
+  for (let at = 0; at < now.length; at += PAGE_BYTES) {
+    const end = Math.min(at + PAGE_BYTES, now.length);
+    if ([grown, long].every((one) => now.compare(one, at, end, at, end) !== 0)) return false;
   }
+  return true;
 }

@@ -19,6 +19,7 @@ import {
 import { overtakenError } from "../text/safe-write.ts";
 import { TextFile } from "../text/text-file.ts";
 import { asJson, cellsIn } from "./cells.ts";
+import { hasSecretName } from "./keepable.ts";
 import type { VersionStore } from "./version-store.ts";
 
 /** A file as it was just read. */
@@ -86,6 +87,7 @@ export function createFiles({ cwd, versions, latestOf, onChanged, ...options }: 
     id === ABSENT.id ? ABSENT : versions.get(ledgerKeyOf(path), id, (bytes) => decode(path, bytes));
 
   function open(path: FilePath, content: DiskContent | undefined): OpenFile {
+    if (path.absolute !== path.real && hasSecretName(path.absolute)) versions.withhold(path.real);
     const latest = latestOf(ledgerKeyOf(path));
     const known = latest === undefined ? undefined : recall(path, latest);
     const version = path.cells ? viewOf(path, content) : reuse(known, path, content);

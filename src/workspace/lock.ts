@@ -1,44 +1,130 @@
-import { mkdirSync } from "node:fs";
-import { createRequire } from "node:module";
-import { join } from "node:path";
+// A process announces the files that it wants under a name of its own, then looks for rivals, and steps back if there
+// is one. No name is ever used twice, so removing a lock, be it one's own or a dead one's, cannot hit another.
+import { randomBytes } from "node:crypto";
+import { readFileSync, readlinkSync, statSync, unlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type * as Lockfile from "proper-lockfile";
-import { cacheFolder } from "../base/system.ts";
 import { errnoOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
 import { digestOf } from "../change/version.ts";
 import type { FilePath } from "../text/paths.ts";
+import { listSaveFolders, makeSaveFolder, noSaveFolder, saveFolders } from "./save-folders.ts";
 
-/** A holder renews its lock. One that a killed process left is taken over after this long. */
-const STALE_MS = 5000;
+/** A holder that we cannot see counts as dead once it has not renewed its lock for this long. */
+const STALE_MS = 10_000;
 const MAX_WAIT_MS = 30_000;
 
-let lockfile: typeof Lockfile | undefined;
+export interface Lock {
+  /** A path in each folder that took the lock, less the ending. */
+  stems: string[];
+  /** Tells if it is still ours. */
+  renew(): boolean;
+  release(): void;
+}
 
-/** Waits for the file's lock among this user's processes. Gives its release, or the reason why no lock can be had. */
-export async function lockFile(path: FilePath, signal: AbortSignal | undefined): Promise<(() => void) | Error> {
-  lockfile ??= createRequire(import.meta.url)("proper-lockfile") as typeof Lockfile;
-  const folder = join(cacheFolder(), "locks");
-  // A lost lock must not bring the host down: the file is checked once more before it is replaced.
-  const options = { realpath: false, stale: STALE_MS, onCompromised() {} };
-  const deadline = Date.now() + MAX_WAIT_MS;
-  for (let pause = 1; Date.now() < deadline; pause = Math.min(2 * pause, 20)) {
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Tells a process from a later one with its id. Only Linux says. */
+function startOf(pid: number): string | undefined {
+  const fields = attempt(() => readFileSync(`/proc/${pid}/stat`, "latin1"))?.replace(/^.*\) /s, "");
+  return fields?.startsWith("Z") ? "ended" : fields?.split(" ")[19];
+}
+
+/** Processes that share this know each other by their ids. */
+const PLACE = digestOf(
+  [
+    hostname(),
+    attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "latin1")),
+    attempt(() => readlinkSync("/proc/self/ns/pid")),
+  ].join(),
+);
+const HOLDER = [PLACE, process.pid, startOf(process.pid) ?? ""].join("-");
+
+/** Undefined if it cannot be told. */
+function isAlive(lockPath: string): boolean | undefined {
+  const [place, pid, start] = basename(lockPath).split("-");
+  if (place !== PLACE) return undefined;
+  try {
+    process.kill(Number(pid), 0);
+  } catch (error) {
+    if (errnoOf(error) === "ESRCH") return false;
+  }
+  const started = start && startOf(Number(pid));
+  return started ? started === start : undefined;
+}
+
+/** Whether the save that a journal belongs to is surely still going on. */
+export function isUnderWay(stem: string): boolean {
+  return isAlive(stem) === true && statSync(`${stem}.lock`, { throwIfNoEntry: false }) !== undefined;
+}
+
+/** The locks that are held. Those of the dead are removed. */
+export function heldLocks(): string[] {
+  return listSaveFolders().filter((path) => {
+    if (!path.endsWith(".lock")) return false;
+    if (isAlive(path) ?? Date.now() - (attempt(() => statSync(path).mtimeMs) ?? 0) < STALE_MS) return true;
+    attempt(() => unlinkSync(path));
+    return false;
+  });
+}
+
+/** In every folder that takes it, so that we also meet a process which can write only one of them. */
+function announce(keys: string[]): Lock {
+  const name = `${HOLDER}-${randomBytes(6).toString("hex")}`;
+  const failures: unknown[] = [];
+  const stems = saveFolders().flatMap((folder) => {
+    const stem = join(folder, name);
     try {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      const release = lockfile.lockSync(join(folder, digestOf(path.real)), options);
-      return () => {
-        try {
-          release();
-        } catch {
-          // It was lost, and is no longer ours to remove.
-        }
-      };
+      makeSaveFolder(folder);
+      writeFileSync(`${stem}.lock`, keys.join("\n"));
+      return [stem];
     } catch (error) {
-      if (errnoOf(error) !== "ELOCKED") return error instanceof Error ? error : new Error(String(error));
+      failures.push(error);
+      attempt(() => unlinkSync(`${stem}.lock`));
+      return [];
     }
+  });
+  if (stems.length === 0) throw noSaveFolder(failures);
+  const renew = () =>
+    attempt(() => {
+      for (const stem of stems) utimesSync(`${stem}.lock`, new Date(), new Date());
+      return true;
+    }) ?? false;
+  const timer = setInterval(renew, STALE_MS / 5).unref();
+  function release(): void {
+    clearInterval(timer);
+    for (const stem of stems) attempt(() => unlinkSync(`${stem}.lock`));
+  }
+  return { stems, renew, release };
+}
+
+/** Waits until no other save of this user's holds any of the files, and takes all at once. */
+export async function lockFiles(paths: Omit<FilePath, "absolute">[], signal: AbortSignal | undefined): Promise<Lock> {
+  const wanted = new Map(paths.map(({ real, shown }) => [digestOf(real), shown]));
+  const deadline = Date.now() + MAX_WAIT_MS;
+  for (let pause = 1; ; pause = Math.min(2 * pause, 20)) {
+    const lock = announce([...wanted.keys()]);
+    const taken = heldLocks()
+      .filter((path) => !lock.stems.some((stem) => basename(path).startsWith(basename(stem))))
+      .flatMap((path) => attempt(() => readFileSync(path, "latin1").split("\n")) ?? [])
+      .find((key) => wanted.has(key));
+    if (taken === undefined) return lock;
+    lock.release();
+    if (Date.now() > deadline)
+      throw new ToolError(
+        "timeout",
+        `Another process has been saving ${wanted.get(taken)} for ${MAX_WAIT_MS / 1000} s.`,
+        {
+          hint: "If it is suspended, resume or end it. Then retry.",
+        },
+      );
     await sleep(pause * (0.5 + Math.random()));
     throwIfAborted(signal);
   }
-  throw new ToolError("timeout", `Another process has been saving ${path.shown} for ${MAX_WAIT_MS / 1000} s.`, {
-    hint: "Retry.",
-  });
 }

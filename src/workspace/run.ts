@@ -14,6 +14,7 @@ import { parcelsOf, recordParcel } from "./deliveries.ts";
 import { warnOfGuessedWrite } from "./guessed-encoding.ts";
 import { readInput } from "./input.ts";
 import { withStoredForm } from "./notebooks.ts";
+import { listSaveFolders } from "./save-folders.ts";
 import type { Failure, FileChange, Outcome, Success, Tool, ToolContext } from "./tool.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -49,6 +50,7 @@ export interface ToolResult<Value> {
 }
 
 const loadTransaction = lazy(() => import("./transaction.ts"));
+const loadRecovery = lazy(() => import("./recovery.ts"));
 
 const REFUSAL_BUDGET = budgetOf({ ...PAGE, maxLines: PAGE.maxLines + 100 });
 
@@ -148,10 +150,17 @@ export function runTool<Name extends string, Fields>(
 ): Promise<ToolResult<Success<Name, Fields>>> {
   return workspace.inOrder(tool.effect === "changes", async () => {
     const { policy } = workspace;
-    const ignored: Block[] = [];
+    const remarks: Block[] = [];
+    async function recover(): Promise<void> {
+      if (listSaveFolders().length === 0) return;
+      for await (const message of (await loadRecovery()).recover(workspace, call.signal))
+        if (!remarks.some((one) => one.kind === "warning" && one.message === message))
+          remarks.push(warning("interrupted-save", message));
+    }
     try {
+      await recover();
       const { input, notes, fault } = readInput(tool, given, policy);
-      ignored.push(...notes.map((message) => warning("unknown-argument", message)));
+      remarks.push(...notes.map((message) => warning("unknown-argument", message)));
       if (fault && tool.effect === "changes") workspace.turnedAway++;
       if (fault) throw fault;
       throwIfAborted(call.signal);
@@ -165,12 +174,12 @@ export function runTool<Name extends string, Fields>(
       if (outcome.changes?.length && !call.dryRun) {
         const { commit } = await loadTransaction();
         const save = async () => {
-          outcome = await commit(outcome, workspace, { replan: plan, reply: call.reply, signal: call.signal });
+          outcome = await commit(outcome, workspace, { replan: plan, recover, reply: call.reply, signal: call.signal });
         };
         await (call.approve ? call.approve(outcome.changes, save) : save());
       }
 
-      const blocks = [...outcome.blocks, ...(outcome.changes ?? []).flatMap(warnOfGuessedWrite), ...ignored];
+      const blocks = [...outcome.blocks, ...(outcome.changes ?? []).flatMap(warnOfGuessedWrite), ...remarks];
       const fitted = fit(blocks, [...(outcome.budget ?? []), ...(call.budget ?? [])], policy.rows, outcome.evenly);
       const warnings = blocks.flatMap((block) =>
         block.kind === "warning" ? [{ code: block.code, message: block.message }] : [],
@@ -178,7 +187,7 @@ export function runTool<Name extends string, Fields>(
       const value = { tool: tool.name, ok: true as const, ...outcome.value(fitted.delivery), warnings };
       return deliver({ ...outcome, blocks }, fitted, value, workspace, call);
     } catch (error) {
-      return fail(tool, error, workspace, call, ignored);
+      return fail(tool, error, workspace, call, remarks);
     }
   });
 }

@@ -1,62 +1,70 @@
 import { randomBytes } from "node:crypto";
+import { fsyncSync, truncateSync } from "node:fs";
 import { messageOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
-import { ABSENT, UNREAD, type Version } from "../change/version.ts";
-import { warning } from "../report/blocks.ts";
-import { readWhole } from "../text/disk.ts";
-import { escapeLine } from "../text/escape.ts";
+import { fileError } from "../text/disk.ts";
 import { cellsKeyOf, type FilePath, isNotebook } from "../text/paths.ts";
-import { isUnchanged, overtakenError, type Staged, safeWrite, stage } from "../text/safe-write.ts";
-import { lockFile } from "./lock.ts";
+import { isUnchanged, overtakenError, rewrite, withOpenFile } from "../text/safe-write.ts";
+import { type Lock, lockFiles } from "./lock.ts";
 import { changeOfCells } from "./notebooks.ts";
+import { findJournals, Journal, putBack, type Step, stepOf } from "./save-journal.ts";
 import type { FileChange, Outcome } from "./tool.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface CommitOptions<Fields> {
   /** Works the outcome out anew. */
   replan(): Promise<Outcome<Fields>>;
+  /** Puts right what killed processes left. */
+  recover(): Promise<void>;
   reply: string | undefined;
   signal: AbortSignal | undefined;
 }
 
 const MAX_REPLANS = 3;
 
-const bytesOf = (version: Version) => (version === ABSENT ? undefined : version.file.bytes);
-
-/** Tells if the file is again as it was. */
-function putBack(change: FileChange): boolean {
-  const { path, before, after } = { ...change, ...change.stored };
+function onFile<T>({ shown }: FilePath, action: () => T): T {
   try {
-    const now = after === ABSENT ? undefined : readWhole(path);
-    if (before === UNREAD || (now && !now.bytes.equals(after.file.bytes))) return false;
-    safeWrite(path, bytesOf(before), now?.stats);
-    return true;
-  } catch {
-    return false;
+    return action();
+  } catch (error) {
+    throw fileError(error, shown);
   }
 }
 
-/** Stages all, then publishes all. `onSaved` is told of each change that stays. */
-export function saveAll(changes: FileChange[], onSaved: (change: FileChange) => void): void {
-  const staged: Staged[] = [];
-  let published = 0;
+/** Changes all files or none. `record` runs once all are written, and before the save counts as done. */
+function saveAll(changes: FileChange[], lock: Lock, session: string | undefined, record: () => void): void {
+  const saves = changes
+    .filter(({ before, after }) => before.id !== after.id)
+    .map((change) => ({ ...change, step: onFile(change.path, () => stepOf({ ...change, ...change.stored })) }));
+  const steps = saves.map(({ step }) => step);
+  const journal = steps.length > 0 ? Journal.write(lock, steps, session) : undefined;
+  const begun = new Map<Step, FilePath>();
+  let unfinished: Step | undefined;
   try {
-    for (const { path, after, stored, stats } of changes)
-      staged.push(stage(path, bytesOf(stored?.after ?? after), stats));
-    for (const one of staged) {
-      one.publish();
-      published++;
+    for (const { path, stats, step } of saves) {
+      // Narrows the time in which another program's save could be lost to that of one write.
+      if (!lock.renew() || !isUnchanged(path, stats)) throw overtakenError(path);
+      begun.set(step, path);
+      unfinished = step;
+      onFile(path, () => rewrite(step.real, step.before, step.after));
+      unfinished = undefined;
+    }
+    record();
+    journal?.markWritten();
+    for (const { path, step } of saves) {
+      const { real, after, cutFrom } = step;
+      lock.renew();
+      if (after && cutFrom) onFile(path, () => truncateSync(real, after.length));
+      if (after) onFile(path, () => withOpenFile(real, "r+", fsyncSync));
     }
   } catch (error) {
-    const stuck = changes.slice(0, published).filter((change) => !putBack(change));
+    const fates = [...begun].reverse().map(([step, path]) => ({ path, fate: putBack(step, step === unfinished) }));
+    // What could not be put back now, the next call tries again.
+    if (!fates.some(({ fate }) => fate instanceof Error)) journal?.remove();
+    const stuck = fates.filter(({ fate }) => fate !== "old" && fate !== "restored").map(({ path }) => path.shown);
     if (stuck.length === 0) throw error;
-    stuck.forEach(onSaved);
-    const names = stuck.map(({ path }) => path.shown).join(", ");
-    const message = `${messageOf(error)} ${names} had been changed by then, and could not be put back.`;
+    const message = `${messageOf(error)} ${stuck.join(", ")} had been changed by then, and could not be put back.`;
     throw new ToolError("partial-write", message, { hint: "Check these files. Do not repeat the call as it is." });
-  } finally {
-    for (const one of staged.toReversed()) one.discard();
   }
-  changes.forEach(onSaved);
+  journal?.remove();
 }
 
 /** Whether the host's guards, having approved `first`, have seen all of `second`. */
@@ -68,13 +76,24 @@ function isCovered(second: FileChange[], first: FileChange[]): boolean {
   });
 }
 
+/** What a change does to each form of its file. */
+function formsOf(change: FileChange, { ledger }: Workspace) {
+  const { real, absolute, cells } = change.path;
+  const hasCells = cells || (isNotebook(absolute) && ledger.latest(cellsKeyOf(real)));
+  const ofCells = hasCells && changeOfCells(change);
+  return [
+    { change, key: real, form: change.stored ?? change, derived: undefined },
+    ...(ofCells ? [{ change, key: cellsKeyOf(real), form: ofCells, derived: true as const }] : []),
+  ];
+}
+
 /** Saves an approved outcome's changes, all or none, and records them. Gives the outcome that was saved. */
 export function commit<Fields>(approved: Outcome<Fields>, workspace: Workspace, options: CommitOptions<Fields>) {
-  const { replan, reply, signal } = options;
+  const { replan, recover, reply, signal } = options;
   const first = approved.changes ?? [];
-  let unlocked: Error | undefined;
+  const paths = first.map(({ path }) => path);
 
-  async function save(): Promise<Outcome<Fields>> {
+  async function save(lock: Lock): Promise<Outcome<Fields>> {
     let outcome = approved;
     // Another process may have saved while we planned or waited. Its change is an outside one like any other.
     for (let replans = 0; ; replans++) {
@@ -83,50 +102,42 @@ export function commit<Fields>(approved: Outcome<Fields>, workspace: Workspace, 
       if (replans < MAX_REPLANS) outcome = await replan();
       if (replans === MAX_REPLANS || !isCovered(outcome.changes ?? [], first)) throw overtakenError(stale.path);
     }
+    const { changes = [] } = outcome;
+    const forms = changes.flatMap((change) => formsOf(change, workspace));
+    // Kept first, so that a change which outlasts a kill can be undone.
+    for (const { key, form } of forms) for (const one of [form.before, form.after]) workspace.versions.put(key, one);
+    await workspace.versions.flush();
     throwIfAborted(signal);
     const transaction = randomBytes(4).toString("hex");
-    saveAll(outcome.changes ?? [], (change) => {
-      const { path, by, moves, undoes } = change;
-      function record(
-        key: string,
-        { before, after, changes }: NonNullable<FileChange["stored"]>,
-        derived?: true,
-      ): void {
-        for (const version of [before, after]) workspace.versions.put(key, version);
-        workspace.record({
-          type: "changed",
-          key,
-          by,
-          changes: changes.toJSON(),
-          transaction,
-          reply,
-          moves,
-          undoes,
-          derived,
-        });
+    saveAll(changes, lock, workspace.options.session, () => {
+      for (const { change, key, form, derived } of forms) {
+        const { by, moves, undoes } = change;
+        const changes = form.changes.toJSON();
+        workspace.record({ type: "changed", key, by, changes, transaction, reply, moves, undoes, derived });
       }
-      record(path.real, change.stored ?? change);
-      const hasCells = path.cells || (isNotebook(path.absolute) && workspace.ledger.latest(cellsKeyOf(path.real)));
-      const ofCells = hasCells && changeOfCells(change);
-      if (ofCells) record(cellsKeyOf(path.real), ofCells, true);
     });
-    if (!unlocked) return outcome;
-    const message = `Saved with no lock against other processes: ${escapeLine(unlocked.message)}`;
-    return { ...outcome, blocks: [...outcome.blocks, warning("no-lock", message)] };
+    return outcome;
   }
 
-  function holding([path, ...rest]: FilePath[]): Promise<Outcome<Fields>> {
-    if (!path) return save();
-    return workspace.queue(path.real, async () => {
-      const release = await lockFile(path, signal);
-      if (release instanceof Error) unlocked = release;
-      try {
-        return await holding(rest);
-      } finally {
-        if (!(release instanceof Error)) release();
-      }
-    });
+  async function saveLocked(hasRecovered = false): Promise<Outcome<Fields>> {
+    const lock = await lockFiles(paths, signal);
+    try {
+      // The process that we waited for may have been killed.
+      const left = findJournals().find((journal) => paths.some(({ real }) => journal.files.includes(real)));
+      if (!left) return await save(lock);
+      if (hasRecovered)
+        throw new ToolError("io-error", "An interrupted save of the same file has yet to be put right.", {
+          hint: "See the warning.",
+        });
+    } finally {
+      lock.release();
+    }
+    await recover();
+    return saveLocked(true);
   }
+
+  const queued = ([real, ...rest]: string[]): Promise<Outcome<Fields>> =>
+    real === undefined ? saveLocked() : workspace.queue(real, () => queued(rest));
   // In one order everywhere, lest two transactions wait for each other.
-  return holding(first.map(({ path }) => path).sort((a, b) => (a.real < b.real ? -1 : 1)));
+  return queued(paths.map(({ real }) => real).sort());
 }

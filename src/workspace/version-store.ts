@@ -1,17 +1,39 @@
-import { mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { staleFiles } from "../base/stale-files.ts";
+import { cacheFolder } from "../base/system.ts";
 import { digestOf, type Version } from "../change/version.ts";
-import { exists } from "../text/paths.ts";
+import { exists, realOfKey } from "../text/paths.ts";
+import { mayKeep } from "./keepable.ts";
 
 const MEMORY_BYTES = 192 * 1024 * 1024;
 const ON_DISK = { maxFiles: 10_000, maxBytes: 512 * 1024 * 1024, maxAgeMs: 30 * 24 * 3600 * 1000 };
-const NAME = /^[0-9a-f]{20}$/;
-/** Saving waits until the call has been answered. */
+export const VERSION_ID = /^[0-9a-f]{20}$/;
+/** A copy that is named by its id alone is from before we asked what may be kept. */
+const COPY_NAME = /^[0-9a-f]{20}(?:\.copy)?$/;
+/** A version that was only shown is saved once the call has been answered. */
 const SAVE_DELAY_MS = 250;
 const PRUNE_AFTER_BYTES = 64 * 1024 * 1024;
+
+export const versionsFolder = () => join(cacheFolder(), "versions");
+export const copyPath = (folder: string, id: string) => join(folder, `${id}.copy`);
+
+/** Gives the copy's path, unless it could not be made. */
+export function keepCopy(folder: string, id: string, bytes: Buffer): string | undefined {
+  const path = copyPath(folder, id);
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // A kill or a full disk may have left a part of it.
+    if (statSync(path, { throwIfNoEntry: false })?.size === bytes.length) utimesSync(path, new Date(), new Date());
+    else writeFileSync(path, bytes, { mode: 0o600 });
+    return path;
+  } catch {
+    // The refusal that this may cost after a resume says what is missing.
+    return undefined;
+  }
+}
 
 /** The contents that the ledger's events name. It is a cache: what is lost costs a refusal, or an undo. */
 export class VersionStore {
@@ -20,21 +42,25 @@ export class VersionStore {
     sizeCalculation: ({ file }) => file.bytes.length + file.starts.byteLength + 500,
   });
   readonly #folder: string | undefined;
-  readonly #unsaved = new Map<string, Buffer>();
+  readonly #tidying: Promise<void> | undefined;
+  readonly #unsaved = new Map<string, { real: string; version: Version }>();
+  readonly #withheld = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
   #bytesSincePrune = PRUNE_AFTER_BYTES;
 
-  /** With a folder, versions outlast the process. */
-  constructor(folder?: string) {
+  /** With a folder, the versions that may be kept outlast the process. `tidying` is work there that `save` waits for. */
+  constructor(folder?: string, tidying?: Promise<void>) {
     this.#folder = folder;
+    this.#tidying = tidying;
   }
 
   /** `decode` makes a version of bytes that come from the disk. */
   get(key: string, id: string, decode: (bytes: Buffer) => Version): Version | undefined {
-    const held = this.#memory.get(id + key);
-    if (held || !this.#folder || !NAME.test(id)) return held;
+    const held = this.#memory.get(id + key) ?? this.#unsaved.get(id + key)?.version;
+    if (held || !this.#folder || !VERSION_ID.test(id)) return held;
     try {
-      const bytes = this.#unsaved.get(id) ?? readFileSync(join(this.#folder, id));
+      const path = copyPath(this.#folder, id);
+      const bytes = readFileSync(exists(path) ? path : join(this.#folder, id));
       return digestOf(bytes) === id ? decode(bytes) : undefined;
     } catch {
       return undefined;
@@ -42,34 +68,40 @@ export class VersionStore {
   }
 
   put(key: string, version: Version): void {
-    if (!NAME.test(version.id) || this.#memory.get(version.id + key)) return;
+    if (!VERSION_ID.test(version.id) || this.#memory.get(version.id + key)) return;
     this.#memory.set(version.id + key, version);
     if (!this.#folder) return;
-    this.#unsaved.set(version.id, version.file.bytes);
-    this.#timer ??= setTimeout(() => this.save(), SAVE_DELAY_MS).unref();
+    this.#unsaved.set(version.id + key, { real: realOfKey(key), version });
+    this.#timer ??= setTimeout(() => this.flush(), SAVE_DELAY_MS).unref();
   }
 
-  save(): void {
+  /** Keeps a file off the disk although its own name would not. */
+  withhold(real: string): void {
+    this.#withheld.add(real);
+  }
+
+  /** Writes the copies that are due. */
+  async flush(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const folder = this.#folder;
     if (!folder || this.#unsaved.size === 0) return;
-    try {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      for (const [id, bytes] of this.#unsaved) {
-        const path = join(folder, id);
-        if (exists(path)) utimesSync(path, new Date(), new Date());
-        else writeFileSync(path, bytes, { mode: 0o600 });
+    const saves = [...this.#unsaved].map(async ([name, { real, version }]) => {
+      const { bytes } = version.file;
+      const isKept = !this.#withheld.has(real) && (await mayKeep(real, bytes));
+      if (this.#unsaved.delete(name) && isKept && keepCopy(folder, version.id, bytes))
         this.#bytesSincePrune += bytes.length + ON_DISK.maxBytes / ON_DISK.maxFiles;
-      }
-    } catch {
-      // The refusal that this may cost after a resume says what is missing.
-    }
-    this.#unsaved.clear();
+    });
+    await Promise.all(saves);
     if (this.#bytesSincePrune < PRUNE_AFTER_BYTES) return;
     this.#bytesSincePrune = 0;
-    staleFiles(folder, NAME, ON_DISK)
+    staleFiles(folder, COPY_NAME, ON_DISK)
       .then((stale) => Promise.all(stale.map(({ path }) => rm(path, { force: true }))))
       .catch(() => {});
+  }
+
+  /** Leaves nothing to do, so that the process may end. */
+  async save(): Promise<void> {
+    await Promise.all([this.flush(), this.#tidying]);
   }
 }

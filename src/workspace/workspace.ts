@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { createKeyedQueue, type KeyedQueue } from "../base/keyed-queue.ts";
 import { lazy } from "../base/lazy.ts";
 import { ChangeSet } from "../change/change-set.ts";
@@ -6,10 +7,12 @@ import { ABSENT } from "../change/version.ts";
 import type { LedgerEvent } from "../ledger/events.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { type Policy, policyOf } from "../ledger/policy.ts";
+import { removeOldMaps } from "../outline/disk-cache.ts";
 import type { Outliner } from "../outline/outliner.ts";
 import type { Settings } from "../settings/load.ts";
 import { ledgerKeyOf } from "../text/paths.ts";
 import { createFiles, type Files } from "./files.ts";
+import { mayKeepMap } from "./keepable.ts";
 import { VersionStore } from "./version-store.ts";
 
 export interface WorkspaceOptions {
@@ -26,6 +29,8 @@ export interface WorkspaceOptions {
   /** The host's queue for changes to a file, by real path. */
   queue?: KeyedQueue;
   versions?: VersionStore;
+  /** Names the session, if it outlasts the process. */
+  session?: string;
   /** The events of the session so far. */
   history?: Iterable<LedgerEvent>;
   onEvent?(event: LedgerEvent): void;
@@ -57,6 +62,7 @@ export class Workspace {
     this.queue = options.queue ?? createKeyedQueue();
     for (const event of history) this.ledger.append(event);
     this.resumedAt = this.ledger.now;
+    removeOldMaps(settings.mapCache.dir);
     this.files = createFiles({
       cwd,
       roots,
@@ -78,6 +84,18 @@ export class Workspace {
     this.options.onEvent?.(event);
   }
 
+  /** Records a call that a kill left with no effect, lest an undo that is meant for it take back an earlier one. */
+  recordNoChange(wasAimedAt: (key: string) => boolean): void {
+    const transaction = randomBytes(4).toString("hex");
+    for (const [key, last] of new Map(this.ledger.ownChanges.map((event) => [event.key, event]))) {
+      const now = wasAimedAt(key) && this.ledger.latest(key);
+      const isRecorded = !last.undoes && last.changes.before[0] === last.changes.after[0];
+      if (!now || isRecorded) continue;
+      const changes = new ChangeSet(now, now, [{ from: 0, to: 0, length: now.lineCount }]).toJSON();
+      this.record({ type: "changed", key, by: "edit", changes, transaction, reply: transaction });
+    }
+  }
+
   /** A call that changes files runs alone, in the order of arrival. Those that only look run side by side. */
   inOrder<T>(changes: boolean, work: () => Promise<T>): Promise<T> {
     const result = (changes ? Promise.all(this.#running) : this.#lastChange).then(work);
@@ -91,7 +109,7 @@ export class Workspace {
   async outliner(): Promise<Outliner> {
     const { createOutliner } = await loadOutliner();
     const { enabled, dir } = this.options.settings.mapCache;
-    this.#outliner ??= createOutliner({ cacheDir: enabled ? dir : undefined });
+    this.#outliner ??= createOutliner({ cacheDir: enabled ? dir : undefined, mayKeep: mayKeepMap });
     return this.#outliner;
   }
 }

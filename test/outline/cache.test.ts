@@ -15,7 +15,7 @@ it("serves reads from the disk, but never an edit", async () => {
   expect(readdirSync(cacheDir)).toEqual([]);
   await nameIn(createOutliner({ cacheDir }));
   await createDiskCache(cacheDir).write(
-    readdirSync(cacheDir)[0].replace(".map", ""),
+    readdirSync(cacheDir)[0].replace(".outline", ""),
     pack({ outline: { symbols: [{ name: "planted", children: [] }] }, map: {} }),
   );
   const outliner = createOutliner({ cacheDir });

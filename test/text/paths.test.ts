@@ -41,3 +41,41 @@ test("names outside the roots are not listed", async () => {
   const host = openWorkspace({}, { cwd, roots: [join(cwd, "in")] });
   expect((await host.call("read", { path: "a b" })).value.error.code).toBe("outside-roots");
 });
+
+test("a name that starts with @ is that very name, for every tool and for other extensions' hooks", async () => {
+  const hooked = [];
+  const pi = await startPi({
+    files: { "@types/env.d.ts": "scoped\n", "types/env.d.ts": "plain\n", "src/a.ts": "a\n" },
+    extensions: [(api) => api.on("tool_call", ({ input }) => void hooked.push(input.path))],
+  });
+  const path = "@types/env.d.ts";
+  expect((await pi.call("read", { path })).text).toContain("scoped");
+  await pi.call("edit", { path, edits: [replace("scoped", "edited")] });
+  expect((await pi.call("grep", { path: "@types", pattern: "edited" })).value.totalMatches).toBe(1);
+  await pi.call("write", { path, content: "written\n" });
+  expect([pi.content(path), pi.content("types/env.d.ts")]).toEqual(["written\n", "plain\n"]);
+  expect((await pi.call("read", { path: "@src/a.ts" })).value.path).toBe(join(pi.cwd, "src/a.ts"));
+  expect(hooked).toEqual([`./${path}`, `./${path}`, "./@types", `./${path}`, "src/a.ts"]);
+});
+
+test("a new file lands in the folder @acme, if that exists", async () => {
+  const pi = await startPi({ files: { "@acme/other.js": "" } });
+  await pi.call("write", { path: "@acme/ui/index.js", content: "x\n" });
+  expect([readdirSync(pi.cwd), pi.content("@acme/ui/index.js")]).toEqual([["@acme"], "x\n"]);
+});
+
+test("@ marks a mention only where the path starts on disk without it, and not with it", () => {
+  const cwd = makeProject({ "src/a.ts": "", "top.ts": "", "@both/x": "", "both/y": "", "@one": "", "it’s/a": "" });
+  const meant = {
+    "@src/new/b.ts": "src/new/b.ts",
+    "@top.ts:12": "top.ts:12",
+    "@./top.ts": "top.ts",
+    "@it's/a": "it’s/a",
+    [`@${cwd}/top.ts`]: "top.ts",
+    "@@one": "@one",
+    "@both/y": "@both/y",
+    "@new/b.ts": "@new/b.ts",
+    "@new.ts": "@new.ts",
+  };
+  for (const [given, path] of Object.entries(meant)) expect(resolveInput(given, cwd)).toBe(join(cwd, path));
+});

@@ -1,18 +1,20 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import iconv from "iconv-lite";
 import { beforeEach, describe, expect, test } from "vitest";
+import { hashlinePath } from "../hosts/hosts.ts";
 import { startPi } from "../support/pi-session.ts";
-import { needsPosix } from "../support/programs.ts";
-import { repoRoot } from "../support/project.ts";
 import { anchor, numbered, replace, row, setLine } from "../support/rows.ts";
 import { openWorkspace } from "../support/workspace.ts";
 
 let pi;
 const at = (path) => join(pi.cwd, path);
 const swap = (path) => pi.call("edit", { path, edits: [replace("old", "new")] });
+const needsMounts = (context) =>
+  context.skip(spawnSync("unshare", ["-rm", "true"]).status !== 0, "needs mount namespaces, which this system denies");
 beforeEach(async () => {
   pi = await startPi({ files: { "f.txt": "old\n" } });
 });
@@ -52,41 +54,39 @@ describe("a saved file", () => {
     expect((await pi.call("write", { path: "f.txt", content: "" })).value.error.code).toBe("permission-denied");
   });
 
-  const writer = (body) => `
-    import { statSync } from "node:fs";
-    import { safeWrite } from ${JSON.stringify(join(repoRoot, "src/text/safe-write.ts"))};
-    const real = process.argv[1];
-    const save = (bytes) => safeWrite({ real, shown: "f.txt" }, bytes, statSync(real, { bigint: true }));
-    ${body}`;
-
-  test.for([false, true])("is the old one when space runs out (hard link: %s)", (linked, context) => {
-    needsPosix(context, "a limit on file size");
-    if (linked) fs.linkSync(at("f.txt"), at("hard"));
-    const script = writer('try { save(Buffer.alloc(1e6, "x")); } catch (error) { console.log(error.code); }');
-    const args = [
-      "-c",
-      'ulimit -f 8; exec "$@"',
-      "sh",
-      process.execPath,
-      "--input-type=module",
-      "-e",
-      script,
-      at("f.txt"),
-    ];
-    expect(execFileSync("sh", args, { encoding: "utf8" })).toBe("io-error\n");
-    expect([pi.content("f.txt"), fs.readdirSync(pi.cwd).length]).toEqual(["old\n", linked ? 2 : 1]);
+  test("is the same file for a program that holds it open", async () => {
+    const log = fs.openSync(at("f.txt"), "a");
+    await swap("f.txt");
+    fs.writeSync(log, "after edit\n");
+    expect(pi.content("f.txt")).toBe("new\nafter edit\n");
+    await pi.call("read", { path: "f.txt" });
+    await pi.call("write", { path: "f.txt", content: "written\n" });
+    fs.writeSync(log, "after write\n");
+    fs.closeSync(log);
+    expect(pi.content("f.txt")).toBe("written\nafter write\n");
   });
 
-  test("is whole after a kill", async () => {
-    const script = writer(
-      'for (let n = 0; n < 500; n++) { save(Buffer.alloc(4e6, n % 2 ? "a" : "b")); console.log(n); }',
+  test("is the same file for a container that has it mounted", async (context) => {
+    needsMounts(context);
+    pi.put({ mounted: "" });
+    const script = "mount --bind f.txt mounted && echo ready && read _ && cat mounted";
+    const container = spawn("unshare", ["-rm", "sh", "-c", script], { cwd: pi.cwd });
+    await once(container.stdout, "data");
+    await swap("f.txt");
+    container.stdin.end("\n");
+    expect(await text(container.stdout)).toBe("new\n");
+  });
+
+  test("is the old one when the disk is full, and so are the others of its call", (context) => {
+    needsMounts(context);
+    fs.mkdirSync(at("small"));
+    const script = `mount -t tmpfs -o size=64k none small && cd small && cp ../f.txt a.txt && cp ../f.txt b.txt
+      "$@" 2>&1; ls -A; cat a.txt b.txt`;
+    const input = JSON.stringify([replace("old", "x".repeat(40_000), true)]);
+    const args = ["-rm", "sh", "-c", script, "sh", process.execPath, hashlinePath, "edit", "*.txt"];
+    expect(execFileSync("unshare", args, { cwd: pi.cwd, input, encoding: "utf8" })).toMatch(
+      /^Nothing was written\. No space is left for [ab]\.txt\..*\na\.txt\nb\.txt\nold\nold\n$/,
     );
-    const child = spawn(process.execPath, ["--input-type=module", "-e", script, at("f.txt")]);
-    await once(child.stdout, "data");
-    child.kill("SIGKILL");
-    await once(child, "exit");
-    const bytes = pi.bytes("f.txt");
-    expect(bytes.equals(Buffer.alloc(4e6, bytes[0]))).toBe(true);
   });
 
   test("is left alone by an aborted call, and one that another program overtakes is checked anew", async () => {

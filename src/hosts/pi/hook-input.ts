@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "../../base/guards.ts";
 import { NOTHING_WRITTEN } from "../../base/tool-error.ts";
 import type { Policy } from "../../ledger/policy.ts";
+import { settleMention } from "../../text/paths.ts";
 import { conforms, readInput } from "../../workspace/input.ts";
 import type { ToolDeclaration } from "../../workspace/tool.ts";
 
@@ -19,11 +20,21 @@ function operationOf(item: Fields): Fields {
 
 const textFieldOf = (operation: Fields) => ("new_body" in operation ? "new_body" : "new_text");
 
+/** Some hooks strip a leading `@`, as Pi does, and some do not. All must judge the file that we will open. */
+function settlePaths(fields: Fields, cwd: string): void {
+  const settle = (path: unknown) => (typeof path === "string" ? settleMention(path, cwd) : path);
+  for (const name of ["path", "from_path", "also"]) {
+    const given = fields[name];
+    if (given !== undefined) fields[name] = Array.isArray(given) ? given.map(settle) : settle(given);
+  }
+}
+
 /** `linesOf` gives the text that an operation takes from another file, if that can be told at once. */
 export function prepareArguments(
   tool: ToolDeclaration,
   given: unknown,
   policy: Policy,
+  cwd: string,
   linesOf: (operation: Fields) => string | undefined,
 ): Fields {
   const { input, notes, fault } = readInput(tool, given, policy);
@@ -39,8 +50,10 @@ export function prepareArguments(
         .filter(Boolean)
         .join(" "),
     );
+  settlePaths(input, cwd);
   for (const item of itemsOf(input)) {
     const operation = operationOf(item);
+    settlePaths(operation, cwd);
     if (operation.old_text !== undefined) item.oldText = operation.old_text;
     item.newText = operation[textFieldOf(operation)] ?? linesOf(operation) ?? "";
   }

@@ -3,16 +3,19 @@ import { join } from "node:path";
 import {
   type ExtensionAPI,
   type ExtensionContext,
+  getAgentDir,
   type SessionEntry,
   withFileMutationQueue,
 } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../base/guards.ts";
-import { cacheFolder } from "../../base/system.ts";
 import type { LedgerEvent } from "../../ledger/events.ts";
 import type { Settings } from "../../settings/load.ts";
-import { VersionStore } from "../../workspace/version-store.ts";
+import { isWithin } from "../../text/paths.ts";
+import { sortOldCopies } from "../../workspace/old-copies.ts";
+import { VersionStore, versionsFolder } from "../../workspace/version-store.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import { hygieneIn } from "./hygiene.ts";
+import { targetsOfKilledCalls } from "./killed-calls.ts";
 
 /** Sessions store this name. */
 const ENTRY_TYPE = "hashline-ledger";
@@ -35,17 +38,33 @@ function* eventsIn(entry: SessionEntry): Generator<LedgerEvent> {
 /** The workspace as the current branch left it. */
 export function openWorkspace(
   pi: ExtensionAPI,
-  { cwd, sessionManager }: ExtensionContext,
+  context: ExtensionContext,
   settings: Settings,
   versions?: VersionStore,
 ): Workspace {
-  return new Workspace({
+  const { cwd, sessionManager } = context;
+  const sessionFile = sessionManager.getSessionFile();
+  const workspace = new Workspace({
     cwd,
     settings,
     queue: withFileMutationQueue,
-    // A session that is not stored leaves no copy of a file either.
-    versions: versions ?? new VersionStore(sessionManager.getSessionFile() && join(cacheFolder(), "versions")),
+    session: sessionManager.getSessionId(),
+    versions: versions ?? openVersions(sessionFile),
     history: sessionManager.getBranch().flatMap((entry) => [...eventsIn(entry)]),
     onEvent: (event) => pi.appendEntry(ENTRY_TYPE, event),
   });
+  const isOwnChange = (entry: SessionEntry) =>
+    [...eventsIn(entry)].some((event) => event.type === "changed" && event.by !== "outside");
+  const targets = targetsOfKilledCalls(context, isOwnChange, workspace.files);
+  if (targets.length > 0) workspace.recordNoChange((key) => targets.some((target) => isWithin(target, key)));
+  return workspace;
+}
+
+function openVersions(sessionFile: string | undefined): VersionStore {
+  const sessions = { folder: join(getAgentDir(), "sessions"), current: sessionFile };
+  const sorting = sortOldCopies(versionsFolder(), sessions, function* (line) {
+    if (line.includes(ENTRY_TYPE)) yield* eventsIn(JSON.parse(line));
+  });
+  // A session that is not stored leaves no copy of a file either.
+  return new VersionStore(sessionFile && versionsFolder(), sorting);
 }

@@ -30,7 +30,7 @@ export function definitionOf(tool: Tool, policy: Policy, pi: ExtensionAPI, state
     ...(PI_DEFAULTS.includes(tool.name) && { defaultActive: false }),
     // One such tool makes its whole reply run in the order written.
     ...((tool.effect === "changes" || !policy.lenient) && { executionMode: "sequential" }),
-    prepareArguments: (given) => prepareArguments(tool, given, policy, linesOf),
+    prepareArguments: (given) => prepareArguments(tool, given, policy, state.config().cwd, linesOf),
     async execute(id, input, signal, _onUpdate, context) {
       executor = await loadExecutor();
       return executor.executeInPi({ tool, id, input, signal, context, pi, state });
