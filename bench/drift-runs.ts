@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { emptyTally } from "../test/drift/oracle.ts";
+import { editAsPi } from "../test/drift/peer.ts";
 import { playTrial, shrink } from "../test/drift/trial.ts";
 import { makeProject } from "../test/support/project.ts";
 import { openWorkspace } from "../test/support/workspace.ts";
@@ -21,12 +22,21 @@ export async function measureDrift({
   seed: first = 1,
   formats = ["hashed", "numbered"],
   signal,
+  isCareless,
 }) {
   const runs = [];
   for (const rows of formats) {
     const tallies = HOSTS.map(emptyTally);
     for (let seed = first; seed < first + trials && sumOf(tallies, "edits") < edits && !signal?.aborted; seed++) {
-      const { wrong } = await playTrial({ seed, rows, host: HOSTS[seed % 2], open, tally: tallies[seed % 2] });
+      const { wrong } = await playTrial({
+        seed,
+        rows,
+        host: HOSTS[seed % 2],
+        open,
+        tally: tallies[seed % 2],
+        isCareless,
+        peer: seed % 8 < 2 ? editAsPi : undefined,
+      });
       if (wrong.at(-1)?.seed === seed) console.error(`Seed ${seed}, ${rows}: ${wrong.at(-1).cause}`);
       // A trial may never wait for I/O, and a signal is handled only between turns of the event loop.
       await setImmediate();
@@ -51,17 +61,31 @@ export async function printDrift(runs, stories = 1) {
       "Applied",
       "Undos",
       "Wrong landings",
+      "On a copy",
+      "Like a retry",
       "Safe edits",
-      "Safe but refused",
-      "For two meanings",
-      "For a write",
-      "Unseen sense",
+      "Refused",
+      "Of the unshifted",
+      "Outdated",
     ],
-    runs.map(
-      ({ rows, host, tally: { edits, applied, undone, wrong, safe, safeRefused, twoMeanings, rewritten, blind } }) => [
-        ...[rows, host, edits, applied, undone, wrong.length, safe],
-        ...[share(safeRefused, safe), share(twoMeanings, safe), share(rewritten, safe), blind],
+    runs.map(({ rows, host, tally }) => [
+      ...[
+        rows,
+        host,
+        tally.edits,
+        tally.applied,
+        tally.undone,
+        tally.wrong.length,
+        tally.copies,
+        tally.retries,
+        tally.safe,
       ],
-    ),
+      ...[share(tally.safeRefused, tally.safe), share(tally.unshiftedRefused, tally.unshifted), tally.outdated],
+    ]),
+  );
+  printTable(
+    "Beside Pi's own edit: landings anywhere else than was meant",
+    ["Rows", "Host", "Cases", "Ours", "Pi's"],
+    runs.map(({ rows, host, tally: { beside } }) => [rows, host, beside.cases, beside.ours, beside.pi]),
   );
 }

@@ -28,6 +28,7 @@ export type ErrorCode =
   | "symbol-not-found"
   | "text-not-found"
   | "timeout"
+  | "unconfirmed"
   | "unencodable-text"
   | "unknown-language";
 

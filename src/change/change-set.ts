@@ -14,19 +14,14 @@ export interface Hunk {
   fresh: Span;
 }
 
-/** Where a line is now, where it may be, or about where it stood. */
-export interface Destination {
-  fate: "kept" | "unsure" | "gone";
-  places: number[];
-}
-
 type RunJson = [from: number, to: number, length: number];
 
 export interface ChangeSetJson {
   before: [id: string, lineCount: number];
   after: [id: string, lineCount: number];
   kept: RunJson[];
-  guesses?: RunJson[][];
+  /** Without it, a change that was no edit of ours was stored with the lines that a diff took for kept. */
+  proven?: true;
 }
 
 /** Sorts runs by their old place, and joins those that go on from each other. */
@@ -52,71 +47,59 @@ function firstEndingAfter(runs: readonly Run[], index: number): number {
   return low;
 }
 
-/** The parts of `runs` that hold the old lines of `span`. */
-function within(runs: readonly Run[], { start, end }: Span): Run[] {
-  const parts: Run[] = [];
-  for (let at = firstEndingAfter(runs, start), run = runs[at]; run && run.from < end; run = runs[++at]) {
-    const from = Math.max(start, run.from);
-    parts.push({ from, to: run.to + from - run.from, length: Math.min(end, run.from + run.length) - from });
-  }
-  return parts;
-}
-
-function chain(first: readonly Run[], second: readonly Run[]): Run[] {
-  return first.flatMap(({ from, to, length }) =>
-    within(second, { start: to, end: to + length }).map((part) => ({ ...part, from: from + part.from - to })),
-  );
-}
-
-const reversed = (runs: readonly Run[]) => runs.map(({ from, to, length }) => ({ from: to, to: from, length }));
-
 /** What became of each line between two versions of a file. It holds no text, so it is small and can be stored. */
 export class ChangeSet {
   readonly before: Stamp;
   readonly after: Stamp;
   /** In the order of the old lines. Moved lines make it another than that of the new. */
   readonly kept: readonly Run[];
-  /** Readings of a change that can be read in several ways. They are for showing, and prove nothing. */
-  readonly guesses: readonly (readonly Run[])[];
+  #hunks: Hunk[] | undefined;
 
-  constructor(before: Stamp, after: Stamp, kept: readonly Run[] = [], guesses: readonly (readonly Run[])[] = []) {
+  constructor(before: Stamp, after: Stamp, kept: readonly Run[] = []) {
     this.before = { id: before.id, lineCount: before.lineCount };
     this.after = { id: after.id, lineCount: after.lineCount };
     this.kept = normalize(kept);
-    this.guesses = guesses.map(normalize).filter((runs) => runs.length > 0);
   }
 
-  static fromJSON({ before, after, kept, guesses = [] }: ChangeSetJson): ChangeSet {
+  /** Keeps the lines of `span` where they are, and no others. */
+  static keeping(version: Stamp, { start, end }: Span = { start: 0, end: version.lineCount }): ChangeSet {
+    return new ChangeSet(version, version, [{ from: start, to: start, length: end - start }]);
+  }
+
+  static fromJSON({ before, after, kept }: ChangeSetJson): ChangeSet {
     const stampOf = ([id, lineCount]: ChangeSetJson["before"]) => ({ id, lineCount });
-    const runsOf = (runs: RunJson[]) => runs.map(([from, to, length]) => ({ from, to, length }));
-    return new ChangeSet(stampOf(before), stampOf(after), runsOf(kept), guesses.map(runsOf));
+    const runs = kept.map(([from, to, length]) => ({ from, to, length }));
+    return new ChangeSet(stampOf(before), stampOf(after), runs);
   }
 
   toJSON(): ChangeSetJson {
-    const { before, after, kept, guesses } = this;
-    const jsonOf = (runs: readonly Run[]) => runs.map(({ from, to, length }): RunJson => [from, to, length]);
+    const { before, after, kept } = this;
     return {
       before: [before.id, before.lineCount],
       after: [after.id, after.lineCount],
-      kept: jsonOf(kept),
-      ...(guesses.length > 0 && { guesses: guesses.map(jsonOf) }),
+      kept: kept.map(({ from, to, length }) => [from, to, length]),
+      proven: true,
     };
   }
 
-  map(index: number): Destination {
+  /** Where a line is now or, if it is not kept, about where it stood. */
+  map(index: number): { isKept: boolean; index: number } {
     const at = firstEndingAfter(this.kept, index);
     const run = this.kept[at];
-    if (run && run.from <= index) return { fate: "kept", places: [run.to + index - run.from] };
-    const guessed = this.guesses.flatMap((runs) => within(runs, { start: index, end: index + 1 }).map(({ to }) => to));
-    if (guessed.length > 0) return { fate: "unsure", places: [...new Set(guessed)] };
+    if (run && run.from <= index) return { isKept: true, index: run.to + index - run.from };
     const { from, to, length } = this.kept[at - 1] ?? { from: 0, to: 0, length: 0 };
     const lastOfGap = Math.max(to + length, (run?.to ?? this.after.lineCount) - 1);
-    return { fate: "gone", places: [Math.min(to + index - from, lastOfGap)] };
+    return { isKept: false, index: Math.min(to + index - from, lastOfGap) };
   }
 
   /** The runs of kept lines within a span of old lines. */
-  keptWithin(span: Span): Run[] {
-    return within(this.kept, span);
+  keptWithin({ start, end }: Span): Run[] {
+    const [runs, parts] = [this.kept, [] as Run[]];
+    for (let at = firstEndingAfter(runs, start), run = runs[at]; run && run.from < end; run = runs[++at]) {
+      const from = Math.max(start, run.from);
+      parts.push({ from, to: run.to + from - run.from, length: Math.min(end, run.from + run.length) - from });
+    }
+    return parts;
   }
 
   get shiftsLines(): boolean {
@@ -124,19 +107,21 @@ export class ChangeSet {
   }
 
   invert(): ChangeSet {
-    return new ChangeSet(this.after, this.before, reversed(this.kept), this.guesses.map(reversed));
+    const runs = this.kept.map(({ from, to, length }) => ({ from: to, to: from, length }));
+    return new ChangeSet(this.after, this.before, runs);
   }
 
   /** This change, then `next`. */
   compose(next: ChangeSet): ChangeSet {
-    const readings = [this.kept, ...this.guesses].flatMap((first) =>
-      [next.kept, ...next.guesses].map((second) => chain(first, second)),
+    const runs = this.kept.flatMap(({ from, to, length }) =>
+      next.keptWithin({ start: to, end: to + length }).map((part) => ({ ...part, from: from + part.from - to })),
     );
-    return new ChangeSet(this.before, next.after, readings[0], readings.slice(1));
+    return new ChangeSet(this.before, next.after, runs);
   }
 
   /** What lies between the kept lines, in order. Moved lines count as removed and added. */
   hunks(): Hunk[] {
+    if (this.#hunks) return this.#hunks;
     const inOrder: Run[] = [];
     for (const run of this.kept) {
       // Of two runs that changed places, the shorter one moved.
@@ -153,6 +138,7 @@ export class ChangeSet {
       if (from > old || to > fresh) hunks.push({ old: { start: old, end: from }, fresh: { start: fresh, end: to } });
       [old, fresh] = [from + length, to + length];
     }
+    this.#hunks = hunks;
     return hunks;
   }
 }

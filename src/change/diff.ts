@@ -1,7 +1,6 @@
+import { diffArrays } from "diff/lib/diff/array.js";
 import type { Span, TextFile } from "../text/text-file.ts";
 import type { Hunk } from "./change-set.ts";
-import { fingerprintsOf } from "./infer.ts";
-import { outermostMatchings } from "./shortest-edit.ts";
 
 export interface Diff {
   added: number;
@@ -25,21 +24,31 @@ const MAX_WHOLE_CHARS = 16_384;
 
 const sizeOf = ({ start, end }: Span) => end - start;
 
-/** Splits a replaced block around the lines that it kept. */
-function refine(before: TextFile, after: TextFile, { old, fresh }: Hunk): Hunk[] {
-  if (sizeOf(old) === 0 || sizeOf(fresh) === 0) return [{ old, fresh }];
-  const [matching] = outermostMatchings(fingerprintsOf(before, old), fingerprintsOf(after, fresh));
+/** Past this many inserted and deleted lines, or this time, all between a block's common start and end counts as changed. */
+const EFFORT = { maxEditLength: 2000, timeout: 1000 };
+
+/** Splits a replaced block around the lines that it kept. It is for showing, and proves nothing. */
+function refine(before: TextFile, after: TextFile, block: Hunk): Hunk[] {
+  const [old, fresh] = [{ ...block.old }, { ...block.fresh }];
+  const isOpen = () => sizeOf(old) > 0 && sizeOf(fresh) > 0;
+  const isSame = (x: number, y: number) => before.sameContent(x, after, y) && before.ending(x) === after.ending(y);
+  while (isOpen() && isSame(old.start, fresh.start)) [old.start, fresh.start] = [old.start + 1, fresh.start + 1];
+  while (isOpen() && isSame(old.end - 1, fresh.end - 1)) [old.end, fresh.end] = [old.end - 1, fresh.end - 1];
+  const keysOf = (file: TextFile, span: Span) =>
+    Array.from({ length: sizeOf(span) }, (_, offset) => file.fingerprint(span.start + offset));
+  const parts = isOpen() ? diffArrays(keysOf(before, old), keysOf(after, fresh), EFFORT) : undefined;
+
   const hunks: Hunk[] = [];
-  let [from, to] = [old.start, fresh.start];
+  let [from, to, x, y] = [old.start, fresh.start, old.start, fresh.start];
   const closeAt = (oldEnd: number, freshEnd: number) => {
     if (oldEnd > from || freshEnd > to)
       hunks.push({ old: { start: from, end: oldEnd }, fresh: { start: to, end: freshEnd } });
     [from, to] = [oldEnd + 1, freshEnd + 1];
   };
-  matching.forEach((match, offset) => {
-    const [x, y] = [old.start + offset, fresh.start + match];
-    if (match !== -1 && before.sameContent(x, after, y) && before.ending(x) === after.ending(y)) closeAt(x, y);
-  });
+  for (const { added, removed, count } of parts ?? []) {
+    for (let at = 0; !added && !removed && at < count; at++) if (isSame(x + at, y + at)) closeAt(x + at, y + at);
+    [x, y] = [added ? x : x + count, removed ? y : y + count];
+  }
   closeAt(old.end, fresh.end);
   return hunks;
 }
@@ -62,10 +71,6 @@ export function wholeBlocks(before: TextFile, after: TextFile, blocks: Hunk[]): 
     else joined.push({ old, fresh });
   }
   return joined;
-}
-
-export function hunksBetween(before: TextFile, after: TextFile): Hunk[] {
-  return refine(before, after, { old: { start: 0, end: before.lineCount }, fresh: { start: 0, end: after.lineCount } });
 }
 
 const isLong = (file: TextFile, index: number) => index >= 0 && file.start(index + 1) - file.start(index) > LONG_LINE;

@@ -13,6 +13,8 @@ export interface Splice extends Span {
   origin: "typed" | "replace" | "copied" | "spacing";
   /** For lines moved within the file, where they were: they keep their identity. */
   movedFrom?: number;
+  /** It brings lines that the model has not been shown. */
+  isUnseen?: boolean;
   /** The old lines that no other operation may change, where these are more than `start` to `end`. */
   claim?: Span;
 }

@@ -1,6 +1,7 @@
 // Sessions store these: add fields, never change them.
 import type { ChangeSetJson } from "../change/change-set.ts";
 import type { Stamp } from "../change/version.ts";
+import type { Span } from "../text/text-file.ts";
 
 /** Who gets a result. Another extension counts as a script. */
 export type Audience = "model" | "script";
@@ -22,8 +23,8 @@ export interface Question {
   anchors?: Anchor[];
   /** Ranges whose inside had changed. */
   ranges?: SpanJson[];
-  /** A write that would have lost outside changes. */
-  overwrite?: true;
+  /** The outside changes that a write would have lost. */
+  overwritten?: SpanJson[];
 }
 
 /** These lines of this version were delivered. */
@@ -35,6 +36,8 @@ export interface Delivered {
   to: Audience;
   /** A read or a refusal is a deliberate look. Search hits and an edit's result are a glimpse. */
   as: "read" | "refusal" | "glimpse";
+  /** They were only in the value of a call of the model, which no model is sent. */
+  unprinted?: true;
   /** The host cannot tell whether the next call was written before this arrived. */
   blind?: true;
   spans: SpanJson[];
@@ -63,6 +66,12 @@ export interface Changed {
   undoes?: string[];
   /** It is what the change before it did to a notebook's cells, and is taken back with that one. */
   derived?: true;
+  /** The new lines that the model knows without being shown them. */
+  typed?: SpanJson[];
+  /** The time of the latest delivery that the call's anchors prove to have arrived. */
+  basis?: number;
+  /** The places where an outside change altered only white space that means nothing. */
+  respaced?: [old: SpanJson, fresh: SpanJson][];
 }
 
 /** The model has seen rows of this file that no event tells of. */
@@ -71,7 +80,19 @@ export interface Untracked {
   key: string;
 }
 
-export type LedgerEvent = Delivered | Changed | Untracked;
+/** What happened after the time `from` and up to `to` is no longer in the model's context. */
+export interface Left {
+  type: "left";
+  from: number;
+  to: number;
+  /** A summary stands in its place, and may quote its anchors. */
+  summarised?: true;
+}
+
+export type LedgerEvent = Delivered | Changed | Untracked | Left;
+
+export const spanOf = ([start, length]: SpanJson): Span => ({ start, end: start + length });
+export const jsonOfSpan = ({ start, end }: Span): SpanJson => [start, end - start];
 
 /**
  * When a call was written, and by whom. The ledger's clock counts events, and this is its one invariant: a call is

@@ -1,26 +1,28 @@
 import { LRUCache } from "lru-cache";
 import { ABSENT, type Stamp } from "../change/version.ts";
-import type { Changed, LedgerEvent, Turn } from "./events.ts";
-import { FileRecord } from "./file-record.ts";
-import { Seen } from "./seen.ts";
+import type { Changed, LedgerEvent, Left, Turn } from "./events.ts";
+import { History } from "./history.ts";
+import { type Recall, Seen } from "./seen.ts";
 
-const DEFAULT_LIMITS = { maxFiles: 5000, maxRows: 500_000 };
+const DEFAULT_LIMITS = { maxFiles: 5000, maxRows: 5_000_000 };
 const MAX_OWN_CHANGES = 5000;
 
-/** What was delivered of each file, and what has changed since. It is a fold of events, so replay restores it. */
+/** What was delivered of each file, and what has changed since. It holds only events, so replay restores it. */
 export class Ledger {
   #clock = 0;
-  readonly #records: LRUCache<string, FileRecord>;
-  /** Files whose rows the model has seen, but of which we have no record. */
+  /** Asking leaves its order alone, since that is no event. */
+  readonly #histories: LRUCache<string, { history: History }>;
+  /** Files whose rows the model has seen, but of which we have no history. */
   readonly #untracked = new Set<string>();
   readonly #own: Changed[] = [];
+  readonly #left: Left[] = [];
 
   constructor({ maxFiles, maxRows } = DEFAULT_LIMITS) {
-    this.#records = new LRUCache({
+    this.#histories = new LRUCache({
       max: maxFiles,
       maxSize: maxRows,
-      sizeCalculation: ({ sightings }) => Math.min(maxRows, sightings.size + 1),
-      dispose: (_record, key, reason) => reason === "evict" && this.#untracked.add(key),
+      sizeCalculation: ({ history }) => Math.min(maxRows, history.size + 1),
+      dispose: (_history, key, reason) => reason === "evict" && this.#untracked.add(key),
     });
   }
 
@@ -34,40 +36,32 @@ export class Ledger {
   }
 
   latest(key: string): Stamp | undefined {
-    return this.#records.get(key)?.latest;
+    return this.#histories.peek(key)?.history.latest;
   }
 
-  asOf(turn: Turn, key: string): Seen {
-    return new Seen(this.#records.get(key) ?? this.#newRecord(key, ABSENT), turn);
+  asOf(turn: Turn, key: string, recall: Recall): Seen {
+    return new Seen(this.#historyOf(key, ABSENT), turn, this.#left, recall);
   }
 
-  /** `horizon` is the earliest `asOf` that a call of the model can still have, and `texts` are those of the rows. */
-  append(event: LedgerEvent, horizon = this.#clock, texts?: string[]): void {
-    const { key } = event;
+  append(event: LedgerEvent): void {
     const now = ++this.#clock;
+    if (event.type === "left") return void this.#left.push(event);
+    const { key } = event;
     if (event.type === "untracked") {
-      this.#records.delete(key);
-      this.#untracked.add(key);
-      return;
+      this.#histories.delete(key);
+      return void this.#untracked.add(key);
     }
     const first = event.type === "delivered" ? event.version : { id: event.changes.before[0], lineCount: 0 };
-    const record = this.#records.get(key) ?? this.#newRecord(key, first);
-    if (event.type === "delivered") record.deliver(event, now, horizon, texts);
-    else record.change(event, now);
+    const history = this.#historyOf(key, first);
+    if (event.type === "delivered") history.deliver(event, now);
+    else history.change(event, now);
     if (event.type === "changed" && event.by !== "outside" && !event.derived && this.#own.push(event) > MAX_OWN_CHANGES)
       this.#own.shift();
-    // The cache weighs an entry only when it is new to it.
-    this.#records.delete(key);
-    this.#records.set(key, record);
+    // The cache weighs a value only when it is new to it.
+    this.#histories.set(key, { history });
   }
 
-  forgetMaps(): void {
-    for (const record of this.#records.values()) record.mapShown = false;
-  }
-
-  #newRecord(key: string, latest: Stamp): FileRecord {
-    const record = new FileRecord(latest);
-    if (this.#untracked.has(key)) record.untrackedUntil = Infinity;
-    return record;
+  #historyOf(key: string, latest: Stamp): History {
+    return this.#histories.peek(key)?.history ?? new History(latest, this.#untracked.has(key) ? 0 : undefined);
   }
 }

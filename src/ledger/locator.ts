@@ -1,8 +1,10 @@
+import { commonSpans, hasLine, indexesOf, withoutSpans } from "../text/rows.ts";
 import type { Span, TextFile } from "../text/text-file.ts";
 import type { Anchor } from "./events.ts";
+import { isStep } from "./history.ts";
+import { anchorsWith, follow, type Meaning, meaningsOf, startsLike } from "./meanings.ts";
 import type { Policy } from "./policy.ts";
 import type { Seen } from "./seen.ts";
-import { fits, isGone, type Sighting } from "./sightings.ts";
 
 /** An anchor in a call. */
 export interface Reference extends Anchor {
@@ -14,21 +16,29 @@ export interface Reference extends Anchor {
   pin?: { index: number; at: number };
 }
 
-/** A reason to refuse, with the current lines that bear on it. */
+/** A reason to refuse. */
 export type Problem =
-  | { kind: "stale" | "unseen"; anchor: Reference; meanings: Sighting[]; places: number[] }
-  | { kind: "inside"; span: Span; places: number[] }
-  | { kind: "symbol"; name: string; unseen: boolean; places: number[] };
+  | { kind: "anchor"; anchor: Reference; meanings: Meaning[] }
+  | { kind: "inside"; span: Span; changed: Span[] }
+  | { kind: "symbol"; name: string; changed: Span[] };
 
-interface Finding {
-  /** Set if the anchor holds. */
-  index?: number;
-  meanings: Sighting[];
-  places: number[];
+const timeOf = (reading: Meaning[]) => Math.max(...reading.map(({ at }) => at));
+const sureTimeOf = (reading: Meaning[]) => timeOf(reading.filter(({ isSure }) => isSure));
+
+/** Of the ways to read an anchor or a range, an outdated one yields to one that was shown later. */
+function standing(readings: Meaning[][]): Meaning[][] {
+  const isCurrent = (reading: Meaning[]) => !reading.some(({ isOutdated }) => isOutdated);
+  const latest = Math.max(0, ...readings.filter(isCurrent).map(sureTimeOf));
+  return readings.filter((reading) => isCurrent(reading) || timeOf(reading) >= latest);
 }
 
-/** How far to look for the lines to show for an anchor that we have no record of. */
-const SEARCH_RADIUS = 200;
+/** Ends that were shown in one version go together, unless one of them has been shown for another line since. */
+function pairs(firsts: Meaning[], lasts: Meaning[]): Meaning[][] {
+  const all = firsts.flatMap((first) => lasts.map((last) => [first, last]));
+  const isTogether = ([first, last]: Meaning[]) => first?.version === last?.version;
+  const latest = all.filter(isTogether).reduce((time, pair) => Math.max(time, timeOf(pair)), -1);
+  return all.filter((pair) => isTogether(pair) || timeOf(pair) > latest);
+}
 
 /** Turns the anchors of one call into lines of one version, and gathers every reason why that cannot be done. */
 export class Locator {
@@ -39,6 +49,8 @@ export class Locator {
   readonly ranges: { span: Span; whole: boolean }[] = [];
   /** Anchors that hold, and their lines. */
   readonly located = new Map<Reference, number>();
+  /** See `Changed`. */
+  basis = 0;
   readonly #policy: Policy;
   #counts: Map<string, number> | undefined;
 
@@ -49,145 +61,146 @@ export class Locator {
   }
 
   line(anchor: Reference): number | undefined {
-    return this.#find(anchor).index;
+    return this.#decide(anchor, standing(this.#meanings(anchor).map((one) => [one])).flat());
   }
 
   /** Gives "reversed" for ends that are in the wrong order as they were written. */
   span(start: Reference, end: Reference): Span | "reversed" | undefined {
-    const first = this.#find(start);
-    const last = end === start ? first : this.#find(end);
-    const inOrder = first.index !== undefined && last.index !== undefined && first.index <= last.index;
+    if (start === end) {
+      const index = this.line(start);
+      return index === undefined ? undefined : { start: index, end: index + 1 };
+    }
+    const [starts, ends] = [this.#meanings(start), this.#meanings(end)];
+    const readings = end.isEnd ? [] : standing(pairs(starts, ends));
+    const [firsts = [], lasts = []] = [starts, ends].map((all, side) =>
+      readings.length > 0
+        ? all.filter((one) => readings.some((reading) => reading[side] === one))
+        : standing(all.map((one) => [one])).flat(),
+    );
+    const [first, last] = [this.#decide(start, firsts), this.#decide(end, lasts)];
+    const inOrder = first !== undefined && last !== undefined && first <= last;
     if (start.line > end.line && !end.isEnd && !inOrder) return "reversed";
-    const places = [...first.places, ...last.places];
+    const places = [...this.placesOf(start, firsts), ...this.placesOf(end, lasts)];
     const span = { start: Math.min(...places), end: Math.max(...places) + 1 };
-    // An anchor that was merely shown again may be quoted from the older view. One that did not exist before is proof.
-    const shownAt = [first, last].map(({ meanings }) => meanings[0]?.shownAt ?? 0);
-    const disturbed = this.seen.disturbed(span, Math.max(...shownAt));
-    // Ends that are not as far apart as their numbers come from no later look at the range, whatever that showed.
-    const isOutdated = () =>
-      end.line - start.line !== span.end - span.start - 1 && this.seen.wasResized(span, Math.min(...shownAt));
-    if (inOrder && disturbed.length === 0 && !isOutdated()) return span;
-    if (first === last) return undefined;
-    if (disturbed.length > 0 || (first.index !== undefined && last.index !== undefined))
-      this.problems.push({ kind: "inside", span, places: changedAmong(disturbed) });
-    this.ranges.push({ span, whole: first.meanings.length === 0 || last.meanings.length === 0 });
+    const changed = this.#changedWithin(span, [starts, ...(end.isEnd ? [] : [ends])], [first, last]);
+    if (inOrder && changed.length === 0) return span;
+    if (changed.length > 0 || (first !== undefined && last !== undefined))
+      this.problems.push({ kind: "inside", span, changed });
+    this.ranges.push({ span, whole: [starts, ends].some((all) => !all.some(({ permits }) => permits)) });
     return undefined;
   }
 
   /** A symbol is named afresh, so our own earlier edits of it are no obstacle. Outside changes are. */
   symbol(name: string, span: Span): Span | undefined {
     if (!this.#policy.remembers) return span;
-    const ends = [span.start, span.end - 1];
-    const untrusted = ends.filter((index) => !this.seen.ofLine(index).some(({ fate }) => fate === "intact"));
-    const disturbed = this.seen.disturbed(span);
-    if (disturbed.length === 0 && untrusted.length === 0) return span;
-    const unseen = disturbed.length === 0 && ends.some((index) => this.seen.ofLine(index).length === 0);
-    const places = unseen ? [] : [...untrusted, ...changedAmong(disturbed)];
-    this.problems.push({ kind: "symbol", name, unseen, places });
+    const changed = commonSpans([span], this.seen.missed);
+    if (changed.length === 0 && [span.start, span.end - 1].every((index) => hasLine(this.seen.known, index)))
+      return span;
+    this.problems.push({ kind: "symbol", name, changed });
     this.ranges.push({ span, whole: true });
     return undefined;
   }
 
   /** Whether `anchor` is, or ever was, one of this file's. */
   knows(anchor: Anchor): boolean {
-    return this.#fitsAt(anchor, anchor.line - 1) || this.seen.meanings(anchor, this.file).length > 0;
+    return this.fitsAt(anchor, anchor.line - 1) || meaningsOf(anchor, this.seen, this.file).length > 0;
   }
 
   /** The anchors of the shown lines that have this hash and start like this. */
   withHash(hash: string, start: string): Anchor[] {
-    const byLine = new Map<number | undefined, Anchor>();
-    for (const line of this.seen.numbersOf(hash)) {
-      for (const { places } of this.seen.meanings({ line, hash }, this.file).filter((one) => !isGone(one)))
-        if (this.#fitsAt({ line, ...(start && { start }) }, places[0] ?? 0)) byLine.set(places[0], { line, hash });
-    }
+    const byLine = new Map<number, Anchor>();
+    for (const anchor of anchorsWith(hash, this.seen))
+      for (const { fate, index } of meaningsOf(anchor, this.seen, this.file))
+        if (fate === "kept" && this.file.text(index).trimStart().startsWith(start)) byLine.set(index, anchor);
     return [...byLine.values()];
   }
 
-  #fitsAt(anchor: Anchor, index: number): boolean {
+  fitsAt(anchor: Anchor, index: number): boolean {
     const { file } = this;
     if (index < 0 || index >= file.lineCount) return false;
-    return anchor.hash === undefined
-      ? fits({ hash: undefined, text: file.text(index) }, anchor)
-      : file.hash(index) === anchor.hash;
+    return anchor.hash === undefined ? startsLike(file.text(index), anchor) : file.hash(index) === anchor.hash;
+  }
+
+  /** Where the lines are or stood that an anchor may mean. */
+  placesOf({ line }: Anchor, meanings: Meaning[]): number[] {
+    const places = meanings.length > 0 ? meanings.map(({ index }) => index) : [line - 1];
+    return [...new Set(places.map((index) => Math.max(0, Math.min(index, this.file.lineCount - 1))))];
+  }
+
+  /**
+   * What is new inside a range since its anchors first stood for its ends. They may be quoted from then, so a later
+   * showing helps only if a look has shown what is new as well.
+   */
+  #changedWithin(span: Span, sides: Meaning[][], indexes: (number | undefined)[]): Span[] {
+    const { seen } = this;
+    const versions = sides.map((all, side) => {
+      const own = all.filter(({ fate, index }) => fate === "kept" && index === indexes[side]);
+      const shown = own.filter(({ at }) => at > 0);
+      return (shown.length > 0 ? shown : own.length > 0 ? own : all).map(({ version }) => version);
+    });
+    if (!this.#policy.remembers || versions.some((all) => all.length === 0)) return [];
+    const earliest = Math.max(...versions.map((all) => Math.min(...all)));
+    const latest = Math.min(...versions.map((all) => Math.max(...all)));
+    const changed = seen.changedWithin(span, earliest);
+    const isShownAgain = changed.length > 0 && seen.changedWithin(span, latest).length === 0;
+    const unseen = isShownAgain ? withoutSpans(changed, seen.lookedAt(latest)) : changed;
+    return unseen.length > 0 ? unseen : commonSpans([{ ...span, start: span.start + 1 }], seen.missed);
   }
 
   #isUnique(index: number): boolean {
+    const { file } = this;
     if (!this.#counts) {
+      const texts = indexesOf({ start: 0, end: file.lineCount }).map((at) => file.text(at).trim());
       this.#counts = new Map();
-      for (let at = 0; at < this.file.lineCount; at++) {
-        const text = this.file.text(at).trim();
-        this.#counts.set(text, (this.#counts.get(text) ?? 0) + 1);
-      }
+      for (const text of texts) this.#counts.set(text, (this.#counts.get(text) ?? 0) + 1);
     }
-    return this.#counts.get(this.file.text(index).trim()) === 1;
+    return this.#counts.get(file.text(index).trim()) === 1;
   }
 
-  #lineAt(index: number, fate: Sighting["fate"], shownAt: number): Sighting {
-    return { hash: undefined, text: undefined, audience: this.seen.turn.audience, fate, shownAt, places: [index] };
+  /** The line that stood at `index` at that time. */
+  #lineAt(index: number, time = Infinity): Meaning {
+    const { entries, history } = this.seen;
+    const next = entries.findIndex((entry) => isStep(entry) && entry.at > time);
+    const version = entries[next]?.version ?? history.version;
+    return {
+      ...follow(this.seen, (next === -1 ? entries.length : next) - 1, index),
+      at: 0,
+      version,
+      isSure: false,
+      permits: true,
+    };
   }
 
-  /** A number may also come from a compiler or from `grep -n`: it can mean the line that bears it, or bore it when the call was written. */
-  #bearers(anchor: Anchor, delivered: Sighting[]): { shown: Sighting[]; unshown: number[] } {
-    const then = this.seen.since(this.seen.turn.asOf, anchor.line - 1);
-    const indexes = new Set([anchor.line - 1, ...(then && !isGone(then) ? then.places : [])]);
-    const bearers = { shown: [] as Sighting[], unshown: [] as number[] };
-    for (const index of indexes) {
-      const isDelivered = delivered.some(({ fate, places }) => fate === "intact" && places[0] === index);
-      if (isDelivered || !this.#fitsAt(anchor, index)) continue;
-      const sightings = this.seen.ofLine(index);
-      const sighting = sightings.find(({ fate }) => fate === "intact") ?? sightings[0];
-      const isProven = () => anchor.start?.trimEnd() === this.file.text(index).trim() && this.#isUnique(index);
-      if (sighting?.fate !== "intact" && isProven()) bearers.shown.push(this.#lineAt(index, "intact", 0));
-      else if (sighting) bearers.shown.push({ ...sighting, places: [index] });
-      else bearers.unshown.push(index);
-    }
-    return bearers;
-  }
-
-  #find(anchor: Reference): Finding {
+  #meanings(anchor: Reference): Meaning[] {
     const { seen, file } = this;
-    const { pin } = anchor;
     const here = anchor.line - 1;
-    if (anchor.isEnd) return { index: file.lineCount - 1, meanings: [], places: [Math.max(0, file.lineCount - 1)] };
-    const isRemembered = this.#policy.remembers && !pin;
-    const meanings = isRemembered ? seen.meanings(anchor, file) : [];
-    if (pin) meanings.push(seen.since(pin.at, pin.index) ?? this.#lineAt(pin.index, "intact", pin.at));
-    else if (!isRemembered && this.#fitsAt(anchor, here)) meanings.push(this.#lineAt(here, "intact", 0));
-    const { shown = [], unshown = [] } =
-      isRemembered && anchor.hash === undefined ? this.#bearers(anchor, meanings) : {};
-    meanings.push(...shown);
+    if (anchor.isEnd) return [this.#lineAt(file.lineCount - 1)];
+    if (anchor.pin) return [this.#lineAt(anchor.pin.index, anchor.pin.at)];
+    if (!this.#policy.remembers) return this.fitsAt(anchor, here) ? [this.#lineAt(here)] : [];
+    const shown = meaningsOf(anchor, seen, file);
+    if (anchor.hash !== undefined) return shown;
+    // A number may also come from a compiler or from `grep -n`: it can mean the line that bears it, or bore it when the call was written.
+    const bearers = [this.#lineAt(here, seen.turn.asOf), this.#lineAt(here)]
+      .filter(({ fate, index }) => fate === "kept" && this.fitsAt(anchor, index))
+      .map((bearer) => {
+        const isQuoted = () => anchor.start === file.text(bearer.index).trim() && this.#isUnique(bearer.index);
+        return { ...bearer, permits: hasLine(seen.known, bearer.index) || isQuoted() };
+      });
+    return [...shown, ...bearers];
+  }
 
-    const index = meanings[0]?.places[0];
+  #decide(anchor: Reference, meanings: Meaning[]): number | undefined {
+    const [{ index, at } = { index: -1, at: 0 }] = meanings;
+    const isGiven = anchor.isEnd || anchor.pin || !this.#policy.remembers;
     const holds =
-      index !== undefined &&
-      unshown.length === 0 &&
-      meanings.every(({ fate, places }) => fate === "intact" && places[0] === index) &&
-      (this.#policy.lenient || index === here) &&
+      meanings.some(({ permits }) => permits) &&
+      meanings.every((one) => one.fate === "kept" && one.index === index) &&
+      (this.#policy.lenient || index === anchor.line - 1) &&
       // An anchor from before our record began may mean a twin.
-      !(isRemembered && seen.isUntracked && !(anchor.hash !== undefined && this.#isUnique(index)));
-    if (holds) {
-      this.located.set(anchor, index);
-      return { index, meanings, places: [index] };
-    }
-    if (index !== undefined) meanings.push(...unshown.map((at) => this.#lineAt(at, "intact", 0)));
-    const indexes = index === undefined ? this.#lookAlikes(anchor) : meanings.flatMap(({ places }) => places);
-    const places = [...new Set(indexes.map((at) => Math.max(0, Math.min(at, file.lineCount - 1))))];
-    this.problems.push({ kind: index === undefined ? "unseen" : "stale", anchor, meanings, places });
-    return { meanings, places };
+      (isGiven || !this.seen.isUntracked || (anchor.hash !== undefined && this.#isUnique(index)));
+    if (!holds) return void this.problems.push({ kind: "anchor", anchor, meanings });
+    this.located.set(anchor, index);
+    this.basis = Math.max(this.basis, at);
+    return index;
   }
-
-  /** The anchor's line and, if that does not fit it, the nearest line that does. For showing only. */
-  #lookAlikes(anchor: Anchor): number[] {
-    const index = anchor.line - 1;
-    for (let distance = 0; distance <= SEARCH_RADIUS; distance++) {
-      const twin = [index + distance, index - distance].find((at) => this.#fitsAt(anchor, at));
-      if (twin !== undefined) return [index, twin];
-    }
-    return [index];
-  }
-}
-
-/** A run of new seams ends at the first line that is as it was. A lone seam is where lines were removed. */
-function changedAmong(seams: number[]): number[] {
-  return seams.filter((seam, at) => seams[at + 1] === seam + 1 || seams[at - 1] !== seam - 1);
 }

@@ -1,154 +1,212 @@
+import { ChangeSet } from "../change/change-set.ts";
+import { commonSpans, hasLine, mergeSpans, spansOf, withoutSpans } from "../text/rows.ts";
 import type { Span, TextFile } from "../text/text-file.ts";
-import type { Anchor, Turn } from "./events.ts";
-import type { FileRecord } from "./file-record.ts";
-import type { NewSeams } from "./seams.ts";
-import { fits, follow, isGone, reaches, type Sighting } from "./sightings.ts";
+import { type Left, spanOf, type Turn } from "./events.ts";
+import { type Entry, type History, isStep, type Step, type View } from "./history.ts";
 
-/** What the writer of one call can know of one file. It only reads the record. */
+/** Gives the content of a version of the file, if it is still kept. */
+export type Recall = (id: string) => TextFile | undefined;
+
+/** The lines that a change brought in, and the line next to each place where it only removed some. */
+function touchedBy({ changes, event }: Step): Span[] {
+  const last = changes.after.lineCount - 1;
+  const respaced = new Set(event.respaced?.map(([[start]]) => start));
+  return changes
+    .hunks()
+    .filter(({ old }) => !respaced.has(old.start))
+    .map(({ fresh: { start, end } }) => ({
+      start: Math.min(start, last),
+      end: Math.max(end, Math.min(start, last) + 1),
+    }));
+}
+
+const toldBy = ({ spans, event: { asked } }: View) =>
+  asked?.overwritten ? mergeSpans([...spans, ...asked.overwritten.map(spanOf)]) : spans;
+
+/** Which lines of one file the writer of one call can know. All spans are of the present version. */
 export class Seen {
   readonly turn: Turn;
-  readonly #record: FileRecord;
-  #byPlace: Map<number, Sighting[]> | undefined;
+  readonly history: History;
+  readonly recall: Recall;
+  /** Every change, and the deliveries that came before the call was written. */
+  readonly entries: Entry[];
+  readonly views: View[];
+  readonly #left: readonly Left[];
+  readonly #provenAt: number;
+  #known: Span[] | undefined;
+  #inContext: Span[] | undefined;
+  #missed: Span[] | undefined;
 
-  constructor(record: FileRecord, turn: Turn) {
-    this.#record = record;
-    this.turn = turn;
+  constructor(history: History, turn: Turn, left: readonly Left[], recall: Recall) {
+    [this.history, this.turn, this.#left, this.recall] = [history, turn, left, recall];
+    this.entries = history.entries.filter((entry) => isStep(entry) || entry.at <= turn.asOf);
+    this.views = this.entries.filter((entry): entry is View => !isStep(entry));
+    this.#provenAt = this.entries.reduce((at, entry) => Math.max(at, (isStep(entry) && entry.event.basis) || 0), 0);
   }
 
   get isEmpty(): boolean {
-    return this.#record.sightings.size === 0;
+    return !this.entries.some((entry) => (isStep(entry) ? entry.event.typed : entry.spans.length > 0));
   }
 
   get hasClippedLines(): boolean {
-    return this.#record.hasClippedLines;
+    return this.views.some(({ event }) => event.parts);
   }
 
   get mapShown(): boolean {
-    return this.#record.mapShown;
+    const since = this.#since(({ event }) => event.by !== "edit");
+    return since.some(
+      (view) => view.event.to === "model" && view.event.symbols?.includes("*") && !this.hasLeft(view, true),
+    );
   }
 
-  /** Whether the caller may hold anchors of this file that we know nothing of. */
+  /** Whether the caller may hold anchors of this file that we know nothing of. A refusal or a whole read ends that. */
   get isUntracked(): boolean {
-    return this.turn.audience === "model" && (this.#record.untrackedUntil ?? 0) > this.turn.asOf;
+    const { untrackedAt } = this.history;
+    const isEnd = ({ at, event: { to, asked, blind, as, hashes, version } }: View) =>
+      at > (untrackedAt ?? 0) &&
+      to === "model" &&
+      (asked?.anchors?.length || (as === "read" && !blind && hashes.length === 3 * version.lineCount));
+    return this.turn.audience === "model" && untrackedAt !== undefined && !this.views.some(isEnd);
   }
 
   /** Whether we have changed the file since the caller last read it. */
   get awaitsRead(): boolean {
-    return (this.#record.readAgainAt ?? Infinity) > this.turn.asOf;
+    const isOurs = ({ event }: Step) => event.by !== "outside";
+    const isRead = ({ event, spans }: View) =>
+      event.as === "read" && (spans.length > 0 || event.version.lineCount === 0);
+    return this.entries.some((entry) => isStep(entry) && isOurs(entry)) && !this.#since(isOurs).some(isRead);
   }
 
-  /** Whether a symbol's lines were listed since lines last shifted. */
-  hasListed(name: string): boolean {
-    const listed = this.#record.listedSinceShift;
-    return !listed || listed.has("*") || listed.has(name);
+  /** What the model is sent also counts for the scripts that it writes, but not the other way round. */
+  reaches({ event }: View): boolean {
+    return event.to === "model" || this.turn.audience === "script";
   }
 
-  /** The delivered lines that `anchor` can mean, the oldest first. One line may stand several times. */
-  meanings(anchor: Anchor, file: TextFile): Sighting[] {
-    const fitsNow = (sighting: Sighting) => {
-      // After a resume only the file knows the text.
-      const isThere = anchor.hash === undefined && sighting.text === undefined && !isGone(sighting);
-      return fits(isThere ? { hash: sighting.hash, text: file.text(sighting.places[0] ?? 0) } : sighting, anchor);
-    };
-    // A line whose text is lost fits every anchor. That may keep a meaning open, but must not end one.
-    const takesPlaceOf = ({ hash }: Sighting, by: Sighting) =>
-      anchor.start !== undefined && by.text === undefined && isGone(by) ? by.hash === hash && fitsNow(by) : fitsNow(by);
-    return this.#record.sightings
-      .under(anchor.line)
-      .filter((sighting) => sighting.shownAt <= this.turn.asOf && fitsNow(sighting))
-      .filter((old) => !old.settled?.some((one) => reaches(one, this.turn) && takesPlaceOf(old, one.by)));
+  /** Whether the call cannot have been written without this delivery. */
+  isSure(view: View): boolean {
+    return this.reaches(view) && (!view.event.blind || view.at <= this.#provenAt);
   }
 
-  /** The sightings, under any number, of the line that is now at `index`. */
-  ofLine(index: number): Sighting[] {
-    if (!this.#byPlace) {
-      const byPlace = new Map<number, Sighting[]>();
-      this.#record.sightings.visit((sighting) => {
-        if (isGone(sighting) || sighting.shownAt > this.turn.asOf) return;
-        for (const place of sighting.places) byPlace.get(place)?.push(sighting) ?? byPlace.set(place, [sighting]);
-      });
-      this.#byPlace = byPlace;
-    }
-    return this.#byPlace.get(index) ?? [];
+  hasLeft({ at }: Entry, orSummarised = false): boolean {
+    const holds = ({ from, to, summarised }: Left) => from < at && at <= to && (orSummarised || !summarised);
+    return this.turn.audience === "model" && this.#left.some(holds);
   }
 
-  /** The numbers under which a line with this hash was delivered. */
-  numbersOf(hash: string): number[] {
-    const numbers = new Set<number>();
-    this.#record.sightings.visit((sighting, line) => {
-      if (sighting.hash === hash && sighting.shownAt <= this.turn.asOf) numbers.add(line);
+  /** Whether a symbol's range was listed: ever, or since lines last shifted. */
+  hasListed(name: string, when: "ever" | "since a shift"): boolean {
+    const isShift = ({ changes }: Step) => when !== "ever" && changes.shiftsLines;
+    if (when !== "ever" && !this.entries.some((entry) => isStep(entry) && isShift(entry))) return true;
+    return this.#since(isShift).some((view) => view.event.symbols?.some((one) => one === "*" || one === name));
+  }
+
+  /** The lines that anyone was given, or that the model typed. */
+  get known(): Span[] {
+    this.#known ??= this.#lines((entry) => !this.hasLeft(entry) && (isStep(entry) || !this.isAside(entry)));
+    return this.#known;
+  }
+
+  /** The lines that stand in the model's own context. */
+  get inContext(): Span[] {
+    this.#inContext ??= this.#lines((entry) => !this.hasLeft(entry, true) && (isStep(entry) || this.reaches(entry)));
+    return this.#inContext;
+  }
+
+  /** Rows that the caller cannot have been sent. */
+  isAside({ event }: View): boolean {
+    return event.unprinted === true && this.turn.audience === "model";
+  }
+
+  /** Where others have changed the file since the caller first saw it, and it has not looked since. */
+  get missed(): Span[] {
+    let wasSeen = false;
+    this.#missed ??= this.#follow((spans, entry) => {
+      wasSeen ||= !isStep(entry) || entry.event.by === "write";
+      if (!isStep(entry)) return this.reaches(entry) ? withoutSpans(spans, toldBy(entry)) : spans;
+      return wasSeen && entry.event.by === "outside" ? [...spans, ...touchedBy(entry)] : spans;
+    }, "any");
+    return this.#missed;
+  }
+
+  /** The lines that a look at this or a later version has surely shown, or that a refusal has asked about. */
+  lookedAt(version: number): Span[] {
+    return this.#follow((spans, entry) => {
+      if (isStep(entry) || entry.version < version || entry.event.as === "glimpse") return spans;
+      const asked = this.reaches(entry) ? (entry.event.asked?.ranges?.map(spanOf) ?? []) : [];
+      return [...spans, ...asked, ...(this.isSure(entry) ? entry.spans : [])];
     });
-    return [...numbers];
   }
 
-  wasOnlyClipped(index: number): boolean {
-    const sightings = this.hasClippedLines ? this.ofLine(index) : [];
-    return sightings.length > 0 && sightings.every(({ shownChars }) => Number.isFinite(shownChars));
-  }
-
-  /** What became of the line that was at `index` at `time`, or undefined if no change has come since. */
-  since(time: number, index: number): Sighting | undefined {
-    const { recent } = this.#record;
-    const later = recent.filter(({ at }) => at > time);
-    if (later.length === 0) return undefined;
-    const { audience } = this.turn;
-    const line: Sighting = {
-      hash: undefined,
-      text: undefined,
-      shownAt: time,
-      audience,
-      fate: "intact",
-      places: [index],
-    };
-    if (this.#record.forgottenUpTo > time) return { ...line, fate: "changed" };
-    for (const { changes, event } of later) follow(line, changes, event);
-    return line;
-  }
-
-  /**
-   * The new seams inside `span` that the caller may not know of. Its anchors prove that it has seen all up to
-   * `provenAt`. With no anchors, our own changes are no obstacle, and any delivery counts as seen.
-   */
-  disturbed({ start, end }: Span, provenAt = Infinity): number[] {
-    const isKnown = ({ madeAt, outsideFrom, viewings }: NewSeams) =>
-      (outsideFrom === undefined && madeAt <= provenAt) ||
-      viewings.some((viewing) => reaches(viewing, this.turn) && (viewing.sure || viewing.at <= provenAt));
-    const found = new Set<number>();
-    for (const seams of end - start > 1 ? this.#record.seams.all : []) {
-      if (seams.end <= start + 1 || seams.start >= end || isKnown(seams)) continue;
-      for (let seam = Math.max(seams.start, start + 1); seam < Math.min(seams.end, end); seam++) found.add(seam);
+  /** Of these lines, those of which only a part was ever shown. */
+  clippedAmong(spans: Span[]): number[] {
+    if (!this.hasClippedLines) return [];
+    const partsOf = (view: View) => spansOf(view.event.parts?.map(({ line }) => line - 1) ?? []);
+    const shown = new Map<number, number>();
+    for (const view of this.views) {
+      for (const { line, from, to = Infinity } of view.event.parts ?? []) {
+        const [now] = this.#follow((own, entry) => (entry === view ? spansOf([line - 1]) : own));
+        const before = shown.get(now?.start ?? -1) ?? 0;
+        if (now) shown.set(now.start, from <= before ? Math.max(before, to) : before);
+      }
     }
-    return [...found].sort((a, b) => a - b);
+    const whole = this.#follow((own, entry) => [
+      ...own,
+      ...(isStep(entry) ? (entry.event.typed?.map(spanOf) ?? []) : withoutSpans(entry.spans, partsOf(entry))),
+    ]);
+    const candidates = withoutSpans(spans, whole);
+    return [...shown].flatMap(([index, chars]) => (chars < Infinity && hasLine(candidates, index) ? index : []));
   }
 
-  /** Whether the first and last lines of `span` may have been at another distance since `time`. */
-  wasResized({ start, end }: Span, time: number): boolean {
-    let ends = [start, end - 1];
-    for (const { changes } of this.#record.recent.filter(({ at }) => at > time).reverse()) {
-      const back = changes.invert();
-      const earlier = ends.map((index) => back.map(index));
-      // One of them came with this change, so no range from before it is meant.
-      if (earlier.some(({ fate }) => fate === "gone")) return false;
-      if (earlier.some(({ fate }) => fate === "unsure")) return true;
-      ends = earlier.flatMap(({ places }) => places);
-      if ((ends[1] ?? 0) - (ends[0] ?? 0) !== end - 1 - start) return true;
+  /** The lines of `span` that are new since that version, and those that have come to follow another old line. */
+  changedWithin(span: Span, version: number): Span[] {
+    let [back, reached] = [ChangeSet.keeping(this.history.latest, span), this.history.version];
+    for (let at = this.entries.length - 1; at >= 0 && reached > version; at--) {
+      const step = this.entries[at] as Entry;
+      if (!isStep(step) || step.version >= reached) continue;
+      const isUndone = step.restores && step.restores.version >= version;
+      if (!isUndone) back = back.compose(step.changes.invert());
+      reached = (isUndone ? step.restores?.version : undefined) ?? step.version;
     }
-    return this.#record.forgottenUpTo > time;
+    const old = back.kept.map(({ from, length }) => ({ start: from, end: from + length }));
+    const joints = old.flatMap(({ start }, at) => (start === old[at - 1]?.end ? start : []));
+    return mergeSpans([...withoutSpans([span], old), ...spansOf(joints)]);
   }
 
-  /** The lines that our own changes brought in. */
-  typedSpans(): Span[] {
-    const own = this.#record.seams.all.filter(({ outsideFrom }) => outsideFrom === undefined);
-    return own.map(({ start, end }) => ({ start, end: end - 1 }));
+  /** The deliveries since the last change of a kind. */
+  #since(isLast: (step: Step) => boolean): View[] {
+    const last = this.entries.findLast((entry) => isStep(entry) && isLast(entry));
+    return this.views.filter(({ version }) => version > (last?.version ?? -1));
   }
 
-  /** The id of the version before the outside changes that the caller has not been shown, if there are any. */
-  missedVersion(): string | undefined {
-    const toldAt = this.#record.toldAt <= this.turn.asOf ? this.#record.toldAt : 0;
-    const missed = this.#record.seams.all.filter(
-      ({ outsideFrom, madeAt, viewings }) =>
-        outsideFrom !== undefined && madeAt > toldAt && !viewings.some((viewing) => reaches(viewing, this.turn)),
-    );
-    return missed.sort((a, b) => a.madeAt - b.madeAt)[0]?.outsideFrom;
+  #lines(counts: (entry: Entry) => boolean): Span[] {
+    return this.#follow((spans, entry) => {
+      if (!counts(entry)) return spans;
+      return [...spans, ...(isStep(entry) ? (entry.event.typed?.map(spanOf) ?? []) : toldBy(entry))];
+    });
+  }
+
+  /** Carries a set of lines to the present, with an `update` at each entry. A respaced place inherits from all or any of its old lines. */
+  #follow(update: (spans: Span[], entry: Entry) => Span[], inherits: "all" | "any" = "all"): Span[] {
+    const before = new Map<Step | undefined, Span[]>();
+    let spans: Span[] = [];
+    for (const entry of this.entries) {
+      if (isStep(entry)) {
+        const old = spans;
+        const kept = old.flatMap((span) => entry.changes.keptWithin(span));
+        const respaced = entry.event.respaced?.filter(([from]) =>
+          inherits === "all"
+            ? withoutSpans([spanOf(from)], old).length === 0
+            : commonSpans([spanOf(from)], old).length > 0,
+        );
+        spans = mergeSpans([
+          ...kept.map(({ to, length }) => ({ start: to, end: to + length })),
+          ...(respaced?.map(([, to]) => spanOf(to)) ?? []),
+          ...(before.get(entry.restores) ?? []),
+        ]);
+        before.set(entry, old);
+      }
+      const updated = update(spans, entry);
+      if (updated !== spans) spans = mergeSpans(updated);
+    }
+    return spans;
   }
 }

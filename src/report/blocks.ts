@@ -1,4 +1,4 @@
-import { ToolError } from "../base/tool-error.ts";
+import { type ErrorCode, ToolError } from "../base/tool-error.ts";
 import type { Version } from "../change/version.ts";
 import type { Delivered, Question } from "../ledger/events.ts";
 import type { FilePath } from "../text/paths.ts";
@@ -64,6 +64,18 @@ export interface WarningBlock extends Warning {
   kind: "warning";
 }
 
+/** A warning that refuses a change, until a retry overrules it. */
+export interface Objection extends WarningBlock {
+  /** Scripts and the command line compute their text, so most objections only warn them. */
+  stops: "model" | "all";
+  /** What to do instead. */
+  advice: string;
+  error?: ErrorCode;
+  shows?: Block[];
+  /** Once overruled, it only warns. */
+  once?: true;
+}
+
 /** A note that depends on what fitted. It must name whatever was cut from the blocks that it is `about`. */
 export interface TallyBlock {
   kind: "tally";
@@ -84,14 +96,23 @@ export interface Delivery {
 
 export const note = (text: string): NoteBlock => ({ kind: "note", text });
 export const warning = (code: string, message: string): WarningBlock => ({ kind: "warning", code, message });
+export const objection = (code: string, message: string, advice: string): Objection => ({
+  ...warning(code, message),
+  stops: "model",
+  advice,
+});
 
 /** A failure that shows more than its cause. */
 export class Refusal extends ToolError {
   readonly blocks: Block[];
 
-  constructor(code: ToolError["code"], cause: string, blocks: Block[], hint?: string) {
-    super(code, cause, { hint });
+  constructor(code: ErrorCode, cause: string, blocks: Block[], hint?: string, details?: ToolError["details"]) {
+    super(code, cause, { hint, details });
     this.blocks = blocks;
+  }
+
+  says(text: string): boolean {
+    return this.message === text || this.blocks.some((block) => block.kind === "note" && block.text === text);
   }
 
   /** One refusal for several reasons. The first gives the code and the hint. */

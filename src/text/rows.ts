@@ -96,6 +96,26 @@ export function mergeSpans(spans: Span[]): Span[] {
   return merged;
 }
 
+/** The parts of `spans` that lie in none of `others`. Both are sorted and apart. */
+export function withoutSpans(spans: Span[], others: Span[]): Span[] {
+  const parts: Span[] = [];
+  let at = 0;
+  for (let { start, end } of spans) {
+    while ((others[at]?.end ?? Infinity) <= start) at++;
+    for (let next = at, other = others[next]; other && other.start < end; other = others[++next]) {
+      if (other.start > start) parts.push({ start, end: other.start });
+      start = other.end;
+    }
+    if (start < end) parts.push({ start, end });
+  }
+  return parts;
+}
+
+/** The parts of `spans` that lie in one of `others`. Both are sorted and apart. */
+export const commonSpans = (spans: Span[], others: Span[]) => withoutSpans(spans, withoutSpans(spans, others));
+
+export const hasLine = (spans: Span[], index: number) => spans.some(({ start, end }) => start <= index && index < end);
+
 /** The spans that these line indexes make up. */
 export function spansOf(indexes: number[]): Span[] {
   return mergeSpans(indexes.map((start) => ({ start, end: start + 1 })));

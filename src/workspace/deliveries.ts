@@ -1,7 +1,7 @@
 // From what was printed to what the ledger is told.
 
 import type { Version } from "../change/version.ts";
-import type { Audience, Delivered, Question } from "../ledger/events.ts";
+import { type Audience, type Delivered, jsonOfSpan, type Question } from "../ledger/events.ts";
 import type { Block, Delivery, Source } from "../report/blocks.ts";
 import type { PrintedLine } from "../report/print.ts";
 import { ledgerKeyOf } from "../text/paths.ts";
@@ -44,7 +44,7 @@ export function parcelsOf(blocks: Block[], lines: PrintedLine[], delivery: Deliv
   );
 }
 
-export function recordParcel(workspace: Workspace, parcel: Parcel, to: Audience, horizon: number): void {
+export function recordParcel(workspace: Workspace, parcel: Parcel, to: Audience, unprinted = false): void {
   const { key, version, as, asked, symbols } = parcel;
   const rows = [...new Map(parcel.rows.map((row) => [row.line, row])).values()].sort((a, b) => a.line - b.line);
   const parts = rows.flatMap(({ line, part }) =>
@@ -56,17 +56,14 @@ export function recordParcel(workspace: Workspace, parcel: Parcel, to: Audience,
     version: { id: version.id, lineCount: version.lineCount },
     to,
     as,
+    ...(unprinted && { unprinted }),
     ...(workspace.options.blind && to === "model" && { blind: true }),
-    spans: spansOf(rows.map(({ line }) => line - 1)).map(({ start, end }) => [start, end - start]),
+    spans: spansOf(rows.map(({ line }) => line - 1)).map(jsonOfSpan),
     hashes: rows.map(({ hash }) => hash).join(""),
     ...(parts.length > 0 && { parts }),
     ...(asked && { asked }),
     ...(symbols && { symbols }),
   };
   workspace.versions.put(key, version);
-  workspace.record(
-    event,
-    horizon,
-    rows.map(({ raw }) => raw),
-  );
+  workspace.record(event);
 }

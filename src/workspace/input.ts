@@ -20,7 +20,11 @@ interface Place {
 interface Reading {
   /** Only the declared names and types count. */
   exact: boolean;
-  notes: Set<string>;
+  inert: string[];
+  /** What a note says of an argument. A change may yet be refused for it. */
+  fate: string;
+  /** A line for each argument that is ignored, and whether it is one that we do not know. */
+  notes: Map<string, boolean>;
   faults: ToolError[];
 }
 
@@ -92,14 +96,15 @@ function readFields(schema: Schema, given: Record<string, unknown>, { label, cod
     if (alias && (meant.get(alias.name) == null || (isBlank(meant.get(alias.name), field) && !isBlank(own))))
       meant.set(alias.name, own);
     else if (isBlank(own) || (alias && meant.get(alias.name) === own)) continue;
-    else if (alias) reading.notes.add(`${shown} was ignored, since ${alias.name} is given.`);
+    else if (alias) reading.notes.set(`${shown} ${reading.fate}, since ${alias.name} is given.`, true);
     else if (advice || (reading.exact && label))
       reading.faults.push(new ToolError(code, `${shown} is not an argument here.`, { hint: advice ?? schema.expects }));
     else {
       const declared = names.filter((one) => !fields[one]?.undeclared);
       const [near] = nearestNames(name, declared);
       const others = near ? `Did you mean ${near}?` : `There are ${declared.join(", ")}.`;
-      reading.notes.add(`${shown} is no argument, and was ignored. ${others}`);
+      const isInert = reading.inert.some((one) => isSameName(one, name));
+      reading.notes.set(`${shown} is no argument, and ${reading.fate}. ${others}`, !isInert);
     }
   }
 
@@ -151,16 +156,24 @@ export interface ReadInput {
   input: Record<string, unknown>;
   /** A line for each argument that was ignored. */
   notes: string[];
+  /** Those of the notes whose argument may have been meant to change what the call does. */
+  unknown: string[];
   fault: ToolError | undefined;
 }
 
 export function readInput(tool: ToolDeclaration, given: unknown, policy: Policy): ReadInput {
   const exact = tool.exacting === true && !policy.lenient;
-  const reading: Reading = { exact, notes: new Set(), faults: [] };
+  const fate = tool.effect === "looks" ? "was ignored" : "has no effect";
+  const reading: Reading = { exact, fate, inert: tool.inert ?? [], notes: new Map(), faults: [] };
   const fields = isRecord(given) ? given : {};
   const repaired = tool.repair && !exact ? tool.repair(fields) : fields;
-  const input = readFields(tool.input(policy), repaired, { label: "", code: "invalid-argument" }, reading);
-  const notes = [...reading.notes];
+  const [schema, { bulk = "" }] = [tool.input(policy), tool];
+  const mayLack =
+    bulk && repaired.retry && !Object.keys(repaired).some((name) => repaired[name] != null && nameFor(name, [bulk]));
+  const filled = mayLack ? { ...repaired, [bulk]: schema.fields?.[bulk]?.kind === "array" ? [] : "" } : repaired;
+  const input = readFields(schema, filled, { label: "", code: "invalid-argument" }, reading);
+  const isUnknown = (note: string) => reading.notes.get(note) === true;
+  const notes = [...reading.notes.keys()].sort((a, b) => Number(isUnknown(b)) - Number(isUnknown(a)));
   if (notes.length > MAX_NOTES) notes.splice(MAX_NOTES, Infinity, `${notes.length - MAX_NOTES} more were ignored.`);
-  return { input, notes, fault: reading.faults[0] };
+  return { input, notes, unknown: notes.filter(isUnknown), fault: reading.faults[0] };
 }

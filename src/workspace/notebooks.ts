@@ -1,8 +1,8 @@
 // A notebook has two forms, each with its own versions and its own record in the ledger: its JSON, and its cells.
 import { lazy } from "../base/lazy.ts";
-import { inferChanges } from "../change/infer.ts";
 import { assertFits } from "../change/splice.ts";
 import { versionOf } from "../change/version.ts";
+import { witnessedChanges } from "../change/witness.ts";
 import type { Turn } from "../ledger/events.ts";
 import { encodeText } from "../text/encoding.ts";
 import { type FilePath, isNotebook } from "../text/paths.ts";
@@ -45,7 +45,7 @@ export async function withStoredForm(change: FileChange, files: Files): Promise<
   const saved = Buffer.concat([bytes.subarray(0, encoding.bom), encodeText(json, encoding)]);
   assertFits(saved.length);
   const after = versionOf(new TextFile(saved, encoding));
-  return { ...change, stored: { before, after, changes: inferChanges(before, after) } };
+  return { ...change, stored: { before, after, changes: witnessedChanges(before, after) } };
 }
 
 /** What a saved change did to a notebook's cells, whichever form it was made in. */
@@ -53,5 +53,5 @@ export function changeOfCells(change: FileChange): Pick<FileChange, "before" | "
   if (change.path.cells) return change;
   const [before, after] = [cellsIn(change.before), cellsIn(change.after)];
   if (typeof before === "string" || typeof after === "string") return undefined;
-  return { before: before.view, after: after.view, changes: inferChanges(before.view, after.view) };
+  return { before: before.view, after: after.view, changes: witnessedChanges(before.view, after.view) };
 }

@@ -31,7 +31,8 @@ function idsIn(event: LedgerEvent): string[] {
 async function addOwners(owners: Map<string, Set<string>>, session: string, eventsOf: EventsOfLine): Promise<void> {
   for await (const line of createInterface({ input: createReadStream(session) })) {
     try {
-      for (const event of eventsOf(line)) for (const id of idsIn(event)) owners.get(id)?.add(realOfKey(event.key));
+      for (const event of eventsOf(line))
+        if (event.type !== "left") for (const id of idsIn(event)) owners.get(id)?.add(realOfKey(event.key));
     } catch {
       // A kill can leave half a line.
     }

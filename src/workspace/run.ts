@@ -3,7 +3,7 @@
 import { lazy } from "../base/lazy.ts";
 import { messageOf, NOTHING_WRITTEN, ToolError, throwIfAborted } from "../base/tool-error.ts";
 import type { Turn } from "../ledger/events.ts";
-import { type Block, note, Refusal, warning } from "../report/blocks.ts";
+import { type Block, note, Refusal, type WarningBlock, warning } from "../report/blocks.ts";
 import { type Budget, budgetOf, type Fitted, fit } from "../report/fit.ts";
 import { type PrintedLine, textOf } from "../report/print.ts";
 import { type Layout, layoutOf } from "../report/stored.ts";
@@ -11,7 +11,7 @@ import { escapeText } from "../text/escape.ts";
 import { ledgerKeyOf } from "../text/paths.ts";
 import { lineOf, PAGE } from "../text/rows.ts";
 import { parcelsOf, recordParcel } from "./deliveries.ts";
-import { warnOfGuessedWrite } from "./guessed-encoding.ts";
+import { objectToGuessedWrite } from "./guessed-encoding.ts";
 import { readInput } from "./input.ts";
 import { withStoredForm } from "./notebooks.ts";
 import { listSaveFolders } from "./save-folders.ts";
@@ -62,7 +62,7 @@ function contextOf(workspace: Workspace, call: Call): ToolContext {
     settings: options.settings,
     turn: call.turn,
     now: () => ledger.now,
-    seen: (path) => ledger.asOf(call.turn, ledgerKeyOf(path)),
+    seen: (path) => workspace.seen(path, call.turn),
     ownChanges: ledger.ownChanges,
     turnedAway: workspace.turnedAway,
     signal: call.signal,
@@ -90,13 +90,11 @@ function deliver<Value>(
   function delivered(passed: string): void {
     const arrived = passed.includes(text) ? undefined : new Set(passed.split("\n"));
     const kept = arrived ? lines.filter((line) => arrived.has(line.label + line.text)) : lines;
-    // A script's call can come in the middle of a reply, whose other calls still need what they were written with.
-    const horizon = turn.audience === "model" ? turn.asOf : 0;
-    for (const parcel of parcelsOf(blocks, kept, delivery, !arrived))
-      recordParcel(workspace, parcel, turn.audience, horizon);
+    for (const parcel of parcelsOf(blocks, kept, delivery, !arrived)) recordParcel(workspace, parcel, turn.audience);
   }
   for (const { path, version, rows, as } of dryRun ? [] : unprinted)
-    if (rows.length > 0) recordParcel(workspace, { key: ledgerKeyOf(path), version, as, rows }, "script", 0);
+    if (rows.length > 0)
+      recordParcel(workspace, { key: ledgerKeyOf(path), version, as, rows }, "script", turn.audience === "model");
   if (!confirms) delivered(text);
   return { text, value, lines, layout: layoutOf(lines, text, workspace.policy.rows), changes, delivered };
 }
@@ -150,24 +148,28 @@ export function runTool<Name extends string, Fields>(
 ): Promise<ToolResult<Success<Name, Fields>>> {
   return workspace.inOrder(tool.effect === "changes", async () => {
     const { policy } = workspace;
-    const remarks: Block[] = [];
+    const remarks: WarningBlock[] = [];
     async function recover(): Promise<void> {
       if (listSaveFolders().length === 0) return;
       for await (const message of (await loadRecovery()).recover(workspace, call.signal))
-        if (!remarks.some((one) => one.kind === "warning" && one.message === message))
-          remarks.push(warning("interrupted-save", message));
+        if (!remarks.some((one) => one.message === message)) remarks.push(warning("interrupted-save", message));
     }
     try {
       await recover();
-      const { input, notes, fault } = readInput(tool, given, policy);
+      const { input, notes, unknown, fault } = readInput(tool, given, policy);
       remarks.push(...notes.map((message) => warning("unknown-argument", message)));
       if (fault && tool.effect === "changes") workspace.turnedAway++;
       if (fault) throw fault;
       throwIfAborted(call.signal);
+      const attempt = workspace.refused.attempt(tool, input, unknown, call.turn);
+      const context = contextOf(workspace, { ...call, turn: { ...call.turn, asOf: attempt.asOf } });
       const plan = async () => {
-        const planned = await tool.run(input, contextOf(workspace, call));
-        const changes = (planned.changes ?? []).map((change) => withStoredForm(change, workspace.files));
-        return { ...planned, changes: await Promise.all(changes) } as typeof planned;
+        const planned = await tool.run(attempt.input, context);
+        const changes = await Promise.all((planned.changes ?? []).map((one) => withStoredForm(one, workspace.files)));
+        const blocks = [...planned.blocks, ...changes.flatMap(objectToGuessedWrite)];
+        const outcome = { ...planned, changes, blocks } as typeof planned;
+        workspace.refused.check(tool, attempt, outcome, call.turn, policy.remembers);
+        return outcome;
       };
       let outcome = await plan();
 
@@ -179,7 +181,12 @@ export function runTool<Name extends string, Fields>(
         await (call.approve ? call.approve(outcome.changes, save) : save());
       }
 
-      const blocks = [...outcome.blocks, ...(outcome.changes ?? []).flatMap(warnOfGuessedWrite), ...remarks];
+      workspace.refused.done(tool, attempt, outcome, call.turn);
+      const blocks = [
+        ...outcome.blocks,
+        ...attempt.objections.filter(({ message }) => !notes.includes(message)),
+        ...remarks,
+      ];
       const fitted = fit(blocks, [...(outcome.budget ?? []), ...(call.budget ?? [])], policy.rows, outcome.evenly);
       const warnings = blocks.flatMap((block) =>
         block.kind === "warning" ? [{ code: block.code, message: block.message }] : [],
@@ -187,7 +194,14 @@ export function runTool<Name extends string, Fields>(
       const value = { tool: tool.name, ok: true as const, ...outcome.value(fitted.delivery), warnings };
       return deliver({ ...outcome, blocks }, fitted, value, workspace, call);
     } catch (error) {
-      return fail(tool, error, workspace, call, remarks);
+      const isSaid = ({ message }: WarningBlock) => error instanceof Refusal && error.says(message);
+      return fail(
+        tool,
+        error,
+        workspace,
+        call,
+        remarks.filter((one) => !isSaid(one)),
+      );
     }
   });
 }

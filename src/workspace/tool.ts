@@ -66,6 +66,8 @@ export interface FileChange {
   foreign?: string[];
   moves?: true;
   undoes?: string[];
+  /** What the ledger is to learn of the caller. */
+  knowledge?: Pick<Changed, "typed" | "basis">;
   /** For the person: a unified patch. */
   patch?: string;
   /** The value that an edit of this file alone would have. */
@@ -105,6 +107,10 @@ export interface ToolDeclaration<Name extends string = string, Input = unknown, 
   output: Schema<Fields>;
   /** Puts arguments whose meaning is plain into the declared shape. */
   repair?(input: Record<string, unknown>): Record<string, unknown>;
+  /** For a tool that changes files: the argument that a `retry` need not type again. */
+  bulk?: string;
+  /** Arguments of pi-hashline-readmap. They have no effect, and stop no call. */
+  inert?: string[];
   /** Under a strict policy it takes only the declared names and types. */
   exacting?: true;
 }

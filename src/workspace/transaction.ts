@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { fsyncSync, truncateSync } from "node:fs";
 import { messageOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
 import { fileError } from "../text/disk.ts";
-import { cellsKeyOf, type FilePath, isNotebook } from "../text/paths.ts";
+import { cellsKeyOf, type FilePath, isNotebook, ledgerKeyOf } from "../text/paths.ts";
 import { isUnchanged, overtakenError, rewrite, withOpenFile } from "../text/safe-write.ts";
 import { type Lock, lockFiles } from "./lock.ts";
 import { changeOfCells } from "./notebooks.ts";
@@ -113,7 +113,20 @@ export function commit<Fields>(approved: Outcome<Fields>, workspace: Workspace, 
       for (const { change, key, form, derived } of forms) {
         const { by, moves, undoes } = change;
         const changes = form.changes.toJSON();
-        workspace.record({ type: "changed", key, by, changes, transaction, reply, moves, undoes, derived });
+        // Its lines are those of the form that the change was made in.
+        const knowledge = key === ledgerKeyOf(change.path) && change.knowledge;
+        workspace.record({
+          type: "changed",
+          key,
+          by,
+          changes,
+          transaction,
+          reply,
+          moves,
+          undoes,
+          derived,
+          ...knowledge,
+        });
       }
     });
     return outcome;

@@ -2,17 +2,19 @@ import { randomBytes } from "node:crypto";
 import { createKeyedQueue, type KeyedQueue } from "../base/keyed-queue.ts";
 import { lazy } from "../base/lazy.ts";
 import { ChangeSet } from "../change/change-set.ts";
-import { inferChanges } from "../change/infer.ts";
 import { ABSENT } from "../change/version.ts";
-import type { LedgerEvent } from "../ledger/events.ts";
+import type { LedgerEvent, Turn } from "../ledger/events.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { type Policy, policyOf } from "../ledger/policy.ts";
+import type { Seen } from "../ledger/seen.ts";
 import { removeOldMaps } from "../outline/disk-cache.ts";
 import type { Outliner } from "../outline/outliner.ts";
 import type { Settings } from "../settings/load.ts";
-import { ledgerKeyOf } from "../text/paths.ts";
+import { type FilePath, ledgerKeyOf } from "../text/paths.ts";
 import { createFiles, type Files } from "./files.ts";
 import { mayKeepMap } from "./keepable.ts";
+import { RefusedCalls } from "./objections.ts";
+import { outsideChange } from "./outside-change.ts";
 import { VersionStore } from "./version-store.ts";
 
 export interface WorkspaceOptions {
@@ -45,6 +47,7 @@ export class Workspace {
   readonly ledger = new Ledger();
   readonly versions: VersionStore;
   readonly files: Files;
+  readonly refused: RefusedCalls;
   readonly queue: KeyedQueue;
   /** The ledger's time once the history was replayed. */
   readonly resumedAt: number;
@@ -71,16 +74,21 @@ export class Workspace {
       latestOf: (key) => this.ledger.latest(key)?.id,
       onChanged: (path, before, after) => {
         const key = ledgerKeyOf(path);
-        const changes = before ? inferChanges(before, after) : new ChangeSet(this.ledger.latest(key) ?? ABSENT, after);
         this.versions.put(key, after);
-        this.record({ type: "changed", key, by: "outside", changes: changes.toJSON() });
+        this.record(outsideChange(path, this.ledger.latest(key) ?? ABSENT, before, after));
       },
     });
+    this.refused = new RefusedCalls(this.files);
   }
 
-  /** For the runner alone. See `Ledger.append`. */
-  record(event: LedgerEvent, horizon?: number, texts?: string[]): void {
-    this.ledger.append(event, horizon, texts);
+  /** What the writer of a call can know of a file. */
+  seen(path: FilePath, turn: Turn): Seen {
+    return this.ledger.asOf(turn, ledgerKeyOf(path), (id) => this.files.recall(path, id)?.file);
+  }
+
+  /** For the runner alone. */
+  record(event: LedgerEvent): void {
+    this.ledger.append(event);
     this.options.onEvent?.(event);
   }
 
@@ -91,7 +99,7 @@ export class Workspace {
       const now = wasAimedAt(key) && this.ledger.latest(key);
       const isRecorded = !last.undoes && last.changes.before[0] === last.changes.after[0];
       if (!now || isRecorded) continue;
-      const changes = new ChangeSet(now, now, [{ from: 0, to: 0, length: now.lineCount }]).toJSON();
+      const changes = ChangeSet.keeping(now).toJSON();
       this.record({ type: "changed", key, by: "edit", changes, transaction, reply: transaction });
     }
   }

@@ -2,7 +2,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { ChangeSet } from "../../src/change/change-set.ts";
-import { inferChanges } from "../../src/change/infer.ts";
 import { applySplices } from "../../src/change/splice.ts";
 import { versionOf } from "../../src/change/version.ts";
 import { UTF8 } from "../../src/text/encoding.ts";
@@ -31,9 +30,9 @@ function change(before, steps, name) {
 function expectTrue(changes, before, after) {
   const now = linesOf(after);
   linesOf(before).forEach((line, index) => {
-    const { fate, places } = changes.map(index);
-    if (now.includes(line)) expect({ fate, places }).toEqual({ fate: "kept", places: [now.indexOf(line)] });
-    else expect([fate, places[0] >= 0 && places[0] <= now.length]).toEqual(["gone", true]);
+    const place = changes.map(index);
+    if (now.includes(line)) expect(place).toEqual({ isKept: true, index: now.indexOf(line) });
+    else expect([place.isKept, place.index >= 0 && place.index <= now.length]).toEqual([false, true]);
   });
 }
 
@@ -78,25 +77,10 @@ test("its hunks turn the old lines into the new", () =>
     }),
   ));
 
-const repetitive = fc
-  .array(fc.constantFrom("a", "b", "}", "}", ""), { maxLength: 20 })
-  .map((lines) => versionOf(fileOf(lines)));
-
-test("an inferred change keeps only equal lines, and survives being stored with its doubts", async () => {
-  let doubts = 0;
-  await check(
-    fc.property(repetitive, repetitive, (a, b) => {
-      const changes = inferChanges(a, b);
-      const stored = ChangeSet.fromJSON(JSON.parse(JSON.stringify(changes)));
-      expect([stored, changes.invert().invert()]).toEqual([changes, changes]);
-      linesOf(a).forEach((line, index) => {
-        const { fate, places } = stored.map(index);
-        if (fate !== "gone") for (const place of places) expect(b.file.text(place)).toBe(line);
-        doubts += Number(fate === "unsure");
-        // No doubt turns into certainty by way of a later change.
-        if (fate === "unsure") expect(changes.compose(inferChanges(b, b)).map(index).fate).toBe("unsure");
-      });
+test("it survives being stored", () =>
+  check(
+    fc.property(start, plan, (a, steps) => {
+      const { changes } = change(a, steps, "x");
+      expect(ChangeSet.fromJSON(JSON.parse(JSON.stringify(changes)))).toEqual(changes);
     }),
-  );
-  expect(doubts).toBeGreaterThan(100);
-});
+  ));

@@ -1,8 +1,8 @@
 // Repetitive code whose lines have an identity that the product cannot see: a line is an object, a file a list of them.
 const STATEMENTS = ["  return null;", "  count++;", "  if (!item) {", "  }", "  log(item);", ""];
 
-/** `disturbedAt` is when an outside change last shifted the line, or an edit removed it; `rewrittenAt` when a write shifted it. */
-export const newLine = (text) => ({ text, disturbedAt: -1, rewrittenAt: -1 });
+/** `shiftedAt` is when an outside change last shifted the line, or one of ours removed it. */
+export const newLine = (text) => ({ text, shiftedAt: -1, removedByUs: false });
 export const copiesOf = (lines) => lines.map(({ text }) => newLine(text));
 export const textOf = (lines) => lines.map(({ text }) => `${text}\n`).join("");
 

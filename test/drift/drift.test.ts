@@ -15,10 +15,10 @@ async function play(rows, host, alter = (workspace) => workspace, isEnough = () 
 
 // The last figure is a little over the share of safe edits that the benchmark finds refused.
 test.each([
-  ["hashed", "pi", 0.11],
-  ["hashed", "mcp", 0.19],
-  ["numbered", "pi", 0.2],
-  ["numbered", "mcp", 0.38],
+  ["hashed", "pi", 0.05],
+  ["hashed", "mcp", 0.09],
+  ["numbered", "pi", 0.14],
+  ["numbered", "mcp", 0.26],
 ])("no edit lands wrongly with %s rows in %s", async (rows, host, mostRefused) => {
   const tally = await play(rows, host);
   expect(tally.wrong).toEqual([]);
@@ -26,6 +26,11 @@ test.each([
   expect(tally.edits - tally.safe).toBeGreaterThan(120);
   expect(tally.safeRefused / tally.safe).toBeLessThan(mostRefused);
   expect(tally.undone).toBeGreaterThan(15);
+});
+
+test("the oracle catches a product that takes an anchor for whatever line has it now", async () => {
+  const forgetful = (_workspace, files, options) => openWorkspace(files, { ...options, stateless: true });
+  expect((await play("hashed", "pi", forgetful, ({ wrong }) => wrong.length > 0)).wrong).not.toEqual([]);
 });
 
 test("the oracle catches a product that counts rows which the model never got", async () => {
@@ -37,4 +42,22 @@ test("the oracle catches a product that counts rows which the model never got", 
     },
   });
   expect((await play("hashed", "pi", leaky, ({ wrong }) => wrong.length > 0)).wrong).not.toEqual([]);
+});
+
+test("a ledger that is rebuilt before every reply gives the same results as a live one", async () => {
+  const cwd = makeProject();
+  async function storyOf(seed, rows, isRebuilt) {
+    const story = [];
+    function open(files, options) {
+      const workspace = openWorkspace(files, { ...options, cwd });
+      const reply = async (calls) => (await (isRebuilt && workspace.resume())) || workspace.reply(calls);
+      return { ...workspace, reply };
+    }
+    await playTrial({ seed, rows, host: seed % 2 ? "pi" : "mcp", open, log: (text) => story.push(text) });
+    return story;
+  }
+  for (let seed = 1; seed <= 16; seed++) {
+    const rows = seed > 8 ? "numbered" : "hashed";
+    expect(await storyOf(seed, rows, true)).toEqual(await storyOf(seed, rows, false));
+  }
 });

@@ -12,7 +12,6 @@ async function afterRead(content = numbered(30), options = {}) {
   await read();
   return {
     read,
-    resume: () => w.resume(),
     edit: (...edits) => w.call("edit", { path, edits }),
     outside: (change) => w.put({ [path]: change(w.content(path)) }),
     lines: () => w.content(path).split("\n"),
@@ -37,27 +36,6 @@ test("a range by old anchors does not take a twin that was put beside its end", 
   w.outside((text) => text.replace("}\n", "}\n}\n}\n"));
   await w.read();
   expect((await w.edit(replaceLines(at(18), anchor(20, "}"), ""))).isError).toBe(true);
-});
-
-test("after a resume, a line that is gone does not settle an anchor that it never fitted", async () => {
-  const w = await afterRead(numbered(30).replace("line 20", "mine(1)"), { rows: "numbered" });
-  w.outside((text) => `top\n${text}`);
-  await w.read();
-  await w.resume();
-  expect((await w.edit(setLine("20|line 19", "mine(2)"))).isError).toBe(false);
-  expect((await w.edit(setLine("20|mine", "x"))).isError).toBe(true);
-  expect((await w.edit(setLine("20|mine", "x"))).isError).toBe(false);
-  expect(w.lines().slice(19, 21)).toEqual(["x", "mine(1)"]);
-});
-
-test("a refusal does not say that an anchor is now itself", async () => {
-  const w = await afterRead();
-  w.outside((text) => `top\n${text}`);
-  await w.read({ limit: 1 });
-  w.outside((text) => text.slice("top\n".length));
-  expect((await w.edit(setLine(at(20), "x"))).text).toContain(
-    `${at(20)} is there now, but has shifted since it was shown`,
-  );
 });
 
 test("a range may end at a line that an edit typed, and start at an anchor that it shifted", async () => {
@@ -87,9 +65,7 @@ test("lines that an undo moves back keep their anchors", async () => {
 test("an undo does not choose between our line and a copy of it", async () => {
   const w = await afterRead();
   await w.edit(insertAfter(at(20), "ours"));
-  w.outside(
-    (text) => `top\n${text.replace("ours\n", "ours\nline 21\nline 22\nours\n").replace("line 22\nline 23", "line 23")}`,
-  );
+  w.outside((text) => `top\n${text.replace("ours\nline 21\n", "ours\nline 21\nours\nline 21\n")}`);
   expect((await w.edit({ undo: true })).value.error.code).toBe("file-changed");
 });
 
@@ -123,6 +99,15 @@ test("when two functions that end alike change places, the anchor of one's end d
 test("an undo does not take out a copy that stands where our lines stood", async () => {
   const w = await afterRead();
   await w.edit(insertAfter(at(10), "ours\nalso ours"));
-  w.outside((text) => text.replace("also ours\n", "also ours\nours\ntheirs\n"));
+  w.outside((text) => text.replace("also ours\n", "also ours\ntheirs\nours\nalso ours\n"));
   expect((await w.edit({ undo: true })).value.error.code).toBe("file-changed");
+});
+
+test("over MCP, an outdated anchor does not pass to a line that a read of the same reply shows", async () => {
+  const w = await afterRead(numbered(30).replace("line 20", "twin").replace("line 16", "twin"), { host: "mcp" });
+  w.outside((text) => `top\n${text}`);
+  await w.read();
+  await w.edit(insertAfter(anchor(1, "top"), "a\nb\nc"));
+  await w.read();
+  expect((await w.edit(setLine(anchor(20, "twin"), "x"))).text).toContain("could mean");
 });

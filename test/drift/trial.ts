@@ -1,6 +1,7 @@
 // One seeded session of a model that works on a drifting file.
 import { createRandom } from "../support/random.ts";
 import { numberedAnchor } from "../support/shown-rows.ts";
+import { isOutdated } from "./attention.ts";
 import { newFile, reworked, someRange, textOf } from "./code.ts";
 import { chooseOperation, doomedItems, expectedOf } from "./operations.ts";
 import { emptyTally, Oracle, PATH, Parted } from "./oracle.ts";
@@ -18,9 +19,17 @@ function look(random, { lines }) {
 }
 
 function edit(random, oracle) {
-  const { rows } = random.chance(0.5) ? oracle.views.at(-1) : random.pick(oracle.views.slice(-4));
-  const operations = Array.from({ length: random.chance(0.15) ? 2 : 1 }, () => chooseOperation(random, rows));
-  if (operations.length > 1 && expectedOf(operations, oracle.lines, oracle.meanings()).overlaps) operations.pop();
+  const someRows = () => (random.chance(0.5) ? oracle.views.at(-1) : random.pick(oracle.views.slice(-4))).rows;
+  let rows = someRows();
+  function choose() {
+    const operation = chooseOperation(random, rows, undefined, someRows());
+    if (oracle.isCareless || !isOutdated(operation, oracle)) return operation;
+    oracle.tally.outdated++;
+    rows = someRows();
+    return choose();
+  }
+  const operations = Array.from({ length: random.chance(0.15) ? 2 : 1 }, choose);
+  if (operations.length > 1 && expectedOf(operations, oracle.lines, oracle.known).overlaps) operations.pop();
   return { operations, doom: random.chance(0.05) ? { at: random.int(0, 1), items: doomedItems(random) } : undefined };
 }
 
@@ -77,11 +86,11 @@ const STEPS_OF = { hashed: HASHED_STEPS, numbered: [...HASHED_STEPS, ...weighted
  * Plays the trial `seed` in a workspace from `open`, and adds its outcomes to `tally`. Each step has a generator of its
  * own, so that `skip` can leave steps out and the others stay much the same.
  */
-export async function playTrial({ seed, rows, host, open, tally = emptyTally(), skip = [], log }) {
+export async function playTrial({ seed, rows, host, open, tally = emptyTally(), skip = [], log, peer, isCareless }) {
   const random = createRandom(seed);
   const lines = newFile(random);
   const workspace = await open({ [PATH]: textOf(lines) }, { rows, host });
-  const oracle = new Oracle({ workspace, host, lines, tally, log });
+  const oracle = Object.assign(new Oracle({ workspace, host, lines, tally, log, peer }), { isCareless });
   try {
     await oracle.reply([{ name: "read" }]);
     for (let step = 0; step < STEPS && oracle.lines.length >= FEWEST_LINES; step++) {

@@ -2,7 +2,6 @@ import { applyPatch } from "diff";
 import * as fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { outermostMatchings } from "../../src/change/shortest-edit.ts";
 import { startPi } from "../support/pi-session.ts";
 import { copyLines, insertAfter, moveLines, replace, replaceLines } from "../support/rows.ts";
 import { openWorkspace } from "../support/workspace.ts";
@@ -147,24 +146,4 @@ test("the patch of any batch of line operations turns the old file into the new 
     },
   );
   await fc.assert(property, { seed: 3, numRuns: 500 });
-});
-
-test("the two outermost matchings agree exactly where all shortest edits do", async () => {
-  const sequence = fc.array(fc.nat(2), { maxLength: 7 });
-  const everyMatching = (a, b, x = 0, y = 0) =>
-    x === a.length
-      ? [[]]
-      : [-1, ...b.keys()]
-          .filter((to) => to === -1 || (to >= y && b[to] === a[x]))
-          .flatMap((to) => everyMatching(a, b, x + 1, to === -1 ? y : to + 1).map((rest) => [to, ...rest]));
-  const size = (matching) => matching.filter((to) => to !== -1).length;
-  const property = fc.property(sequence, sequence, (a, b) => {
-    const all = everyMatching(a, b);
-    const best = all.filter((matching) => size(matching) === Math.max(...all.map(size)));
-    const [first, second] = outermostMatchings(Uint32Array.from(a), Uint32Array.from(b));
-    const agreed = (matchings) =>
-      a.map((_, x) => (matchings.every((one) => one[x] === matchings[0][x]) ? matchings[0][x] : -1));
-    expect(agreed([first, second])).toEqual(agreed(best));
-  });
-  await fc.assert(property, { seed: 4, numRuns: 1000 });
 });

@@ -133,12 +133,10 @@ describe("after an outside change", () => {
     expect(marked(await expectRefusal(replaceLines(at(2), at(8), "")))).toEqual(["theirs"]);
   });
 
-  test("moved lines are shown where they went, never followed", async () => {
+  test("shifted lines are followed", async () => {
     await shown(numbered(60));
     pi.put({ [path]: numbered(30, (line) => `new ${line}`) + numbered(60) });
-    const refusal = await expectRefusal(setLine(at(40), "x"));
-    expect(refusal.text).toContain(`${at(40)} is now ${anchor(70, "line 40")}`);
-    await edit(setLine(refusal.value.error.details.updatedAnchors[0].anchor, "x"));
+    expect((await edit(setLine(at(40), "x"))).text).toContain(row(70, "x"));
     expect(pi.content(path)).toContain("line 39\nx\nline 41");
   });
 
@@ -173,14 +171,14 @@ describe("after an outside change", () => {
     await expectRefusal(setLine(at(2), "x"));
   });
 
-  test("a change too large to diff still leaves the start and the end editable", async () => {
+  test("a very large change leaves the lines around it editable", async () => {
     await shown(numbered(10));
     change(
       "line 5\n",
       numbered(5000, (line) => `new ${line}`),
     );
-    expect((await edit(setLine(at(2), "x"))).isError).toBe(false);
-    expect((await expectRefusal(setLine(at(9), "x"))).text).toContain(`is now ${anchor(5008, "line 9")}`);
+    await edit(setLine(at(2), "x"), setLine(at(9), "y"));
+    expect(pi.content(path)).toMatch(/^line 1\nx\n[\s\S]*line 8\ny\nline 10\n$/);
   });
 
   test("an emptied file is refused with the way on", async () => {
@@ -209,7 +207,9 @@ describe("with no record", () => {
     const version = { id: "v", lineCount: 1 };
     for (const key of ["a", "b", "a", "c"])
       ledger.append({ type: "delivered", key, version, to: "model", as: "read", spans: [[0, 1]], hashes: "abc" });
-    const seen = ["a", "b", "never"].map((key) => ledger.asOf({ audience: "model", asOf: ledger.now }, key));
+    const seen = ["a", "b", "never"].map((key) =>
+      ledger.asOf({ audience: "model", asOf: ledger.now }, key, () => undefined),
+    );
     expect(seen.map(({ isEmpty, isUntracked }) => [isEmpty, isUntracked])).toEqual([
       [false, false],
       [true, true],

@@ -62,11 +62,10 @@ test("a number with two meanings is refused with both, and then means the line t
   expect(pi.content(path)).toContain("return 0\ndef b():\n    return 2");
 });
 
-test("a line that an outside change shifted is refused, even by its new number", async () => {
+test("a line that an outside change shifted is found by its old number, and by its new one", async () => {
   pi.put({ [path]: `theirs\n${CODE}` });
-  expect((await edit(setLine("5|return", "x"), setLine("1|def", "x"))).text).toMatch(
-    /5\|return is there now, but has shifted since it was shown; 1\|def is now line 2/,
-  );
+  await edit(setLine("5|return", "x"), setLine("1|def", "y"));
+  expect(pi.content(path)).toBe("theirs\ny\n    return 1\ndef b():\nx\n");
 });
 
 test("a line that was never shown needs its whole text, unique in the file", async () => {

@@ -36,8 +36,8 @@ const script = (api) =>
 test("a write does not hand an old anchor to a new twin", async () => {
   const pi = await start();
   await pi.call("write", { path, content: fn("top") + files[path] });
-  const refusal = await pi.call(...editOf(bodyOfA));
-  expect([refusal.value.error.code, marked(refusal)]).toEqual(["hash-mismatch", [2, 5]]);
+  await pi.call(...editOf(bodyOfA));
+  expect(pi.content(path)).toBe(fn("top") + fn("a", "stop();") + fn("b"));
 });
 
 test("a refusal for two reasons delivers the rows of both, and restates what it takes over", async () => {

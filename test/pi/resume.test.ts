@@ -34,7 +34,7 @@ test("a change made while Pi was closed is an outside change", async () => {
   const pi = await closed.restart();
   const codes = [];
   for (const line of [2, 20, 28]) codes.push(await codeOf(pi, setLine(at(line), "x")));
-  expect(codes).toEqual(["applied", "hash-mismatch", "hash-mismatch"]);
+  expect(codes).toEqual(["applied", "hash-mismatch", "applied"]);
 });
 
 test("with the cache gone, a changed file costs one refusal, and undo says why it cannot", async () => {

@@ -1,8 +1,10 @@
 // Records what a release gives: node scripts/run.mjs test/released/record.ts CHECKOUT [AREA...]
 // CHECKOUT is a folder that holds the release, with its dependencies installed. Never record from a later commit.
+// The area `ledger` is from 213d32f, and is recorded only by name. The others are from 79e8bb4.
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { storeLedger } from "./capture/ledger.ts";
 import { storeSession } from "./capture/session.ts";
 import { openCheckout } from "./checkout.ts";
 import { AREAS, recordedPath, toLine } from "./recording.ts";
@@ -18,6 +20,7 @@ process.env.TMPDIR = mkdtempSync(join(scratch, "tmp-"));
 
 async function record(area) {
   if (area === "session") return storeSession(checkout);
+  if (area === "ledger") return storeLedger(checkout);
   const { capture } = await import(`./capture/${area}.ts`);
   return Object.entries(await capture(checkout))
     .map(toLine)

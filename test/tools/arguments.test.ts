@@ -171,10 +171,10 @@ describe("half a label", () => {
     );
   });
 
-  test("that is not this file's is written, and announced", async () => {
+  test("that is not this file's is refused", async () => {
     expect(await outcome("edit", { path, edits: [insertAfter(b, "fff|p")] })).toMatchObject({
-      file: "a\nBb\nfff|p\nc\n",
-      warnings: ["anchors-in-content"],
+      file: "a\nBb\nc\n",
+      text: expect.stringContaining("start with the label of a row"),
     });
     expect((await outcome("write", { path, content: `${half(2, "Bb")}\n` })).warnings).toEqual(["anchors-in-content"]);
   });
@@ -192,13 +192,13 @@ describe("a placeholder for removed code", () => {
     "  # ... existing code ...",
     "/* ... */",
     "<!-- the rest remains the same -->",
-  ])("%s draws a warning", async (comment) => {
+  ])("%s is refused", async (comment) => {
     for (const call of [
       ["edit", shortened(comment)],
       ["write", { path, content: `first\nstart();\n${comment}\nlast\n` }],
     ])
       expect((await outcome(...call, content)).text).toMatch(
-        /Line 3 looks like a placeholder.*old lines 2-21 are gone.*undo/,
+        /^Nothing was written. New line 3, .* looks like a placeholder.*old lines 2-21.*retry:true/,
       );
   });
 

@@ -129,9 +129,9 @@ describe("slips", () => {
     expect([text.split(".")[0], after]).toEqual(["Nothing was written", "a\n"]);
   });
 
-  test("pasted anchors of this file are stripped, and look-alikes kept", async () => {
-    const { after, warnings } = await editFresh("a\nb\nc\n", [replaceLines(a, b, `${a}|A\n10:fff|x`)]);
-    expect([after, warnings]).toEqual(["A\n10:fff|x\nc\n", ["anchors-stripped"]]);
+  test("pasted anchors of this file are stripped", async () => {
+    const { after, warnings } = await editFresh("a\nb\nc\n", [replaceLines(a, b, `${a}|A\nx`)]);
+    expect([after, warnings]).toEqual(["A\nx\nc\n", ["anchors-stripped"]]);
   });
 });
 
@@ -168,16 +168,6 @@ describe("the result", () => {
     expect([after, warnings]).toEqual(["a\nx\nc\nc\n", ["duplicate-line"]]);
   });
 
-  test("warns of removed lines that were never shown, which our own new lines are not", async () => {
-    pi.put({ "ends.txt": `a\n${numbered(5)}z\n` });
-    await pi.call("grep", { pattern: "^[az]$", path: "ends.txt" });
-    const edit = (end, text) => pi.call("edit", { path: "ends.txt", edits: [replaceLines(a, end, text)] });
-    expect((await edit(anchor(7, "z"), `a\n${numbered(20)}z`)).text).toContain(
-      "5 of the removed lines had never been shown",
-    );
-    expect((await edit(anchor(22, "z"), "")).value.warnings).toEqual([]);
-  });
-
   test("names every bad item of a call at once", async () => {
     const { text } = await editFresh("a\nb\nc\n", [replace("yak", ""), setLine("2:000", ""), replace("zebra", "")]);
     expect(text).toMatch(/2:000 does not match[\s\S]*Item 1: "yak"[\s\S]*Item 3: "zebra"/);
@@ -187,11 +177,6 @@ describe("the result", () => {
     expect((await editFresh("\x1b[1m\n", [replace("\\u001b[1m", "")])).text).toContain(
       "must hold the character itself",
     );
-  });
-
-  test("warns when an escape was typed back as text", async () => {
-    const { warnings } = await editFresh("\x1b[1m\n", [setLine(anchor(1, "\x1b[1m"), "\\u001b[2m")]);
-    expect(warnings).toEqual(["escaped-text"]);
   });
 });
 
@@ -206,8 +191,10 @@ describe("long lines", () => {
     expect((await pi.call("write", { path: "long.txt", content: shown.content })).isError).toBe(true);
   });
 
-  test("overwriting a line warns until all of it has been seen", async () => {
-    expect((await editFresh(`${long}\n`, [setLine(anchor(1, long), "y")])).warnings).toEqual(["clipped-line"]);
+  test("overwriting a line is refused until all of it has been seen", async () => {
+    expect((await editFresh(`${long}\n`, [setLine(anchor(1, long), "y")])).text).toMatch(
+      /^Nothing was written.*only clipped/,
+    );
     pi.put({ "seen.txt": `${long}\n` });
     await pi.call("read", { path: "seen.txt" });
     await pi.call("read", { path: "seen.txt", offset: 1, charOffset: 2000 });

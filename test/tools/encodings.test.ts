@@ -61,18 +61,21 @@ test("GB18030 with a four-byte code is read as that", async () => {
   expect(value).toMatchObject({ encoding: "gb18030", lines: [{ raw: expect.stringContaining("版权所有 ©") }] });
 });
 
-test("non-ASCII text that goes into or out of a guessed encoding draws a warning, and ASCII does not", async () => {
+test("non-ASCII text that goes into or out of a guessed encoding is refused once a file, and ASCII never", async () => {
   const latin2 = iconv.encode("# žluťoučký old\nplain\n", "iso-8859-2");
-  const host = openWorkspace({ "a.txt": latin2, "b.txt": latin2, "c.txt": latin2, "utf8.txt": "é\n" });
+  const host = openWorkspace({ "a.txt": latin2, "b.txt": latin2, "c.txt": latin2, "d.txt": latin2, "utf8.txt": "é\n" });
   expect(codesOf(await host.call("edit", { path: "a.txt", edits: [replace("old", "new")] }))).toEqual([]);
-  const results = [
-    await host.call("edit", { path: "a.txt", edits: [replace("plain", "šž")] }),
-    await host.call("edit", { path: "b.*", edits: [replace("plain", "šž", true)] }),
-    await host.call("write", { path: "c.txt", content: "šž\n" }),
-    await moveAll(host, "a.txt", "utf8.txt"),
-  ];
-  for (const result of results) {
-    expect(codesOf(result)).toEqual(["guessed-encoding"]);
-    expect(result.text).toMatch(/is only a guess for [abc]\.txt.*"encodings"/);
+  await host.call("read", { path: "c.txt" });
+  for (const [tool, path, refused] of [
+    ["edit", "a.txt", () => host.call("edit", { path: "a.txt", edits: [replace("plain", "šž")] })],
+    ["edit", "b.*", () => host.call("edit", { path: "b.*", edits: [replace("plain", "šž", true)] })],
+    ["write", "c.txt", () => host.call("write", { path: "c.txt", content: "šž\n" })],
+    ["edit", "utf8.txt", () => moveAll(host, "d.txt", "utf8.txt")],
+  ]) {
+    expect((await refused()).text).toMatch(/^Nothing was written.*is only a guess for [a-d]\.txt.*"encodings"/);
+    expect(codesOf(await host.call(tool, { path, retry: true }))).toEqual(["guessed-encoding"]);
   }
+  expect(codesOf(await host.call("edit", { path: "a.txt", edits: [replace("new", "žš")] }))).toEqual([
+    "guessed-encoding",
+  ]);
 });

@@ -149,13 +149,19 @@ describe("replace_symbol", () => {
   test.each([
     ["unread", undefined, "file-not-read"],
     ["changed", ["items.length", "theirs"], "hash-mismatch"],
-    ["moved", ["const RATE", "// new\nconst RATE"], "hash-mismatch"],
   ])("refuses a symbol that is %s, and shows it for the retry", async (_, change, code) => {
     if (change) await pi.call("read", { path });
     if (change) pi.put({ [path]: SHOP.replace(...change) });
     const refusal = await replaceSymbol("total", "");
     expect([refusal.value.error.code, refusal.text]).toEqual([code, expect.stringContaining("return scale(")]);
     expect((await replaceSymbol("total", "")).isError).toBe(false);
+  });
+
+  test("follows a symbol that an outside change has shifted", async () => {
+    await pi.call("read", { path });
+    pi.put({ [path]: `// new\n${SHOP}` });
+    expect((await replaceSymbol("total", "")).isError).toBe(false);
+    expect(pi.content(path)).not.toContain("return scale(");
   });
 
   test("refuses a symbol whose line holds other code too", async () => {

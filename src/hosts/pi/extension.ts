@@ -93,8 +93,10 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
   pi.on("session_tree", () => {
     state.workspace = undefined;
   });
-  // Anchors can outlive a compaction in its summary, so only what spares a repeated map is forgotten.
-  pi.on("session_compact", () => state.workspace?.ledger.forgetMaps());
+  // The replay finds the compaction's entry too, so the ledger is the same as after a resume.
+  pi.on("session_compact", () => {
+    state.workspace = undefined;
+  });
   pi.on("agent_end", () => state.versions?.save());
   pi.on("session_shutdown", () => state.versions?.save());
 

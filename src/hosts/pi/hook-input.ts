@@ -29,13 +29,17 @@ function settlePaths(fields: Fields, cwd: string): void {
   }
 }
 
-/** `linesOf` gives the text that an operation takes from another file, if that can be told at once. */
+/**
+ * `linesOf` gives the text that an operation takes from another file, if that can be told at once. `keptFor`
+ * gives the arguments that a bare retry stands for, since those are what a hook must judge.
+ */
 export function prepareArguments(
   tool: ToolDeclaration,
   given: unknown,
   policy: Policy,
   cwd: string,
   linesOf: (operation: Fields) => string | undefined,
+  keptFor: (input: Fields) => Fields | undefined,
 ): Fields {
   const { input, notes, fault } = readInput(tool, given, policy);
   // Pi would coerce these, so that null became a word, or refuse them in words that hide the outcome.
@@ -50,6 +54,7 @@ export function prepareArguments(
         .filter(Boolean)
         .join(" "),
     );
+  if (!fault) Object.assign(input, structuredClone(keptFor(input)));
   settlePaths(input, cwd);
   for (const item of itemsOf(input)) {
     const operation = operationOf(item);

@@ -21,6 +21,7 @@ import { targetsOfKilledCalls } from "./killed-calls.ts";
 const ENTRY_TYPE = "hashline-ledger";
 
 function isEvent(data: unknown): data is LedgerEvent {
+  if (isRecord(data) && data.type === "left") return typeof data.from === "number" && typeof data.to === "number";
   if (!isRecord(data) || typeof data.key !== "string") return false;
   return data.type === "delivered" ? Array.isArray(data.spans) : data.type === "changed" && isRecord(data.changes);
 }
@@ -33,6 +34,21 @@ function* eventsIn(entry: SessionEntry): Generator<LedgerEvent> {
   if (isRecord(details) && !details.layout)
     for (const { kind, key } of hygieneIn(details)?.resources ?? [])
       if (kind === "file") yield { type: "untracked", key: String(key).slice("file:".length) };
+}
+
+/** Each entry with its events, and the ledger's time before them. */
+export function* timedEntries(branch: SessionEntry[]) {
+  const times = new Map<string | null, number>();
+  let time = 0;
+  for (const entry of branch) {
+    times.set(entry.id, time);
+    const events: LedgerEvent[] =
+      entry.type === "compaction"
+        ? [{ type: "left", from: 0, to: times.get(entry.firstKeptEntryId) ?? time, summarised: true }]
+        : [...eventsIn(entry)];
+    yield { entry, time, events };
+    time += events.length;
+  }
 }
 
 /** The workspace as the current branch left it. */
@@ -50,7 +66,7 @@ export function openWorkspace(
     queue: withFileMutationQueue,
     session: sessionManager.getSessionId(),
     versions: versions ?? openVersions(sessionFile),
-    history: sessionManager.getBranch().flatMap((entry) => [...eventsIn(entry)]),
+    history: [...timedEntries(sessionManager.getBranch())].flatMap(({ events }) => events),
     onEvent: (event) => pi.appendEntry(ENTRY_TYPE, event),
   });
   const isOwnChange = (entry: SessionEntry) =>

@@ -17,6 +17,7 @@ export function definitionOf(tool: Tool, policy: Policy, pi: ExtensionAPI, state
   const { description, guidelines, parameters, annotations } = describeTool(tool, policy);
   const linesOf = (operation: Record<string, unknown>) =>
     state.workspace && executor?.linesTakenBy(operation, state.workspace);
+  const keptFor = (input: Record<string, unknown>) => state.workspace?.refused.keptFor(tool, input);
   return {
     name: tool.name,
     label: tool.name,
@@ -30,7 +31,7 @@ export function definitionOf(tool: Tool, policy: Policy, pi: ExtensionAPI, state
     ...(PI_DEFAULTS.includes(tool.name) && { defaultActive: false }),
     // One such tool makes its whole reply run in the order written.
     ...((tool.effect === "changes" || !policy.lenient) && { executionMode: "sequential" }),
-    prepareArguments: (given) => prepareArguments(tool, given, policy, state.config().cwd, linesOf),
+    prepareArguments: (given) => prepareArguments(tool, given, policy, state.config().cwd, linesOf, keptFor),
     async execute(id, input, signal, _onUpdate, context) {
       executor = await loadExecutor();
       return executor.executeInPi({ tool, id, input, signal, context, pi, state });

@@ -9,6 +9,7 @@ import {
   type Static,
   string,
   text,
+  undeclared,
 } from "../../base/schema.ts";
 import type { Policy } from "../../ledger/policy.ts";
 import { declare, lines, notebookForm } from "../define.ts";
@@ -20,6 +21,7 @@ const transfer = object({}, { ...range, symbol: string, after_anchor: string, fr
 const forRanges = { end_anchor: "For a range of lines use replace_lines, with start_anchor and end_anchor." };
 
 const TO_PRECEDE = "To insert before a line, give the anchor of the line above it.";
+const WHOLE_FILE = "replace looks in the whole file. Make old_text longer, or use replace_lines.";
 const ONE_PATH = "A call changes the one file that its path names. Send a call for each file.";
 
 const LINE_OPERATIONS = {
@@ -33,15 +35,18 @@ const LINE_OPERATIONS = {
 
 const OPERATIONS = {
   ...LINE_OPERATIONS,
-  replace: object(
-    {},
-    {
-      old_text: string,
-      new_text: text,
-      all: boolean,
-      match: { ...oneOf("text", "word", "regex", "syntax"), fallback: "text" },
-    },
-  ),
+  replace: {
+    ...object(
+      {},
+      {
+        old_text: string,
+        new_text: text,
+        all: boolean,
+        match: { ...oneOf("text", "word", "regex", "syntax"), fallback: "text" },
+      },
+    ),
+    refuses: { start_anchor: WHOLE_FILE, end_anchor: WHOLE_FILE, anchor: WHOLE_FILE, symbol: WHOLE_FILE },
+  },
   replace_symbol: object({}, { symbol: string, new_body: text }),
   move_lines: transfer,
   copy_lines: transfer,
@@ -74,7 +79,7 @@ const input = {
   refuses,
 };
 const strictInput: typeof input = {
-  ...object({ path: string, edits: editsOf(LINE_OPERATIONS) }, { notebook: notebookForm }),
+  ...object({ path: string, edits: editsOf(LINE_OPERATIONS) }, { retry: undeclared(boolean), notebook: notebookForm }),
   refuses,
 };
 
@@ -110,6 +115,8 @@ export const edit = declare({
   snippet: "Change files",
   effect: "changes",
   exacting: true,
+  bulk: "edits",
+  inert: ["literal", "fuzzy", "postEditVerify", "errorMode"],
   describe: (policy, readTool) => ({
     description: describe(policy, readTool),
     guidelines: policy.lenient

@@ -1,9 +1,11 @@
 import { ToolError } from "../../base/tool-error.ts";
 import type { Splice } from "../../change/splice.ts";
 import { Locator, type Reference } from "../../ledger/locator.ts";
-import type { Outline } from "../../outline/types.ts";
+import { meaningsOf } from "../../ledger/meanings.ts";
+import type { Outline, OutlineSymbol } from "../../outline/types.ts";
 import type { WarningBlock } from "../../report/blocks.ts";
 import type { FilePath } from "../../text/paths.ts";
+import { withoutSpans } from "../../text/rows.ts";
 import { emptyFile, type Span, type TextFile } from "../../text/text-file.ts";
 import type { OpenFile } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
@@ -23,6 +25,8 @@ export class Draft {
   readonly foreign: string[] = [];
   /** The declarations that leave it. The blank lines that go with them are known only once all are. */
   readonly departed: { span: Span; item: number }[] = [];
+  /** The splices that replace a symbol. */
+  readonly symbolSplices = new Map<Splice, OutlineSymbol>();
   replacements = 0;
   copiedBytes = 0;
   #outline: Promise<Outline | string> | undefined;
@@ -45,6 +49,10 @@ export class Draft {
     return this.#outline;
   }
 
+  hasInContext({ start, end }: Span): boolean {
+    return withoutSpans([{ start, end }], this.locator.seen.inContext).length === 0;
+  }
+
   warnOnce(warning: WarningBlock): void {
     if (!this.warnings.some(({ code }) => code === warning.code)) this.warnings.push(warning);
   }
@@ -65,12 +73,12 @@ export class Draft {
       locator: { seen },
     } = this;
     const { line, hash, start, pin } = anchor;
-    if (hash !== undefined || pin || line >= file.lineCount || seen.meanings({ line }, file).length > 0) return false;
+    if (hash !== undefined || pin || line >= file.lineCount || meaningsOf({ line }, seen, file).length > 0)
+      return false;
+    const [hit] = meaningsOf({ line: line + 1 }, seen, file);
     const below = new Locator(file, seen, this.context.policy).line({ line: line + 1, label: "" });
-    const isAsItWas =
-      seen.meanings({ line: line + 1 }, file).length > 0 &&
-      seen.disturbed({ start: line - 1, end: line + 1 }, 0).length === 0;
-    return below === line && isAsItWas && this.locator.knows({ line, start });
+    const isAsItWas = hit && seen.changedWithin({ start: line - 1, end: line + 1 }, hit.version).length === 0;
+    return below === line && isAsItWas === true && this.locator.fitsAt({ line, start }, line - 1);
   }
 
   range(operation: Operation, first: AnchorField, last: AnchorField): Span | undefined {

@@ -12,6 +12,7 @@ import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import { statExisting } from "../shared/existing-path.ts";
 import { searchWarnings } from "../shared/search-listing.ts";
 import { Draft } from "./draft.ts";
+import { knowledgeOf } from "./losses.ts";
 import type { Operation } from "./operations.ts";
 import { createFinder, describeMiss, oldTextOf } from "./replace.ts";
 import { patchesToSplices, type TextPatch } from "./replace-text.ts";
@@ -93,9 +94,11 @@ export async function editMany(
 
   const reports: FileReport[] = [];
   const counts = [...drafts.values()].map(({ replacements }) => replacements);
-  for (const { open, splices, warnings, foreign } of drafts.values()) {
+  for (const draft of drafts.values()) {
+    const { open, splices, warnings, foreign } = draft;
     const applied = applySplices(open.version, splices);
-    const edited = { ...applied, open, blocks: blocksOf(applied), warnings, details: { named: false, foreign } };
+    const details = { named: false, foreign, knowledge: knowledgeOf(draft, applied) };
+    const edited = { ...applied, open, blocks: blocksOf(applied), warnings, details };
     reports.push(await reportFile(edited, context, { review: reports.length < MAX_REVIEWED_FILES }));
   }
   const total = plural(

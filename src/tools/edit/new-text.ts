@@ -2,10 +2,8 @@ import { listSome } from "../../base/quote.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import type { Applied } from "../../change/splice.ts";
 import { type WarningBlock, warning } from "../../report/blocks.ts";
-import { escapeLine } from "../../text/escape.ts";
-import { indexesOf } from "../../text/rows.ts";
 import type { Span } from "../../text/text-file.ts";
-import { assertNoClipMarker, assertNoNul, looksLabelled, stripLabels } from "../shared/typed-text.ts";
+import { assertNoClipMarker, assertNoNul, looksLabelled, objectToLabels, stripLabels } from "../shared/typed-text.ts";
 import type { Draft } from "./draft.ts";
 import { missing, type Operation, textOf } from "./operations.ts";
 
@@ -33,36 +31,18 @@ export function newTextOf(operation: Operation, draft: Draft, near?: Span): stri
       hint: "Send the content alone.",
     });
   if (operation.kept) draft.foreign.push(bare);
-  const leftovers = looksLabelled(bare, file, rows === "numbered")
-    ? "New lines that start like a row were written as given."
-    : "";
-  if (bare === text) {
-    if (leftovers) draft.warnOnce(warning("anchors-in-content", leftovers));
-    return text;
-  }
-  draft.warnOnce(
-    warning("anchors-stripped", `Pasted row labels were stripped from the new text. ${leftovers}`.trimEnd()),
-  );
+  if (looksLabelled(bare, file, rows === "numbered")) draft.warnOnce(objectToLabels());
+  if (bare === text) return text;
+  draft.warnOnce(warning("anchors-stripped", "Pasted row labels were stripped from the new text."));
   // The row of a blank line, pasted alone, still means a blank line.
   return kind !== "replace" && (bare === "" || (bare.endsWith("\n") && !text.endsWith("\n"))) ? `${bare}\n` : bare;
 }
 
-/** A range may be given by its ends alone, as from two search hits. The model should know what it never saw. */
-function countUnseen({ locator: { seen }, file }: Draft, { placements }: Applied): number {
-  const ranges = placements
-    .map(({ splice }) => splice)
-    .filter(({ origin, start, end }) => origin === "typed" && end - start > 2);
-  if (ranges.length === 0) return 0;
-  const typed = new Uint8Array(file.lineCount);
-  for (const { start, end } of seen.typedSpans()) typed.fill(1, start, end);
-  return ranges.flatMap(indexesOf).filter((index) => !typed[index] && seen.ofLine(index).length === 0).length;
-}
-
 /** Warnings about what an edit does, each kind once with its lines. */
 export function reviewPlacements(draft: Draft, applied: Applied): WarningBlock[] {
-  const { file, locator } = draft;
+  const { file } = draft;
   const next = applied.after.file;
-  const found = { repeated: [] as number[], clipped: [] as number[], escaped: [] as number[] };
+  const repeated: number[] = [];
   const repeats = (index: number, neighbour: number) =>
     neighbour >= 0 &&
     neighbour < next.lineCount &&
@@ -70,40 +50,21 @@ export function reviewPlacements(draft: Draft, applied: Applied): WarningBlock[]
     next.text(index).trim() !== "";
 
   for (const { splice, placed } of applied.placements) {
-    if (splice.origin !== "typed") continue;
-    const typed = splice.lines.decode();
-    const hasStandIns = /\\u[0-9a-f]{4}|\ufffd/.test(typed);
-    for (let index = splice.start; index < splice.end; index++) {
-      if (locator.seen.wasOnlyClipped(index)) found.clipped.push(index + 1);
-      if (!hasStandIns) continue;
-      const standIns = [...new Set(file.text(index))].filter((char) => char === "\ufffd" || escapeLine(char) !== char);
-      if (standIns.some((char) => typed.includes(escapeLine(char)))) found.escaped.push(index + 1);
-    }
-    if (placed.end === placed.start) continue;
+    if (splice.origin !== "typed" || placed.end === placed.start) continue;
     // A repeat that was there before is no news.
     const isNew = (fresh: number, old: number) => splice.end === splice.start || !next.sameContent(fresh, file, old);
-    if (repeats(placed.start, placed.start - 1) && isNew(placed.start, splice.start))
-      found.repeated.push(placed.start + 1);
-    else if (repeats(placed.end - 1, placed.end) && isNew(placed.end - 1, splice.end - 1))
-      found.repeated.push(placed.end);
+    if (repeats(placed.start, placed.start - 1) && isNew(placed.start, splice.start)) repeated.push(placed.start + 1);
+    else if (repeats(placed.end - 1, placed.end) && isNew(placed.end - 1, splice.end - 1)) repeated.push(placed.end);
   }
 
   const warn = (code: string, lines: number[], what: string) =>
     lines.length > 0 ? [warning(code, what.replace("#", listSome(lines, MAX_LISTED)))] : [];
-  const unseen = draft.context.policy.remembers ? countUnseen(draft, applied) : 0;
   // A call that changes nothing at all says so in its first line.
   const done = new Set(applied.placements.map(({ splice }) => splice.item));
   const idle =
     done.size > 0 ? [...new Set(draft.splices.map(({ item }) => item))].filter((item) => !done.has(item)) : [];
   return [
     ...warn("no-change", idle, "Item # changed nothing: the text was already so."),
-    ...warn("duplicate-line", found.repeated, "New line # repeats its neighbour; it was written as given."),
-    ...warn("clipped-line", found.clipped, "Old line # was seen only clipped; its hidden part is gone too."),
-    ...warn(
-      "escaped-text",
-      found.escaped,
-      "Old line # held bytes shown as \\uXXXX or \ufffd; those stand-ins were written as text.",
-    ),
-    ...(unseen > 0 ? [warning("unseen-lines", `${unseen} of the removed lines had never been shown.`)] : []),
+    ...warn("duplicate-line", repeated, "New line # repeats its neighbour; it was written as given."),
   ];
 }

@@ -1,6 +1,7 @@
 // Whether an edit means a notebook's cells or its JSON. The two number their lines apart, so this is never a guess.
 import { ToolError } from "../../base/tool-error.ts";
 import { Locator } from "../../ledger/locator.ts";
+import { meaningsOf } from "../../ledger/meanings.ts";
 import { exists, type FilePath } from "../../text/paths.ts";
 import { asCells, type NotebookForm, usualForm } from "../../workspace/notebooks.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
@@ -31,7 +32,7 @@ export function chooseForm(json: FilePath, { form, anchors, oldTexts }: Clues, c
     const known = anchors.filter((given) => {
       const anchor = parseAnchor(given, locator, policy);
       if (!anchor) return false;
-      if (policy.remembers) return seen.meanings(anchor, file).length > 0;
+      if (policy.remembers) return meaningsOf(anchor, seen, file).length > 0;
       return anchor.line <= file.lineCount && file.hash(anchor.line - 1) === anchor.hash;
     });
     const text = oldTexts.length > 0 ? file.decode() : "";

@@ -131,7 +131,6 @@ export async function planEdit(
   const sources = new Map(drafts.slice(1).map((draft): [Draft, Span[]] => [draft, []]));
   const findPatches = createFinder(operations, target);
   const patches: TextPatch[][] = [];
-  const replacedSymbols = new Map<Splice, OutlineSymbol>();
   const [faults, misses, failed] = [[] as ToolError[], [] as ToolError[], new Map<Operation, "place" | "text">()];
 
   /** Tells if its anchors hold. */
@@ -153,7 +152,7 @@ export async function planEdit(
     const lines = typedLines(target.file, span, text, drafts[1]?.file);
     const splice: Splice = { start: span.start, end: span.end, lines, item: operation.item, origin: "typed" };
     target.splices.push(splice);
-    if (span.symbol) replacedSymbols.set(splice, span.symbol);
+    if (span.symbol) target.symbolSplices.set(splice, span.symbol);
     return true;
   }
 
@@ -168,8 +167,8 @@ export async function planEdit(
     }
   }
 
-  if (replacedSymbols.size > 0 && failed.size === 0) {
-    const refused = await (await loadSymbolResult()).checkSymbolResults(target, replacedSymbols);
+  if (target.symbolSplices.size > 0 && failed.size === 0) {
+    const refused = await (await loadSymbolResult()).checkSymbolResults(target, target.symbolSplices);
     const items = new Set(refused.map(({ splice }) => splice.item));
     for (const { error } of refused) faults.push(error);
     for (const operation of operations) if (items.has(operation.item)) failed.set(operation, "text");

@@ -11,6 +11,7 @@ import type { OpenFile } from "../../workspace/files.ts";
 import type { FileChange, Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { FieldsOf } from "../define.ts";
 import { emptyReview, reviewFile } from "../shared/change-review.ts";
+import { garblingIn } from "../shared/garbling.ts";
 import type { edit } from "./declaration.ts";
 
 export type EditFields = FieldsOf<typeof edit>;
@@ -23,7 +24,7 @@ export interface Edited extends Pick<Applied, "after" | "changes"> {
   /** The new lines worth showing, if not all of those in `blocks`. */
   shown?: Span[];
   warnings: WarningBlock[];
-  details: Pick<FileChange, "named" | "foreign" | "moves" | "undoes"> & Partial<Pick<FileChange, "by">>;
+  details: Pick<FileChange, "named" | "foreign" | "moves" | "undoes" | "knowledge"> & Partial<Pick<FileChange, "by">>;
 }
 
 export interface FileReport {
@@ -59,8 +60,8 @@ export async function reportFile(
   const cosmetic = hunks.every(
     (hunk) => classifyChange(path.absolute, old.decode(hunk.old), next.decode(hunk.fresh)) === "whitespace-only",
   );
-  const { symbols, warnings } =
-    noop || !review ? emptyReview() : await reviewFile(path, before, after, edited.blocks, context);
+  const { symbols, warnings } = noop || !review ? emptyReview() : await reviewFile(path, before, after, context);
+  const garbling = noop || details.undoes ? [] : garblingIn(path, old, next, edited.blocks);
 
   const done = context.dryRun ? "Would edit" : after === ABSENT ? "Removed" : stats ? verb : "Created";
   const summary = noop
@@ -77,7 +78,7 @@ export async function reportFile(
     lines: [],
   };
   const change: FileChange = { path, stats, before, after, changes, by: "edit", patch, value: fields, ...details };
-  return { change: noop ? undefined : change, fields, warnings: [...edited.warnings, ...warnings] };
+  return { change: noop ? undefined : change, fields, warnings: [...edited.warnings, ...garbling, ...warnings] };
 }
 
 /** The ends of each new block, as far as they fit. */

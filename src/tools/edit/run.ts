@@ -5,6 +5,7 @@ import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { InputOf } from "../define.ts";
 import type { edit } from "./declaration.ts";
 import type { Draft } from "./draft.ts";
+import { knowledgeOf, objectToLosses } from "./losses.ts";
 import { reviewPlacements } from "./new-text.ts";
 import { type Operation, parseOperations, shapeError } from "./operations.ts";
 import { type Plan, planEdit } from "./plan.ts";
@@ -18,26 +19,26 @@ const loadNeeds = lazy(() => import("./needs.ts"));
 
 const replacesAll = ({ kind, fields }: Operation) => kind === "replace" && fields.all === true;
 
-function apply(draft: Draft, named: boolean, moves: boolean): Edited {
+async function apply(draft: Draft, named: boolean, moves: boolean): Promise<Edited> {
   const { open, splices, warnings, foreign } = draft;
   const applied = applySplices({ ...open.version, file: draft.file }, splices);
-  const details = { named, foreign, ...(moves && { moves }) };
+  const details = { named, foreign, knowledge: knowledgeOf(draft, applied), ...(moves && { moves }) };
   return {
     ...applied,
     open,
     blocks: blocksOf(applied),
     shown: applied.placements.filter(({ splice }) => splice.origin !== "spacing").map(({ placed }) => placed),
-    warnings: [...warnings, ...reviewPlacements(draft, applied)],
+    warnings: [...warnings, ...(await objectToLosses(draft, applied)), ...reviewPlacements(draft, applied)],
     details,
   };
 }
 
 async function report({ target, sources }: Plan, context: ToolContext): Promise<Outcome<EditFields>> {
   const moves = [...sources.keys()].some(({ splices }) => splices.length > 0);
-  const edited = apply(target, true, moves);
+  const edited = await apply(target, true, moves);
   const others: FileReport[] = [];
   for (const [source, spans] of sources) {
-    const left = apply(source, false, moves);
+    const left = await apply(source, false, moves);
     if (source.splices.length > 0) others.push(await reportFile(left, context));
     else edited.warnings.push(...left.warnings);
     edited.warnings.push(...(await (await loadNeeds()).warnOfNeeds(source, left.after, target, edited.after, spans)));

@@ -4,7 +4,7 @@ import { isAscii } from "node:buffer";
 import { ToolError } from "../../base/tool-error.ts";
 import { assertFits, OverlapError, type Splice } from "../../change/splice.ts";
 import { fragment, type Span } from "../../text/text-file.ts";
-import { warnOfGuess } from "../../workspace/guessed-encoding.ts";
+import { objectToGuess } from "../../workspace/guessed-encoding.ts";
 import type { Draft } from "./draft.ts";
 import { importedLines, typedLines } from "./new-lines.ts";
 import { type Operation, whereIs } from "./operations.ts";
@@ -23,9 +23,17 @@ function arrival({ kind, item }: Operation, source: Draft, target: Draft, span: 
   const [from, to] = [source.file.encoding, target.file.encoding];
   // Between two files of one guessed encoding, the target's own warning says it.
   if (from.guessed && !(to.guessed && to.name === from.name) && !isAscii(source.file.slice(span)))
-    target.warnOnce(warnOfGuess(source.path, from));
+    target.warnOnce(objectToGuess(source.path, from));
   const moves = kind === "move_lines" && !isForeign;
-  return { start: at, end: at, lines, item, origin: "copied", ...(moves && { movedFrom: span.start }) };
+  return {
+    start: at,
+    end: at,
+    lines,
+    item,
+    origin: "copied",
+    isUnseen: !source.hasInContext(span),
+    ...(moves && { movedFrom: span.start }),
+  };
 }
 
 function depart({ kind, item }: Operation, source: Draft, span: Span): void {

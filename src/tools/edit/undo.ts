@@ -2,9 +2,9 @@ import { plural } from "../../base/plural.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import { ChangeSet } from "../../change/change-set.ts";
 import { wholeBlocks } from "../../change/diff.ts";
-import { inferChanges } from "../../change/infer.ts";
 import { applySplices, type Splice } from "../../change/splice.ts";
 import { ABSENT, type Version } from "../../change/version.ts";
+import { witnessedChanges } from "../../change/witness.ts";
 import type { Changed } from "../../ledger/events.ts";
 import { Refusal } from "../../report/blocks.ts";
 import { type FilePath, isWithin } from "../../text/paths.ts";
@@ -12,7 +12,7 @@ import { edgesOf } from "../../text/rows.ts";
 import { assertWritable } from "../../text/safe-write.ts";
 import { fragment, type Span } from "../../text/text-file.ts";
 import type { OpenFile } from "../../workspace/files.ts";
-import type { Outcome, ToolContext } from "../../workspace/tool.ts";
+import type { FileChange, Outcome, ToolContext } from "../../workspace/tool.ts";
 import { Draft } from "./draft.ts";
 import { rowsToShow } from "./refusal.ts";
 import { type Edited, type EditFields, type FileReport, outcomeOf, outcomeOfMany, reportFile } from "./report.ts";
@@ -54,10 +54,21 @@ function restore(
     const old = restored.get(splice) as Span;
     return since
       .keptWithin(old)
-      .filter(({ to }) => changes.map(to).fate === "gone")
+      .filter(({ to }) => !changes.map(to).isKept)
       .map(({ from, to, length }) => ({ from: to, to: placed.start + from - old.start, length }));
   });
   return { after, changes: new ChangeSet(current, after, [...changes.kept, ...movedBack]) };
+}
+
+const widened = ({ start, end }: Span, { lineCount }: Version) => ({
+  start: Math.max(0, start - 1),
+  end: Math.min(lineCount, end + 1),
+});
+
+/** How far these lines have gone, if all are kept and together. */
+function shiftOf(span: Span, changes: ChangeSet): number | undefined {
+  const [run] = changes.keptWithin(span);
+  return run?.length === span.end - span.start ? run.to - run.from : undefined;
 }
 
 /** Takes one change back from `current`, which may have changed in other lines since. */
@@ -78,40 +89,41 @@ function takeBack(
   }
   if (current.id === after.id) return { after: before, changes: done.invert() };
   // Somebody has taken it back already.
-  if (current.id === before.id) return { after: current, changes: inferChanges(current, current) };
+  if (current.id === before.id) return { after: current, changes: ChangeSet.keeping(current) };
 
-  const drift = inferChanges(after, current);
+  const drift = witnessedChanges(after, current);
   const restored = new Map<Splice, Span>();
   const marked: number[] = [];
+  let [original, isBack] = [undefined as ChangeSet | undefined, false];
   for (const { old, fresh } of wholeBlocks(before.file, after.file, done.hunks())) {
     // Where we only removed lines, the two around that place must still be neighbours.
-    const needed =
-      fresh.end > fresh.start
-        ? fresh
-        : { start: Math.max(0, fresh.start - 1), end: Math.min(after.lineCount, fresh.end + 1) };
-    const [run] = drift.keptWithin(needed);
+    const needed = fresh.end > fresh.start ? fresh : widened(fresh, after);
+    const shift = shiftOf(needed, drift);
     const lines = fragment(before.file.slice(old), before.file.encoding);
-    if (run?.length === needed.end - needed.start) {
-      const shift = run.to - run.from;
+    if (shift !== undefined) {
       restored.set({ start: fresh.start + shift, end: fresh.end + shift, lines, item: 1, origin: "replace" }, old);
-    } else
+      continue;
+    }
+    original ??= witnessedChanges(before, current);
+    if (shiftOf(widened(old, before), original) !== undefined) isBack = true;
+    else
       marked.push(
-        ...edgesOf(needed, EDGE_ROWS).flatMap((index) => drift.map(index).places),
+        ...edgesOf(needed, EDGE_ROWS).map((index) => drift.map(index).index),
         ...(after.lineCount === 0 ? [0] : []),
       );
   }
   // Taking back a file's creation, or a change of its endings alone, leaves no room for anybody else's lines.
   const isWhole =
     before === ABSENT ||
-    restored.size === 0 ||
+    (restored.size === 0 && !isBack) ||
     open.isBinary ||
     current.file.encoding.name !== before.file.encoding.name;
   if (marked.length === 0 && !isWhole) return restore(current, restored, done.compose(drift));
   const theirs = drift
     .hunks()
     .flatMap(({ fresh }) => edgesOf({ ...fresh, end: Math.max(fresh.end, fresh.start + 1) }, EDGE_ROWS));
-  const toOpen = current === open.version ? undefined : inferChanges(current, open.version);
-  const places = (marked.length > 0 ? marked : theirs).flatMap((index) => toOpen?.map(index).places ?? index);
+  const toOpen = current === open.version ? undefined : witnessedChanges(current, open.version);
+  const places = (marked.length > 0 ? marked : theirs).map((index) => toOpen?.map(index).index ?? index);
   throw refuse(
     open,
     places.map((index) => Math.min(index, open.version.lineCount - 1)),
@@ -124,7 +136,7 @@ function undoIn(path: FilePath, events: Changed[], named: boolean, context: Tool
   const open = context.files.loadOrAbsent(path);
   if (open.stats) assertWritable(path, open.stats);
   const { version } = open;
-  let [after, changes] = [version, new ChangeSet(version, version, [{ from: 0, to: 0, length: version.lineCount }])];
+  let [after, changes] = [version, ChangeSet.keeping(version)];
   for (const event of events) {
     const step = takeBack(event, after, open, context);
     [after, changes] = [step.after, changes.compose(step.changes)];
@@ -142,8 +154,21 @@ function undoIn(path: FilePath, events: Changed[], named: boolean, context: Tool
   };
 }
 
+/** A call that a kill cut off is recorded as changing nothing. Its undo only uses that record up. */
+function undoNothing(events: Changed[], { files }: ToolContext): Outcome<EditFields> {
+  const summary = "The last call was cut off, and changed nothing. Undo again to take back the change before it.";
+  const changes = events.map(({ key, transaction = "" }): FileChange => {
+    const { path, stats, version } = files.loadOrAbsent(files.locate(key));
+    const changes = ChangeSet.keeping(version);
+    // `named` spares the host's guards a file that is not written.
+    return { path, stats, before: version, after: version, changes, by: "edit", named: true, undoes: [transaction] };
+  });
+  return { ...outcomeOfMany(files.cwd, summary, [], []), changes };
+}
+
 /** Takes back `events`, the latest first, in one transaction. A move between files is taken back in both. */
 export async function undoAll(events: Changed[], context: ToolContext, named?: FilePath): Promise<Outcome<EditFields>> {
+  if (events.every(({ changes }) => changes.before[0] === changes.after[0])) return undoNothing(events, context);
   const moves = new Set(events.filter((event) => event.moves).map(({ transaction }) => transaction));
   const chosen = new Set(events);
   const byFile = Map.groupBy(

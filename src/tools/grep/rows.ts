@@ -57,7 +57,7 @@ async function symbolsAround(
   { scope }: RowOptions,
   context: ToolContext,
 ) {
-  const found = { headings: new Map<number, string>(), spans: [] as Span[] };
+  const found = { headings: new Map<number, string>(), spans: [] as Span[], symbols: new Set<string>() };
   const outline = scope && version ? await outlineOf(path, version.file, context) : undefined;
   if (typeof outline !== "object") return found;
   const { enclosingSymbol } = await loadLookup();
@@ -67,6 +67,7 @@ async function symbolsAround(
     const span = match && scope === "symbol" ? symbolSpan(match, index) : around(index, 0);
     const heading = match ? `[${describeSymbol(match)}]` : "[top level]";
     found.spans.push(span);
+    if (match) found.symbols.add(match.symbol.name);
     if (heading !== previous) found.headings.set(found.headings.has(span.start) ? index : span.start, heading);
     previous = heading;
   }
@@ -83,7 +84,7 @@ export async function rowsOfMatches(
 ): Promise<RowsBlock> {
   const columns = new Map(hits.map(({ line, column }) => [line - 1, column]));
   const indexes = [...columns.keys()].slice(0, shown);
-  const { headings, spans } = await symbolsAround(source, indexes, options, context);
+  const { headings, spans, symbols } = await symbolsAround(source, indexes, options, context);
   for (const index of indexes) spans.push(around(index, options.before, options.after));
 
   function* wanted(): Generator<number> {
@@ -120,5 +121,12 @@ export async function rowsOfMatches(
       yield { ...row, matches: columns.has(index) ? 1 : 0, heading: headings.get(index) };
     }
   }
-  return { kind: "rows", source, as: "glimpse", named: true, rows: rows() };
+  return {
+    kind: "rows",
+    source,
+    as: "glimpse",
+    named: true,
+    rows: rows(),
+    ...(symbols.size > 0 && { symbols: [...symbols] }),
+  };
 }

@@ -2,14 +2,12 @@
 
 import { lazy } from "../../base/lazy.ts";
 import { listSome } from "../../base/quote.ts";
-import type { Hunk } from "../../change/change-set.ts";
 import { ABSENT, UNREAD, type Version } from "../../change/version.ts";
 import type { Review } from "../../outline/review.ts";
 import { type WarningBlock, warning } from "../../report/blocks.ts";
 import { findConflicts } from "../../text/conflicts.ts";
 import { escapeLine } from "../../text/escape.ts";
 import type { FilePath } from "../../text/paths.ts";
-import { indexesOf } from "../../text/rows.ts";
 import type { TextFile } from "../../text/text-file.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
 import { programOf } from "./structure.ts";
@@ -19,36 +17,10 @@ export interface FileReview {
   warnings: WarningBlock[];
 }
 
-const COMMENT = /^\s*(?:\/\/|#|\/\*|\*|--|<!--|;|%|\{\/\*|\(?\.\.\.|…)/;
-const ELLIPSIS = /\.\.\.|…/;
-const SAME_AS_BEFORE =
-  /\b(?:rest|remain\w*|existing|unchanged|same|previous|original|omitted|other|more|snip\w*|as before)\b/i;
-const PLAINLY_A_STAND_IN =
-  /\b(?:rest|remainder) of\b.*\b(?:unchanged|same|here|omitted|as before)\b|\b(?:existing|unchanged) code\b|\b(?:remains?|stays?) (?:unchanged|the same)\b/i;
-
 const loadReview = lazy(() => import("../../outline/review.ts"));
 
 export function emptyReview(): FileReview {
   return { symbols: { added: [], removed: [], changed: [] }, warnings: [] };
-}
-
-function isPlaceholder(line: string): boolean {
-  if (line.length > 200 || !COMMENT.test(line)) return false;
-  return (
-    PLAINLY_A_STAND_IN.test(line) ||
-    (ELLIPSIS.test(line) && (SAME_AS_BEFORE.test(line) || !/\w/.test(line)) && line.trim() !== "...")
-  );
-}
-
-function warnOfPlaceholder(before: TextFile, after: TextFile, hunks: Hunk[], canUndo: boolean): WarningBlock[] {
-  for (const { old, fresh } of hunks) {
-    if (old.end - old.start <= fresh.end - fresh.start) continue;
-    const at = indexesOf(fresh).find((index) => isPlaceholder(after.text(index)));
-    if (at === undefined || before.decode(old).includes(after.text(at).trim())) continue;
-    const message = `Line ${at + 1} looks like a placeholder. It was written as text, and old lines ${old.start + 1}-${old.end} are gone.`;
-    return [warning("placeholder", canUndo ? `${message} The operation {"undo":true} brings them back.` : message)];
-  }
-  return [];
 }
 
 function warnOfMarkers(before: TextFile, after: TextFile): WarningBlock[] {
@@ -93,17 +65,8 @@ export async function reviewFile(
   path: FilePath,
   before: Version,
   after: Version,
-  hunks: Hunk[],
   context: ToolContext,
 ): Promise<FileReview> {
-  const { lenient, remembers } = context.policy;
   const { symbols, warnings } = await reviewSyntax(path, before, after, context);
-  return {
-    symbols,
-    warnings: [
-      ...warnOfPlaceholder(before.file, after.file, hunks, lenient && remembers),
-      ...warnOfMarkers(before.file, after.file),
-      ...warnings,
-    ],
-  };
+  return { symbols, warnings: [...warnOfMarkers(before.file, after.file), ...warnings] };
 }

@@ -1,6 +1,7 @@
 // Checks on text that the model typed, for traces of how we showed the file.
 import { type ErrorCode, ToolError } from "../../base/tool-error.ts";
 import type { Locator } from "../../ledger/locator.ts";
+import { objection } from "../../report/blocks.ts";
 import { findClipMarker, indexesOf } from "../../text/rows.ts";
 import type { Span, TextFile } from "../../text/text-file.ts";
 
@@ -47,10 +48,15 @@ export function stripLabels(text: string, locator: Locator, numbered: boolean, n
   });
 }
 
+export const objectToLabels = () =>
+  objection("anchors-in-content", "New lines start with the label of a row.", "Send the content alone.");
+
 /** Whether `text` has lines that start like a row, in a file that has no such lines. */
 export function looksLabelled(text: string, file: TextFile, numbered: boolean): boolean {
   const label = numbered ? /^(?:>>> )?\d+(?::[0-9a-f]{3}\||\t)/m : /^(?:>>> )?(?:\d+:)?[0-9a-f]{3}\|/m;
-  return label.test(text) && file.lineCount > 0 && !label.test(file.decode());
+  // A new file may be a table, or a page that quotes rows.
+  if (file.lineCount === 0) return /^\d+:[0-9a-f]{3}\|/.test(text);
+  return label.test(text) && !label.test(file.decode());
 }
 
 export function assertNoClipMarker(text: string, file: TextFile, hint: string): void {

@@ -1,24 +1,25 @@
-import { object, string, text } from "../../base/schema.ts";
+import { boolean, object, string, text, undeclared } from "../../base/schema.ts";
 import { declare, lines } from "../define.ts";
 
 const TO_APPEND = 'To add to a file, edit it with insert_after "end".';
 
-const input = {
-  ...object({ path: string, content: text }),
-  refuses: {
-    append: TO_APPEND,
-    "mode=append": TO_APPEND,
-    "mode=a": TO_APPEND,
-    dry_run: "Leave it out: every call writes.",
-  },
+const refuses = {
+  append: TO_APPEND,
+  "mode=append": TO_APPEND,
+  "mode=a": TO_APPEND,
+  dry_run: "Leave it out: every call writes.",
 };
+const inputWith = (retry: typeof boolean) => ({ ...object({ path: string, content: text }, { retry }), refuses });
+const [input, strictInput] = [inputWith(boolean), inputWith(undeclared(boolean))];
 
 export const write = declare({
   name: "write",
   snippet: "Create files",
   effect: "changes",
+  bulk: "content",
+  inert: ["map", "literal", "postEditVerify", "errorMode"],
   describe: () => ({ description: "Create or overwrite a whole file." }),
-  input: () => input,
+  input: ({ lenient }) => (lenient ? input : strictInput),
   output: object({ path: string, lines }),
   repair(given) {
     const { content } = given;

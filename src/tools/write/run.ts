@@ -1,25 +1,30 @@
 import { plural } from "../../base/plural.ts";
 import { ToolError } from "../../base/tool-error.ts";
-import { inferChanges } from "../../change/infer.ts";
+import { ChangeSet, type Hunk } from "../../change/change-set.ts";
+import { hunksWithin } from "../../change/diff.ts";
 import { assertFits } from "../../change/splice.ts";
-import { UNREAD, versionOf } from "../../change/version.ts";
+import { ABSENT, UNREAD, type Version, versionOf } from "../../change/version.ts";
+import { witnessedChanges } from "../../change/witness.ts";
+import { jsonOfSpan } from "../../ledger/events.ts";
 import { Locator } from "../../ledger/locator.ts";
 import { isMarker } from "../../notebook/notebook.ts";
-import { note, type WarningBlock, warning } from "../../report/blocks.ts";
+import { note, type Objection } from "../../report/blocks.ts";
 import { MAX_FILE_BYTES, statPath } from "../../text/disk.ts";
 import { encodeText } from "../../text/encoding.ts";
 import { exists, type FilePath, isNotebook } from "../../text/paths.ts";
 import { anchoredLine, indexesOf, lineOf } from "../../text/rows.ts";
 import { assertWritable } from "../../text/safe-write.ts";
 import { emptyFile, TextFile } from "../../text/text-file.ts";
+import { cellsIn } from "../../workspace/cells.ts";
 import type { Files, OpenFile } from "../../workspace/files.ts";
 import { asCells, inForm } from "../../workspace/notebooks.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { FieldsOf, InputOf } from "../define.ts";
 import { reviewFile } from "../shared/change-review.ts";
-import { assertNoClipMarker, assertNoNul, looksLabelled, stripLabels } from "../shared/typed-text.ts";
+import { garblingIn } from "../shared/garbling.ts";
+import { assertNoClipMarker, assertNoNul, looksLabelled, objectToLabels, stripLabels } from "../shared/typed-text.ts";
 import type { write } from "./declaration.ts";
-import { refuseOverwrite } from "./overwrite.ts";
+import { objectToOverwrite } from "./overwrite.ts";
 
 /** Sessions store the value, and each line's entry is several times its size. */
 const MAX_LINES_IN_VALUE = 20_000;
@@ -57,26 +62,34 @@ function formOf(path: FilePath, content: string, files: Files): FilePath {
   throw new ToolError("invalid-argument", `${path.shown} cannot take cells: ${cells}.`, { hint: "Write its JSON." });
 }
 
-function assertNothingMissed(old: OpenFile, { files, policy, seen }: ToolContext): void {
-  const missed = seen(old.path).missedVersion();
-  if (missed) throw refuseOverwrite(old, files.recall(old.path, missed), policy.lenient);
+const hunksOf = (before: Version, after: Version, changes = witnessedChanges(before, after)) =>
+  hunksWithin(before.file, after.file, changes.hunks());
+
+/** A notebook may have been shown in its other form, and then the write is judged in that one. */
+function objectToLoss(old: OpenFile, after: Version, hunks: Hunk[], context: ToolContext): Objection[] {
+  const own = objectToOverwrite(old, hunks, context);
+  const path = old.path.cells ? old.path : inForm(old.path, "cells", context.files);
+  if (path === old.path || context.seen(path).isEmpty) return own;
+  const [cells, next] = [context.files.load(path), cellsIn(after)];
+  const ofCells = objectToOverwrite(
+    cells,
+    hunksOf(cells.version, typeof next === "string" ? ABSENT : next.view),
+    context,
+  );
+  // The JSON has the outputs too, which the cells do not show.
+  return ofCells.length > 0 ? ofCells : own;
 }
 
-function checkAgainstOld(content: string, old: OpenFile, context: ToolContext): WarningBlock[] {
-  const { files, policy } = context;
-  const [seen, { file }] = [context.seen(old.path), old.version];
-  const cells = inForm(old.path, "cells", files);
-  if (cells.cells && !old.path.cells) assertNothingMissed(files.load(cells), context);
-  assertNothingMissed(old, context);
+function objectToContent(content: string, { path }: OpenFile, file: TextFile, context: ToolContext): Objection[] {
+  const { policy } = context;
+  const seen = context.seen(path);
   const hint = "Use a replace edit for a part of a long line, or read it whole through charOffset.";
   if (seen.hasClippedLines) assertNoClipMarker(content, file, hint);
   const numbered = policy.rows === "numbered";
   const isLabelled =
     stripLabels(content, new Locator(file, seen, policy), numbered) !== content ||
     looksLabelled(content, file, numbered);
-  return isLabelled
-    ? [warning("anchors-in-content", "The content has lines that start like rows; the labels were written as given.")]
-    : [];
+  return isLabelled ? [objectToLabels()] : [];
 }
 
 export async function run(
@@ -84,6 +97,10 @@ export async function run(
   context: ToolContext,
 ): Promise<Outcome<FieldsOf<typeof write>>> {
   const { content } = input;
+  if (input.retry && content === "")
+    throw new ToolError("invalid-argument", "No refused write of this path is kept to retry.", {
+      hint: "Send its content, without retry.",
+    });
   const path = formOf(context.files.resolve(input.path), content, context.files);
   if (input.path.endsWith("/"))
     throw new ToolError("path-is-directory", `${path.shown}/ names a folder.`, { hint: "Name a file." });
@@ -91,16 +108,23 @@ export async function run(
   const { stats, version: before } = old;
   const isText = stats !== undefined && !old.isBinary;
   assertNoNul(content, before.file, "invalid-argument");
-  const after = versionOf(
-    encodeLike(content, isText ? before.file : emptyFile(context.files.encodingOf(path.absolute))),
-  );
+  const base = isText ? before.file : emptyFile(context.files.encodingOf(path.absolute));
+  const after = versionOf(encodeLike(content, base));
   const unchanged = after.id === before.id;
-  const warnings = isText && !unchanged ? checkAgainstOld(content, old, context) : [];
-  const changes = inferChanges(before, after);
-  if (!unchanged)
-    warnings.push(
-      ...(await reviewFile(path, isText ? before : UNREAD, after, isText ? changes.hunks() : [], context)).warnings,
-    );
+  const changes = isText ? witnessedChanges(before, after) : new ChangeSet(before, after);
+  const hunks = isText
+    ? hunksOf(before, after, changes)
+    : [{ old: { start: 0, end: 0 }, fresh: { start: 0, end: after.lineCount } }];
+  const warnings = unchanged
+    ? []
+    : [
+        ...objectToLoss(old, after, hunks, context),
+        ...objectToContent(content, old, base, context),
+        ...garblingIn(path, base, after.file, hunks),
+        ...(await reviewFile(path, isText ? before : UNREAD, after, context)).warnings,
+      ];
+  const knowledge =
+    context.turn.audience === "model" ? { typed: [jsonOfSpan({ start: 0, end: after.lineCount })] } : {};
 
   const { file } = after;
   const end = context.policy.lenient ? Math.min(file.lineCount, MAX_LINES_IN_VALUE) : 0;
@@ -114,7 +138,7 @@ export async function run(
   ];
   return {
     blocks: [note(`${stats ? "Wrote" : "Created"} ${path.shown} (${facts.join(", ")})`), ...warnings],
-    changes: unchanged ? [] : [{ path, stats, before, after, changes, by: "write", named: true }],
+    changes: unchanged ? [] : [{ path, stats, before, after, changes, by: "write", named: true, knowledge }],
     unprinted: [{ path, version: after, rows: lines, as: "read" }],
     value: () => ({ path: path.absolute, lines }),
   };
