@@ -31,6 +31,8 @@ interface Header {
 
 const ENDING = /\.(journal|written)$/;
 const NO_BYTES = Buffer.alloc(0);
+/** A kill needs no sync; only a power cut in mid-save does. For a larger journal it would double the save's time. */
+const MAX_SYNCED_BYTES = 1024 * 1024;
 
 function readStart(real: string, length: number): Buffer {
   const bytes = Buffer.alloc(length);
@@ -103,7 +105,7 @@ export class Journal {
       const journal = new Journal(`${stem}.journal`);
       function fill(descriptor: number): void {
         for (const part of [`${JSON.stringify(header)}\n`, ...parts]) fs.writeFileSync(descriptor, part);
-        fs.fsyncSync(descriptor);
+        if (fs.fstatSync(descriptor).size <= MAX_SYNCED_BYTES) fs.fsyncSync(descriptor);
       }
       try {
         withOpenFile(journal.path, "wx", fill, 0o600);

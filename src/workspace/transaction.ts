@@ -104,8 +104,8 @@ export function commit<Fields>(approved: Outcome<Fields>, workspace: Workspace, 
     }
     const { changes = [] } = outcome;
     const forms = changes.flatMap((change) => formsOf(change, workspace));
-    // Kept first, so that a change which outlasts a kill can be undone.
-    for (const { key, form } of forms) for (const one of [form.before, form.after]) workspace.versions.put(key, one);
+    // Kept first, so that a change which outlasts a kill can be undone. After a read, that has been done.
+    for (const { key, form } of forms) workspace.versions.put(key, form.before);
     await workspace.versions.flush();
     throwIfAborted(signal);
     const transaction = randomBytes(4).toString("hex");
@@ -113,6 +113,7 @@ export function commit<Fields>(approved: Outcome<Fields>, workspace: Workspace, 
       for (const { change, key, form, derived } of forms) {
         const { by, moves, undoes } = change;
         const changes = form.changes.toJSON();
+        workspace.versions.put(key, form.after);
         workspace.record({ type: "changed", key, by, changes, transaction, reply, moves, undoes, derived });
       }
     });

@@ -17,6 +17,13 @@ const COPY_NAME = /^[0-9a-f]{20}(?:\.copy)?$/;
 const SAVE_DELAY_MS = 250;
 const PRUNE_AFTER_BYTES = 64 * 1024 * 1024;
 
+/** By id, what may not go to the disk. It is the process's, since Pi's /reload and /resume make all else anew. */
+const shared = globalThis as { [name: symbol]: LRUCache<string, Buffer> | undefined };
+const OFF_DISK = Symbol.for("pi-hashline.off-disk");
+const offDisk =
+  shared[OFF_DISK] ?? new LRUCache({ maxSize: MEMORY_BYTES, sizeCalculation: (bytes: Buffer) => bytes.length + 500 });
+shared[OFF_DISK] = offDisk;
+
 export const versionsFolder = () => join(cacheFolder(), "versions");
 export const copyPath = (folder: string, id: string) => join(folder, `${id}.copy`);
 
@@ -60,7 +67,7 @@ export class VersionStore {
     if (held || !this.#folder || !VERSION_ID.test(id)) return held;
     try {
       const path = copyPath(this.#folder, id);
-      const bytes = readFileSync(exists(path) ? path : join(this.#folder, id));
+      const bytes = offDisk.get(id) ?? readFileSync(exists(path) ? path : join(this.#folder, id));
       return digestOf(bytes) === id ? decode(bytes) : undefined;
     } catch {
       return undefined;
@@ -89,7 +96,9 @@ export class VersionStore {
     const saves = [...this.#unsaved].map(async ([name, { real, version }]) => {
       const { bytes } = version.file;
       const isKept = !this.#withheld.has(real) && (await mayKeep(real, bytes));
-      if (this.#unsaved.delete(name) && isKept && keepCopy(folder, version.id, bytes))
+      if (!this.#unsaved.delete(name)) return;
+      if (!isKept) offDisk.set(version.id, bytes);
+      else if (keepCopy(folder, version.id, bytes))
         this.#bytesSincePrune += bytes.length + ON_DISK.maxBytes / ON_DISK.maxFiles;
     });
     await Promise.all(saves);

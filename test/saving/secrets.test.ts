@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { beforeEach, expect, test, vi } from "vitest";
@@ -10,7 +10,7 @@ import { versionsFolder } from "../../src/workspace/version-store.ts";
 import { startPi } from "../support/pi-session.ts";
 import { makeProject, writeFiles } from "../support/project.ts";
 import { anchor, replace, setLine } from "../support/rows.ts";
-import { filesBelow } from "./processes.ts";
+import { filesBelow, startPiProcess } from "./processes.ts";
 
 const FILES = {
   ".gitignore": "local*\n",
@@ -48,9 +48,12 @@ test("no copy or map of a secret or ignored file is kept, and its undo lasts as 
   expect(kept()).toContain(FILES["app.py"]);
   expect(kept()).not.toContain("hush");
 
-  await undo(pi, ".env");
+  await pi.session.reload();
+  await undo(await pi.restart(), ".env");
   expect(pi.content(".env")).toBe(FILES[".env"]);
-  expect((await undo(await pi.restart(), "local.py")).text).toContain("no longer kept");
+  const { sessionFile } = pi.session;
+  await startPiProcess(pi.cwd, sessionFile, [["edit", { path: "local.py", edits: [{ undo: true }] }]], {}).done;
+  expect(readFileSync(sessionFile, "utf8")).toContain("local.py is no longer kept");
 });
 
 test("a rule that is added counts at once, and a tracked file is not ignored", async () => {
