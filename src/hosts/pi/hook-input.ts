@@ -21,12 +21,22 @@ function operationOf(item: Fields): Fields {
 const textFieldOf = (operation: Fields) => ("new_body" in operation ? "new_body" : "new_text");
 
 /** Some hooks strip a leading `@`, as Pi does, and some do not. All must judge the file that we will open. */
-function settlePaths(fields: Fields, cwd: string): void {
+function withSettledPaths(input: Fields, cwd: string): Fields {
+  const settled = structuredClone(input);
   const settle = (path: unknown) => (typeof path === "string" ? settleMention(path, cwd) : path);
-  for (const name of ["path", "from_path", "also"]) {
-    const given = fields[name];
-    if (given !== undefined) fields[name] = Array.isArray(given) ? given.map(settle) : settle(given);
+  for (const fields of [settled, ...itemsOf(settled).map(operationOf)]) {
+    for (const name of ["path", "from_path", "also"]) {
+      const given = fields[name];
+      if (given !== undefined) fields[name] = Array.isArray(given) ? given.map(settle) : settle(given);
+    }
   }
+  return settled;
+}
+
+/** A result quotes the paths as they were written, unless a hook has changed the call. */
+export function withWrittenPaths(written: unknown, hooked: unknown, cwd: string): unknown {
+  const prepared = isRecord(written) ? preparedFor.get(written) : undefined;
+  return prepared && isDeepStrictEqual(withSettledPaths(prepared, cwd), hooked) ? prepared : hooked;
 }
 
 /** `linesOf` gives the text that an operation takes from another file, if that can be told at once. */
@@ -50,15 +60,13 @@ export function prepareArguments(
         .filter(Boolean)
         .join(" "),
     );
-  settlePaths(input, cwd);
   for (const item of itemsOf(input)) {
     const operation = operationOf(item);
-    settlePaths(operation, cwd);
     if (operation.old_text !== undefined) item.oldText = operation.old_text;
     item.newText = operation[textFieldOf(operation)] ?? linesOf(operation) ?? "";
   }
-  if (isRecord(given)) preparedFor.set(given, structuredClone(input));
-  return input;
+  if (isRecord(given)) preparedFor.set(given, input);
+  return withSettledPaths(input, cwd);
 }
 
 /** The arguments to run with: those that were written, unless a hook has changed what it was shown. */

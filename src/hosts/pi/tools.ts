@@ -3,7 +3,7 @@ import { lazy } from "../../base/lazy.ts";
 import type { Policy } from "../../ledger/policy.ts";
 import { describeTool, outputSchemaOf } from "../../tools/define.ts";
 import type { Tool } from "../../workspace/tool.ts";
-import { prepareArguments } from "./hook-input.ts";
+import { prepareArguments, withWrittenPaths } from "./hook-input.ts";
 import type { SessionState } from "./session-state.ts";
 
 /** Pi decides whether these are on. Ours take their place, and must not turn on what the user turned off. */
@@ -31,8 +31,9 @@ export function definitionOf(tool: Tool, policy: Policy, pi: ExtensionAPI, state
     // One such tool makes its whole reply run in the order written.
     ...((tool.effect === "changes" || !policy.lenient) && { executionMode: "sequential" }),
     prepareArguments: (given) => prepareArguments(tool, given, policy, state.config().cwd, linesOf),
-    async execute(id, input, signal, _onUpdate, context) {
+    async execute(id, hooked, signal, _onUpdate, context) {
       executor = await loadExecutor();
+      const input = withWrittenPaths(state.calls.get(id)?.args, hooked, state.config().cwd);
       return executor.executeInPi({ tool, id, input, signal, context, pi, state });
     },
   };
