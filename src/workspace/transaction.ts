@@ -104,8 +104,8 @@ export function commit<Fields>(approved: Outcome<Fields>, workspace: Workspace, 
     }
     const { changes = [] } = outcome;
     const forms = changes.flatMap((change) => formsOf(change, workspace));
-    // Kept first, so that a change which outlasts a kill can be undone.
-    for (const { key, form } of forms) for (const one of [form.before, form.after]) workspace.versions.put(key, one);
+    // Kept first, so that a change which outlasts a kill can be undone. After a read, that has been done.
+    for (const { key, form } of forms) workspace.versions.put(key, form.before);
     await workspace.versions.flush();
     throwIfAborted(signal);
     const transaction = randomBytes(4).toString("hex");
@@ -115,18 +115,9 @@ export function commit<Fields>(approved: Outcome<Fields>, workspace: Workspace, 
         const changes = form.changes.toJSON();
         // Its lines are those of the form that the change was made in.
         const knowledge = key === ledgerKeyOf(change.path) && change.knowledge;
-        workspace.record({
-          type: "changed",
-          key,
-          by,
-          changes,
-          transaction,
-          reply,
-          moves,
-          undoes,
-          derived,
-          ...knowledge,
-        });
+        const event = { key, by, changes, transaction, reply, moves, undoes, derived, ...knowledge };
+        workspace.versions.put(key, form.after);
+        workspace.record({ type: "changed", ...event });
       }
     });
     return outcome;
