@@ -48,19 +48,25 @@ function startUp() {
   return alternate({ ours: timed(false), stock: timed(true) }, ROUNDS);
 }
 
-async function largeEdit() {
+/** With `drifts`, something else adds a line at each end of the file before every edit. */
+async function largeEdit(drifts = false) {
   const path = "large.js";
   const { ours, stock } = await startBoth({ files: { [path]: sourceLines(100_000) } });
   const line = (round) => `export const value50000 = compute(${50_000 + round}, "item");`;
   let [{ anchor }] = rowsIn((await succeed(ours, "read", { path, offset: 50_001, limit: 1 })).text);
+  const drift = (pi, round) => drifts && pi.put({ [path]: `// top ${round}\n${pi.content(path)}// end ${round}\n` });
   const sides = {
     async ours(round) {
+      drift(ours, round);
       const { text, turnMs } = await succeed(ours, "edit", { path, edits: [setLine(anchor, line(round + 1))] });
       [{ anchor }] = rowsIn(text);
       return turnMs;
     },
-    stock: async (round) =>
-      (await succeed(stock, "edit", { path, edits: [{ oldText: line(round), newText: line(round + 1) }] })).turnMs,
+    async stock(round) {
+      drift(stock, round);
+      const edits = [{ oldText: line(round), newText: line(round + 1) }];
+      return (await succeed(stock, "edit", { path, edits })).turnMs;
+    },
   };
   const medians = await alternate(sides, ROUNDS);
   if (ours.content(path) !== stock.content(path)) throw new Error("The two sides wrote different files.");
@@ -114,6 +120,7 @@ export async function headline() {
     ],
     ["grep of a source tree, a common word, ms", 1.5, await timeOf(inPi, "grep", { pattern: "return", glob: "*.js" })],
     ["One-line edit in a 100,000-line file, ms", 0.5, await largeEdit()],
+    ["The same after an outside change, ms", 0.5, await largeEdit(true)],
   ];
   printTable(
     "Beside stock Pi",

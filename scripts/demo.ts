@@ -30,15 +30,20 @@ try {
     edits: [setLine(inRead("const TAX"), "const TAX = 0.2;")],
   });
 
-  pi.put({ [path]: pi.content(path).replace("  return", "  if (net < 0) throw new RangeError();\n  return") });
-  console.log("\nMeanwhile, someone else adds a line to the function.");
+  pi.put({ [path]: pi.content(path).replace("return net +", "return Math.abs(net) +") });
+  console.log("\nMeanwhile, someone else changes the line that the model means to edit next.");
 
-  const round = (anchor) => ({ path, edits: [setLine(anchor, "  return Math.round(net + net * TAX);")] });
-  const inRefusal = await step("3. Edit with an anchor that is now stale.", "edit", round(inRead("return")), true);
+  const round = (anchor, sum) => ({ path, edits: [setLine(anchor, `  return Math.round(${sum});`)] });
+  const inRefusal = await step(
+    "3. Edit with an anchor that is now stale.",
+    "edit",
+    round(inRead("return"), "net + net * TAX"),
+    true,
+  );
   await step(
     "4. Retry with the anchor from the refusal. No second read is needed.",
     "edit",
-    round(inRefusal("return")),
+    round(inRefusal("return"), "Math.abs(net) + net * TAX"),
   );
   console.log(`\nThe file now holds everyone's changes:\n${indent(pi.content(path))}`);
 } finally {

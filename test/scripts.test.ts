@@ -14,7 +14,7 @@ test("the demo labels its model, is refused once and ends with every change", ()
   const { status, stdout } = launch("scripts/demo.ts");
   expect([status, stdout]).toEqual([
     0,
-    expect.stringMatching(/SCRIPTED[\s\S]*Nothing was written[\s\S]*RangeError\(\);\n +return Math\.round/),
+    expect.stringMatching(/SCRIPTED[\s\S]*Nothing was written[\s\S]*return Math\.round\(Math\.abs/),
   ]);
 });
 

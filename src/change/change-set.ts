@@ -1,3 +1,4 @@
+import { firstWhere } from "../base/bisect.ts";
 import type { Span } from "../text/text-file.ts";
 import type { Stamp } from "./version.ts";
 
@@ -36,16 +37,8 @@ function normalize(runs: readonly Run[]): Run[] {
 }
 
 /** The position of the first run that ends after the old line `index`. */
-function firstEndingAfter(runs: readonly Run[], index: number): number {
-  let [low, high] = [0, runs.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    const { from, length } = runs[middle] as Run;
-    if (from + length <= index) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+const firstEndingAfter = (runs: readonly Run[], index: number) =>
+  firstWhere(runs, ({ from, length }) => from + length > index);
 
 /** What became of each line between two versions of a file. It holds no text, so it is small and can be stored. */
 export class ChangeSet {
@@ -54,6 +47,7 @@ export class ChangeSet {
   /** In the order of the old lines. Moved lines make it another than that of the new. */
   readonly kept: readonly Run[];
   #hunks: Hunk[] | undefined;
+  #inverse: ChangeSet | undefined;
 
   constructor(before: Stamp, after: Stamp, kept: readonly Run[] = []) {
     this.before = { id: before.id, lineCount: before.lineCount };
@@ -107,8 +101,9 @@ export class ChangeSet {
   }
 
   invert(): ChangeSet {
-    const runs = this.kept.map(({ from, to, length }) => ({ from: to, to: from, length }));
-    return new ChangeSet(this.after, this.before, runs);
+    const reversed = ({ from, to, length }: Run) => ({ from: to, to: from, length });
+    this.#inverse ??= new ChangeSet(this.after, this.before, this.kept.map(reversed));
+    return this.#inverse;
   }
 
   /** This change, then `next`. */

@@ -140,19 +140,19 @@ export class Seen {
   clippedAmong(spans: Span[]): number[] {
     if (!this.hasClippedLines) return [];
     const partsOf = (view: View) => spansOf(view.event.parts?.map(({ line }) => line - 1) ?? []);
+    const whole = this.#follow((own, entry) => [
+      ...own,
+      ...(isStep(entry) ? (entry.event.typed?.map(spanOf) ?? []) : withoutSpans(entry.spans, partsOf(entry))),
+    ]);
+    const candidates = withoutSpans(spans, whole);
     const shown = new Map<number, number>();
-    for (const view of this.views) {
+    for (const view of candidates.length > 0 ? this.views : []) {
       for (const { line, from, to = Infinity } of view.event.parts ?? []) {
         const [now] = this.#follow((own, entry) => (entry === view ? spansOf([line - 1]) : own));
         const before = shown.get(now?.start ?? -1) ?? 0;
         if (now) shown.set(now.start, from <= before ? Math.max(before, to) : before);
       }
     }
-    const whole = this.#follow((own, entry) => [
-      ...own,
-      ...(isStep(entry) ? (entry.event.typed?.map(spanOf) ?? []) : withoutSpans(entry.spans, partsOf(entry))),
-    ]);
-    const candidates = withoutSpans(spans, whole);
     return [...shown].flatMap(([index, chars]) => (chars < Infinity && hasLine(candidates, index) ? index : []));
   }
 

@@ -8,7 +8,7 @@ import type { Cell, Notebook } from "./notebook.ts";
 const REFERENCE =
   /(?:\]\(|\]: *)(?:<attachment:([^>]+)|attachment:((?:[^\s()]|\([^\s()]*\))+))|=["']attachment:([^"']+)/g;
 const CODE = /^ *(```|~~~)[\s\S]*?^ *\1|`[^`\n]+`/gm;
-const USE_JSON = 'Make this change with notebook: "json", where the cell\'s "attachments" can go with it.';
+export const USE_JSON = 'Make this change with notebook: "json", where the cell\'s "attachments" can go with it.';
 
 const picturesOf = (cell: Cell | undefined) => (isRecord(cell?.value.attachments) ? cell.value.attachments : {});
 
@@ -17,6 +17,8 @@ function namesByLine(source: string[]): string[][] {
   const prose = source.join("").replace(CODE, (code) => code.replace(/[^\n]/g, ""));
   return prose.split("\n").map((line) => [...line.matchAll(REFERENCE)].map(([, a, b, c]) => a ?? b ?? c ?? ""));
 }
+
+export const showsPicture = (text: string) => namesByLine([text]).flat().length > 0;
 
 /** Gives, for a cell, each picture that it shows and lacks: its name, and the old cell that holds it. */
 export function createPictureFinder({ cells }: Notebook): (draft: Draft) => Map<string, number> {

@@ -1,3 +1,4 @@
+import { firstWhere } from "../base/bisect.ts";
 import { escapeLine } from "./escape.ts";
 import type { Span, TextFile } from "./text-file.ts";
 
@@ -99,10 +100,9 @@ export function mergeSpans(spans: Span[]): Span[] {
 /** The parts of `spans` that lie in none of `others`. Both are sorted and apart. */
 export function withoutSpans(spans: Span[], others: Span[]): Span[] {
   const parts: Span[] = [];
-  let at = 0;
   for (let { start, end } of spans) {
-    while ((others[at]?.end ?? Infinity) <= start) at++;
-    for (let next = at, other = others[next]; other && other.start < end; other = others[++next]) {
+    let at = firstWhere(others, (other) => other.end > start);
+    for (let other = others[at]; other && other.start < end; other = others[++at]) {
       if (other.start > start) parts.push({ start, end: other.start });
       start = other.end;
     }
@@ -114,7 +114,8 @@ export function withoutSpans(spans: Span[], others: Span[]): Span[] {
 /** The parts of `spans` that lie in one of `others`. Both are sorted and apart. */
 export const commonSpans = (spans: Span[], others: Span[]) => withoutSpans(spans, withoutSpans(spans, others));
 
-export const hasLine = (spans: Span[], index: number) => spans.some(({ start, end }) => start <= index && index < end);
+export const hasLine = (spans: Span[], index: number) =>
+  (spans[firstWhere(spans, ({ end }) => end > index)]?.start ?? Infinity) <= index;
 
 /** The spans that these line indexes make up. */
 export function spansOf(indexes: number[]): Span[] {

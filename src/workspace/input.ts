@@ -25,6 +25,7 @@ interface Reading {
   fate: string;
   /** A line for each argument that is ignored, and whether it is one that we do not know. */
   notes: Map<string, boolean>;
+  strays: Record<string, true>;
   faults: ToolError[];
 }
 
@@ -104,6 +105,7 @@ function readFields(schema: Schema, given: Record<string, unknown>, { label, cod
       const [near] = nearestNames(name, declared);
       const others = near ? `Did you mean ${near}?` : `There are ${declared.join(", ")}.`;
       const isInert = reading.inert.some((one) => isSameName(one, name));
+      reading.strays[isInert ? name : shown] = true;
       reading.notes.set(`${shown} is no argument, and ${reading.fate}. ${others}`, !isInert);
     }
   }
@@ -158,13 +160,15 @@ export interface ReadInput {
   notes: string[];
   /** Those of the notes whose argument may have been meant to change what the call does. */
   unknown: string[];
+  /** Stand-ins for the arguments that were left out. Added to `input`, they are noted again. */
+  strays: Record<string, true>;
   fault: ToolError | undefined;
 }
 
 export function readInput(tool: ToolDeclaration, given: unknown, policy: Policy): ReadInput {
   const exact = tool.exacting === true && !policy.lenient;
   const fate = tool.effect === "looks" ? "was ignored" : "has no effect";
-  const reading: Reading = { exact, fate, inert: tool.inert ?? [], notes: new Map(), faults: [] };
+  const reading: Reading = { exact, fate, inert: tool.inert ?? [], notes: new Map(), strays: {}, faults: [] };
   const fields = isRecord(given) ? given : {};
   const repaired = tool.repair && !exact ? tool.repair(fields) : fields;
   const [schema, { bulk = "" }] = [tool.input(policy), tool];
@@ -175,5 +179,5 @@ export function readInput(tool: ToolDeclaration, given: unknown, policy: Policy)
   const isUnknown = (note: string) => reading.notes.get(note) === true;
   const notes = [...reading.notes.keys()].sort((a, b) => Number(isUnknown(b)) - Number(isUnknown(a)));
   if (notes.length > MAX_NOTES) notes.splice(MAX_NOTES, Infinity, `${notes.length - MAX_NOTES} more were ignored.`);
-  return { input, notes, unknown: notes.filter(isUnknown), fault: reading.faults[0] };
+  return { input, notes, unknown: notes.filter(isUnknown), strays: reading.strays, fault: reading.faults[0] };
 }

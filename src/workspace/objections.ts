@@ -54,15 +54,17 @@ export class RefusedCalls {
     const fresh = { input, objections, asOf, overruled: new Set<string>() };
     if (!tool.bulk) return fresh;
     const key = this.#keyOf(tool, input, audience);
-    if (!input.retry) this.#calls.delete(key);
     const kept = this.#calls.get(key);
-    if (!kept) return fresh;
+    this.#calls.delete(key);
+    if (!kept || !input.retry) return fresh;
     const [given, earlier] = [input[tool.bulk], kept.input[tool.bulk]];
     if (sizeOf(given) === 0) return { ...kept, objections: [...kept.objections, ...objections] };
-    if (Array.isArray(given) && given.length < sizeOf(earlier))
+    if (Array.isArray(given) && given.length < sizeOf(earlier)) {
+      this.#calls.set(key, kept);
       throw new ToolError("invalid-argument", `The refused call had ${sizeOf(earlier)} items, and this has fewer.`, {
         hint: "Send retry:true with no items to apply that call as it was, or send all that you want without retry.",
       });
+    }
     return { ...fresh, input: { ...input, retry: kept.input.retry }, overruled: kept.overruled };
   }
 
@@ -90,11 +92,9 @@ export class RefusedCalls {
   }
 
   /** The call has gone ahead. */
-  done(tool: ToolDeclaration, { input }: Attempt, { blocks }: Outcome<unknown>, { audience }: Turn): void {
-    if (!tool.bulk) return;
-    this.#calls.delete(this.#keyOf(tool, input, audience));
-    if (audience === "model")
-      for (const one of blocks.filter(isObjection)) if (one.once) this.#settled.add(one.message);
+  done({ blocks }: Outcome<unknown>, { audience }: Turn): void {
+    for (const { once, message } of blocks.filter(isObjection))
+      if (once && audience === "model") this.#settled.add(message);
   }
 
   #keyOf({ name }: ToolDeclaration, { path }: Input, audience: Turn["audience"]): string {

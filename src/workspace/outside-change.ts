@@ -1,4 +1,4 @@
-import { ChangeSet } from "../change/change-set.ts";
+import { ChangeSet, type Hunk } from "../change/change-set.ts";
 import type { Stamp, Version } from "../change/version.ts";
 import { witnessedChanges } from "../change/witness.ts";
 import { type Changed, jsonOfSpan } from "../ledger/events.ts";
@@ -23,9 +23,17 @@ function levelled(file: TextFile): string[] {
   });
 }
 
-function readerOf(path: FilePath, { file }: Version): (span: Span) => string {
-  const lines = NESTED.test(path.absolute) ? levelled(file) : undefined;
-  return (span) => lines?.slice(span.start, span.end).join("\n") ?? file.decode(span);
+/** Tells if a hunk changed only white space that means nothing. */
+function createSpaceCheck({ absolute }: FilePath, before: TextFile, after: TextFile): (hunk: Hunk) => boolean {
+  const isMere = (old: string, fresh: string) => classifyChange(absolute, old, fresh) === "whitespace-only";
+  let levels: string[][] | undefined;
+  return ({ old, fresh }) => {
+    const [was, is] = [before.decode(old), after.decode(fresh)];
+    if (!NESTED.test(absolute) || was.replace(/\s+/g, "") !== is.replace(/\s+/g, "")) return isMere(was, is);
+    levels ??= [before, after].map(levelled);
+    const textOf = (side: number, { start, end }: Span) => levels?.[side]?.slice(start, end).join("\n") ?? "";
+    return isMere(textOf(0, old), textOf(1, fresh));
+  };
 }
 
 /** What something else did to a file. With no `before`, since that content is no longer kept, no line is followed. */
@@ -33,10 +41,7 @@ export function outsideChange(path: FilePath, latest: Stamp, before: Version | u
   const changes = before ? witnessedChanges(before, after) : new ChangeSet(latest, after);
   const event: Changed = { type: "changed", key: ledgerKeyOf(path), by: "outside", changes: changes.toJSON() };
   if (!before) return event;
-  const [oldText, newText] = [readerOf(path, before), readerOf(path, after)];
-  const respaced = changes
-    .hunks()
-    .filter(({ old, fresh }) => classifyChange(path.absolute, oldText(old), newText(fresh)) === "whitespace-only");
+  const respaced = changes.hunks().filter(createSpaceCheck(path, before.file, after.file));
   if (respaced.length > 0) event.respaced = respaced.map(({ old, fresh }) => [jsonOfSpan(old), jsonOfSpan(fresh)]);
   return event;
 }

@@ -181,7 +181,7 @@ export function runTool<Name extends string, Fields>(
         await (call.approve ? call.approve(outcome.changes, save) : save());
       }
 
-      workspace.refused.done(tool, attempt, outcome, call.turn);
+      workspace.refused.done(outcome, call.turn);
       const blocks = [
         ...outcome.blocks,
         ...attempt.objections.filter(({ message }) => !notes.includes(message)),

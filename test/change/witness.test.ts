@@ -45,3 +45,12 @@ test("it keeps only equal lines, and each once", () => {
   fc.assert(property, { seed: 7, numRuns: 500 });
   expect(count).toBeGreaterThan(1000);
 });
+
+test("in a large file it follows unchanged stretches, and neither copy of one that was doubled", () => {
+  const lines = Array.from({ length: 9000 }, (_, n) => (n % 3 ? "}" : `line ${n}`));
+  const changed = ["top", ...lines.slice(0, 6000), ...lines.slice(4500, 6000), ...lines.slice(6000)];
+  expect(witnessedChanges(version(lines), version(changed)).kept).toEqual([
+    { from: 0, to: 1, length: 4498 },
+    { from: 6000, to: 7501, length: 3000 },
+  ]);
+});

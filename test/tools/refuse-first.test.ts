@@ -211,6 +211,12 @@ describe("arguments", () => {
     await expectRefusedOnce("write", { path, content: "x\n", chmod: "755" }, "unknown-argument", "x\n");
   });
 
+  test("also where a hook changes the call", async () => {
+    const shout = (api) => api.on("tool_call", ({ input }) => void Object.assign(input, { content: "X\n" }));
+    const other = await startPi({ extensions: [shout] });
+    expect((await other.call("write", { path: "a", content: "x", chmod: "755" })).text).toMatch(/^Nothing.*chmod/);
+  });
+
   test("those of pi-hashline-readmap only warn", async () => {
     const path = await file("a\n");
     const edits = [{ replace: { old_text: "a", new_text: "b", fuzzy: true } }];

@@ -11,6 +11,8 @@ type Fields = Record<string, unknown>;
 
 /** By the arguments as they were written. */
 const preparedFor = new WeakMap<object, Fields>();
+/** What no hook is shown, and the runner must still name. */
+const straysOf = new WeakMap<object, Fields>();
 
 const itemsOf = ({ edits }: Fields): Fields[] => (Array.isArray(edits) ? edits.filter(isRecord) : []);
 
@@ -51,7 +53,7 @@ export function prepareArguments(
   linesOf: (operation: Fields) => string | undefined,
   keptFor: (input: Fields) => Fields | undefined,
 ): Fields {
-  const { input, notes, fault } = readInput(tool, given, policy);
+  const { input, notes, strays, fault } = readInput(tool, given, policy);
   // Pi would coerce these, so that null became a word, or refuse them in words that hide the outcome.
   if (fault && !conforms(tool.input(policy), input))
     throw new Error(
@@ -70,7 +72,10 @@ export function prepareArguments(
     if (operation.old_text !== undefined) item.oldText = operation.old_text;
     item.newText = operation[textFieldOf(operation)] ?? linesOf(operation) ?? "";
   }
-  if (isRecord(given)) preparedFor.set(given, input);
+  if (isRecord(given)) {
+    preparedFor.set(given, input);
+    straysOf.set(given, strays);
+  }
   return withSettledPaths(input, cwd);
 }
 
@@ -78,7 +83,9 @@ export function prepareArguments(
 export function argumentsAfterHooks(written: unknown, hooked: unknown): unknown {
   const prepared = isRecord(written) ? preparedFor.get(written) : undefined;
   if (prepared && isDeepStrictEqual(prepared, hooked)) return written;
-  if (!isRecord(hooked) || !Array.isArray(hooked.edits)) return hooked;
+  if (!isRecord(hooked)) return hooked;
+  const strays = isRecord(written) ? straysOf.get(written) : undefined;
+  if (!Array.isArray(hooked.edits)) return { ...strays, ...hooked };
   const before = itemsOf(prepared ?? {});
   const edits = itemsOf(hooked).map((given, at) => {
     const { oldText, newText, ...item } = given;
@@ -90,7 +97,7 @@ export function argumentsAfterHooks(written: unknown, hooked: unknown): unknown 
     if (before[at] && newText !== before[at].newText) operation[textFieldOf(operation)] = newText;
     return { ...item, [kind]: operation };
   });
-  return { ...hooked, edits };
+  return { ...strays, ...hooked, edits };
 }
 
 /** The texts that the hooks were told a call brings in. */

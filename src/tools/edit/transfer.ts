@@ -3,6 +3,7 @@
 import { isAscii } from "node:buffer";
 import { ToolError } from "../../base/tool-error.ts";
 import { assertFits, OverlapError, type Splice } from "../../change/splice.ts";
+import { showsPicture, USE_JSON } from "../../notebook/attachments.ts";
 import { fragment, type Span } from "../../text/text-file.ts";
 import { objectToGuess } from "../../workspace/guessed-encoding.ts";
 import type { Draft } from "./draft.ts";
@@ -19,6 +20,16 @@ function arrival({ kind, item }: Operation, source: Draft, target: Draft, span: 
     : fragment(source.file.slice(span), source.file.encoding);
   target.copiedBytes += lines.bytes.length;
   assertFits(target.copiedBytes);
+  // Editors call every pasted picture image.png, so in another notebook the line would show another one.
+  if (
+    isForeign &&
+    source.path.cells &&
+    (target.path.cells || kind === "move_lines") &&
+    showsPicture(source.file.decode(span))
+  )
+    throw new ToolError("invalid-edit-variant", `Item ${item} takes a line that shows an attached picture.`, {
+      hint: USE_JSON,
+    });
   if (isForeign) target.foreign.push(source.file.decode(span));
   const [from, to] = [source.file.encoding, target.file.encoding];
   // Between two files of one guessed encoding, the target's own warning says it.

@@ -18,7 +18,7 @@ const NOTICE =
   /^\[(?:(?:Showing l|L)ines \d+-\d+ of \d+\b.*|\d+ more lines in file\. .*|Go on with .*offset and limit\.|Cut here to fit .*|Not all rows fit .*|Encoding: [\w-]+.*|(?:uses )?\S+ \([a-z ]+\) \d+-\d+.*|lines \d+-\d+ of this match .*|\d+ of \d+ \w+ shown\. .*)\]$/;
 const PATCH_MARKER =
   /^(?:[<>]{7}(?: .*)?|(?:[-+]{7}) (?:SEARCH|REPLACE)|\*\*\* (?:(?:Begin|End) Patch|End of File|(?:Add|Update) File: .+))$/;
-const QUOTED_OR_ESCAPE = /\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`/g;
+const QUOTED_OR_ESCAPE = /\\.|"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'|`[^`\\]*(?:\\.[^`\\]*)*`/g;
 const FENCE = /^\s*(?:```|~~~)/gm;
 
 const MAX_QUOTED_CHARS = 80;
@@ -29,6 +29,9 @@ interface Place {
   lines: { index: number; text: string }[];
   hunk: Hunk;
 }
+
+/** "usual" means that the file had such lines before, so that they are no sign. */
+type Finding = Objection | "usual" | undefined;
 
 const cite = ({ index, text }: Place["lines"][number]) =>
   `New line ${index + 1}, ${escapeLine(JSON.stringify(text.trim().slice(0, MAX_QUOTED_CHARS).toWellFormed()))},`;
@@ -41,7 +44,7 @@ function isPlaceholder(line: string): boolean {
   );
 }
 
-function placeholderIn({ lines, hunk: { old, fresh } }: Place, before: TextFile): Objection | undefined {
+function placeholderIn({ lines, hunk: { old, fresh } }: Place, before: TextFile): Finding {
   if (old.end - old.start <= fresh.end - fresh.start) return undefined;
   const line = lines.find(({ text }) => isPlaceholder(text));
   if (!line || before.decode(old).includes(line.text.trim())) return undefined;
@@ -49,25 +52,27 @@ function placeholderIn({ lines, hunk: { old, fresh } }: Place, before: TextFile)
   return objection("placeholder", message, "New text is written as given: replace only the lines that change.");
 }
 
-function noticeIn({ lines }: Place, before: TextFile, after: TextFile): Objection | undefined {
+function noticeIn({ lines }: Place, before: TextFile, after: TextFile): Finding {
   const line = lines.find(({ text }) => NOTICE.test(text));
-  if (!line || before.decode().includes(line.text)) return undefined;
+  if (!line) return undefined;
   const isQuoted = (after.decode({ start: 0, end: line.index }).match(FENCE)?.length ?? 0) % 2 === 1;
   const message = `${cite(line)} is a notice of these tools, and no part of a file.`;
-  return isQuoted ? undefined : objection("notice-in-content", message, "Leave it out.");
+  return isQuoted || before.decode().includes(line.text)
+    ? "usual"
+    : objection("notice-in-content", message, "Leave it out.");
 }
 
-function patchMarkerIn({ lines }: Place, before: TextFile): Objection | undefined {
+function patchMarkerIn({ lines }: Place, before: TextFile): Finding {
   const line = [lines[0], lines.at(-1)].find((one) => one && PATCH_MARKER.test(one.text.trimEnd()));
-  if (!line || before.decode().includes(line.text.slice(0, 7))) return undefined;
+  if (!line) return undefined;
+  if (before.decode().includes(line.text.slice(0, 7))) return "usual";
   return objection("patch-marker", `${cite(line)} is the marker of a patch.`, "Send the new text alone.");
 }
 
-function spelledBreaksIn({ lines: [line, second] }: Place, before: TextFile): Objection | undefined {
+function spelledBreaksIn({ lines: [line, second] }: Place, before: TextFile): Finding {
   const count = (text: string) => text.match(QUOTED_OR_ESCAPE)?.filter((token) => token === "\\n").length ?? 0;
   if (!line || second || !line.text.includes("\\n") || count(line.text) < 2) return undefined;
-  // Such a file keeps its text that way.
-  if (indexesOf({ start: 0, end: before.lineCount }).some((index) => count(before.text(index)) > 0)) return undefined;
+  if (indexesOf({ start: 0, end: before.lineCount }).some((index) => count(before.text(index)) > 0)) return "usual";
   const message = `${cite(line)} has its line breaks spelled out as \\n, which makes it one line.`;
   return objection("spelled-breaks", message, "Send real line breaks.");
 }
@@ -83,7 +88,8 @@ export function garblingIn(path: FilePath, before: TextFile, after: TextFile, hu
       .filter(({ text }) => text.trim() !== "");
     for (const check of checks) {
       const sign = check({ lines, hunk }, before, after);
-      if (sign && checks.delete(check)) found.push(sign);
+      if (sign) checks.delete(check);
+      if (typeof sign === "object") found.push(sign);
     }
   }
   return found;
