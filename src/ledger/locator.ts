@@ -23,13 +23,15 @@ export type Problem =
   | { kind: "symbol"; name: string; changed: Span[] };
 
 const timeOf = (reading: Meaning[]) => Math.max(...reading.map(({ at }) => at));
-const sureTimeOf = (reading: Meaning[]) => timeOf(reading.filter(({ isSure }) => isSure));
 
-/** Of the ways to read an anchor or a range, an outdated one yields to one that was shown later. */
+/** Of the ways to read an anchor or a range, one drops out if it has an outdated line, and a later one has that anchor. */
 function standing(readings: Meaning[][]): Meaning[][] {
-  const isCurrent = (reading: Meaning[]) => !reading.some(({ isOutdated }) => isOutdated);
-  const latest = Math.max(0, ...readings.filter(isCurrent).map(sureTimeOf));
-  return readings.filter((reading) => isCurrent(reading) || timeOf(reading) >= latest);
+  const latest = [0, 0];
+  for (const reading of readings.filter((one) => !one.some(({ isOutdated }) => isOutdated)))
+    for (const [side, { at, isSure }] of reading.entries()) if (isSure) latest[side] = Math.max(latest[side] ?? 0, at);
+  return readings.filter(
+    (reading) => !reading.some(({ at, isOutdated }, side) => isOutdated && at < (latest[side] ?? 0)),
+  );
 }
 
 /** Ends that were shown in one version go together, unless one of them has been shown for another line since. */

@@ -111,3 +111,15 @@ test("over MCP, an outdated anchor does not pass to a line that a read of the sa
   await w.read();
   expect((await w.edit(setLine(anchor(20, "twin"), "x"))).text).toContain("could mean");
 });
+
+test("a range does not pass to other lines because a read has shown one end, and a result has reused the other's number", async () => {
+  const w = await afterRead(numbered(30), { rows: "numbered" });
+  await w.edit(
+    insertAfter(
+      "10",
+      numbered(6, (n) => `new ${n}`),
+    ),
+  );
+  await w.read({ offset: 20, limit: 1 });
+  expect((await w.edit(replaceLines("11", "14", ""))).text).toContain("could mean");
+});
