@@ -24,21 +24,24 @@ export type Problem =
 
 const timeOf = (reading: Meaning[]) => Math.max(...reading.map(({ at }) => at));
 
-/** Of the ways to read an anchor or a range, one drops out if it has an outdated line, and a later one has that anchor. */
+const isSameLine = (a: Meaning, b: Meaning) => a.fate === "kept" && b.fate === "kept" && a.index === b.index;
+
+/** Of the ways to read an anchor or a range, one drops out if it has an outdated line, and a later line has that anchor. */
 function standing(readings: Meaning[][]): Meaning[][] {
-  const latest = [0, 0];
+  const latest: Meaning[] = [];
   for (const reading of readings.filter((one) => !one.some(({ isOutdated }) => isOutdated)))
-    for (const [side, { at, isSure }] of reading.entries()) if (isSure) latest[side] = Math.max(latest[side] ?? 0, at);
-  return readings.filter(
-    (reading) => !reading.some(({ at, isOutdated }, side) => isOutdated && at < (latest[side] ?? 0)),
-  );
+    for (const [side, one] of reading.entries()) if (one.isSure && one.at > (latest[side]?.at ?? 0)) latest[side] = one;
+  const yields = (one: Meaning, heir: Meaning | undefined) =>
+    one.isOutdated && heir !== undefined && one.at < heir.at && !isSameLine(one, heir);
+  return readings.filter((reading) => !reading.some((one, side) => yields(one, latest[side])));
 }
 
-/** Ends that were shown in one version go together, unless one of them has been shown for another line since. */
+/** Ends that were shown in one version go together, unless one of them has been shown since. */
 function pairs(firsts: Meaning[], lasts: Meaning[]): Meaning[][] {
   const all = firsts.flatMap((first) => lasts.map((last) => [first, last]));
   const isTogether = ([first, last]: Meaning[]) => first?.version === last?.version;
-  const latest = all.filter(isTogether).reduce((time, pair) => Math.max(time, timeOf(pair)), -1);
+  const shownTogether = all.filter((pair) => isTogether(pair) && pair.every(({ at }) => at > 0));
+  const latest = shownTogether.reduce((time, pair) => Math.max(time, timeOf(pair)), -1);
   return all.filter((pair) => isTogether(pair) || timeOf(pair) > latest);
 }
 
@@ -84,7 +87,7 @@ export class Locator {
     if (start.line > end.line && !end.isEnd && !inOrder) return "reversed";
     const places = [...this.placesOf(start, firsts), ...this.placesOf(end, lasts)];
     const span = { start: Math.min(...places), end: Math.max(...places) + 1 };
-    const changed = this.#changedWithin(span, [starts, ...(end.isEnd ? [] : [ends])], [first, last]);
+    const changed = this.#changedWithin(span, [starts, ...(end.isEnd ? [] : [ends])]);
     if (inOrder && changed.length === 0) return span;
     if (changed.length > 0 || (first !== undefined && last !== undefined))
       this.problems.push({ kind: "inside", span, changed });
@@ -130,15 +133,14 @@ export class Locator {
   }
 
   /**
-   * What is new inside a range since its anchors first stood for its ends. They may be quoted from then, so a later
+   * What is new inside a range since both its anchors were first shown. They may be quoted from then, so a later
    * showing helps only if a look has shown what is new as well.
    */
-  #changedWithin(span: Span, sides: Meaning[][], indexes: (number | undefined)[]): Span[] {
+  #changedWithin(span: Span, sides: Meaning[][]): Span[] {
     const { seen } = this;
-    const versions = sides.map((all, side) => {
-      const own = all.filter(({ fate, index }) => fate === "kept" && index === indexes[side]);
-      const shown = own.filter(({ at }) => at > 0);
-      return (shown.length > 0 ? shown : own.length > 0 ? own : all).map(({ version }) => version);
+    const versions = sides.map((all) => {
+      const shown = all.filter(({ at }) => at > 0);
+      return (shown.length > 0 ? shown : all).map(({ version }) => version);
     });
     if (!this.#policy.remembers || versions.some((all) => all.length === 0)) return [];
     const earliest = Math.max(...versions.map((all) => Math.min(...all)));

@@ -113,7 +113,8 @@ export function meaningsOf(anchor: Anchor, seen: Seen, file: TextFile): Meaning[
   const index = anchor.line - 1;
   const isThis = ({ line, hash, start }: Anchor) =>
     line === anchor.line && hash === anchor.hash && start === anchor.start?.slice(0, ASKED_CHARS);
-  let [meanings, unprinted, isRefused] = [[] as Meaning[], [] as Meaning[], false];
+  const [meanings, unprinted]: [Meaning[], Meaning[]] = [[], []];
+  let isRefused = false;
   for (const [position, view] of seen.entries.entries()) {
     if (isStep(view)) continue;
     const { at, version, spans, event } = view;
@@ -128,7 +129,10 @@ export function meaningsOf(anchor: Anchor, seen: Seen, file: TextFile): Meaning[
     const text = anchor.start === undefined ? "" : textOf();
     // A line whose text is no longer kept may have fitted. That keeps a meaning open, and must not end one.
     if (text !== undefined && !startsLike(text, anchor)) continue;
-    if (isAnswer && text !== undefined) [meanings, isRefused] = [[], false];
+    if (isAnswer && text !== undefined) {
+      for (const older of meanings) older.isOutdated = true;
+      isRefused = false;
+    }
     const isSure = text !== undefined && (isAnswer || seen.isSure(view));
     (seen.isAside(view) ? unprinted : meanings).push({ ...line, at, version, isSure, permits: !seen.hasLeft(view) });
   }

@@ -13,6 +13,7 @@ async function afterRead(content = numbered(30), options = {}) {
   return {
     read,
     edit: (...edits) => w.call("edit", { path, edits }),
+    write: (text) => w.call("write", { path, content: text }),
     outside: (change) => w.put({ [path]: change(w.content(path)) }),
     lines: () => w.content(path).split("\n"),
   };
@@ -122,4 +123,25 @@ test("a range does not pass to other lines because a read has shown one end, and
   );
   await w.read({ offset: 20, limit: 1 });
   expect((await w.edit(replaceLines("11", "14", ""))).text).toContain("could mean");
+});
+
+test("an undo does not take back half of a move whose line has gone elsewhere", async () => {
+  const w = await afterRead();
+  await w.edit(moveLines(at(5), at(5), at(20)));
+  w.outside((text) => `line 5\n${text.replace("line 5\n", "")}`);
+  expect((await w.edit({ undo: true })).value.error.code).toBe("file-changed");
+});
+
+test("a range is checked from when its anchors were first shown, though a refusal has shown one again", async () => {
+  const w = await afterRead();
+  await w.write(numbered(30).replace("line 10\n", "line 10\nnew\nline 10\n"));
+  await w.edit(setLine(at(10), "x"));
+  expect((await w.edit(replaceLines(at(10), at(20), ""))).text).toContain("lines between 10 and 22 changed");
+});
+
+test("a range's old end does not pass to the line with its number because the start was shown again", async () => {
+  const w = await afterRead(numbered(30), { rows: "numbered" });
+  w.outside((text) => text.replace("line 10\n", "line 10\na\nb\n"));
+  await w.read({ offset: 5, limit: 12 });
+  expect((await w.edit(replaceLines("5", "20", ""))).text).toContain("20 could mean line 22 or line 20");
 });

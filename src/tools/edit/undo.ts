@@ -94,28 +94,28 @@ function takeBack(
   const drift = witnessedChanges(after, current);
   const restored = new Map<Splice, Span>();
   const marked: number[] = [];
-  let [original, isBack] = [undefined as ChangeSet | undefined, false];
-  for (const { old, fresh } of wholeBlocks(before.file, after.file, done.hunks())) {
+  const hunks = wholeBlocks(before.file, after.file, done.hunks());
+  for (const { old, fresh } of hunks) {
     // Where we only removed lines, the two around that place must still be neighbours.
     const needed = fresh.end > fresh.start ? fresh : widened(fresh, after);
     const shift = shiftOf(needed, drift);
     const lines = fragment(before.file.slice(old), before.file.encoding);
-    if (shift !== undefined) {
+    if (shift !== undefined)
       restored.set({ start: fresh.start + shift, end: fresh.end + shift, lines, item: 1, origin: "replace" }, old);
-      continue;
-    }
-    original ??= witnessedChanges(before, current);
-    if (shiftOf(widened(old, before), original) !== undefined) isBack = true;
     else
       marked.push(
         ...edgesOf(needed, EDGE_ROWS).map((index) => drift.map(index).index),
         ...(after.lineCount === 0 ? [0] : []),
       );
   }
+  // Somebody has taken it back, and changed other lines too.
+  const original = restored.size === 0 && marked.length > 0 && before !== ABSENT && witnessedChanges(before, current);
+  if (original && hunks.every(({ old }) => shiftOf(widened(old, before), original) !== undefined))
+    return { after: current, changes: ChangeSet.keeping(current) };
   // Taking back a file's creation, or a change of its endings alone, leaves no room for anybody else's lines.
   const isWhole =
     before === ABSENT ||
-    (restored.size === 0 && !isBack) ||
+    restored.size === 0 ||
     open.isBinary ||
     current.file.encoding.name !== before.file.encoding.name;
   if (marked.length === 0 && !isWhole) return restore(current, restored, done.compose(drift));
