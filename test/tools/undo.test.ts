@@ -24,7 +24,11 @@ test("takes back edits and writes one by one, to the exact bytes", async () => {
   pi.put({ "odd.txt": odd, "data.bin": "\0\x01" });
   await pi.call("edit", { path: "odd.txt", edits: [replace("b", "B\nB")] });
   const edited = pi.bytes("odd.txt");
-  for (const file of ["odd.txt", "data.bin"]) await pi.call("write", { path: file, content: "all new\n" });
+  for (const file of ["odd.txt", "data.bin"]) {
+    await pi.call("write", { path: file, content: "all new\n" });
+    await pi.call("write", { path: file, retry: true });
+    expect(pi.content(file)).toContain("all new");
+  }
   await undo("odd.txt");
   expect(pi.bytes("odd.txt")).toEqual(edited);
   await Promise.resolve(await undo("odd.txt")).then(() => undo("data.bin"));
