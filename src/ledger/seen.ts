@@ -20,6 +20,8 @@ function touchedBy({ changes, event }: Step): Span[] {
     }));
 }
 
+const lists = ({ event }: View, name: string) => event.symbols?.some((one) => one === "*" || one === name);
+
 const toldBy = ({ spans, event: { asked } }: View) =>
   asked?.overwritten ? mergeSpans([...spans, ...asked.overwritten.map(spanOf)]) : spans;
 
@@ -74,7 +76,7 @@ export class Seen {
     const isOurs = ({ event }: Step) => event.by !== "outside";
     const isRead = ({ event, spans }: View) =>
       event.as === "read" && (spans.length > 0 || event.version.lineCount === 0);
-    return this.entries.some((entry) => isStep(entry) && isOurs(entry)) && !this.#since(isOurs).some(isRead);
+    return this.entries.filter(isStep).some(isOurs) && !this.#since(isOurs).some(isRead);
   }
 
   /** What the model is sent also counts for the scripts that it writes, but not the other way round. */
@@ -92,11 +94,16 @@ export class Seen {
     return this.turn.audience === "model" && this.#left.some(holds);
   }
 
-  /** Whether a symbol's range was listed: ever, or since lines last shifted. */
-  hasListed(name: string, when: "ever" | "since a shift"): boolean {
-    const isShift = ({ changes }: Step) => when !== "ever" && changes.shiftsLines;
-    if (when !== "ever" && !this.entries.some((entry) => isStep(entry) && isShift(entry))) return true;
-    return this.#since(isShift).some((view) => view.event.symbols?.some((one) => one === "*" || one === name));
+  /** Whether the caller has been given a symbol's range. */
+  hasRangeOf(name: string): boolean {
+    return this.views.some((view) => lists(view, name) && !this.hasLeft(view));
+  }
+
+  /** Whether a name's symbols were listed since lines last shifted. A search's heading gives only one of them. */
+  hasListed(name: string): boolean {
+    const isShift = ({ changes }: Step) => changes.shiftsLines;
+    const isListing = (view: View) => lists(view, name) && (view.event.as !== "glimpse" || view.spans.length === 0);
+    return !this.entries.filter(isStep).some(isShift) || this.#since(isShift).some(isListing);
   }
 
   /** The lines that anyone was given, or that the model typed. */
@@ -184,7 +191,10 @@ export class Seen {
     });
   }
 
-  /** Carries a set of lines to the present, with an `update` at each entry. A respaced place inherits from all or any of its old lines. */
+  /**
+   * Carries a set of lines to the present, with an `update` at each entry. A respaced place is in it if all, or any, of
+   * its old lines were.
+   */
   #follow(update: (spans: Span[], entry: Entry) => Span[], inherits: "all" | "any" = "all"): Span[] {
     const before = new Map<Step | undefined, Span[]>();
     let spans: Span[] = [];

@@ -195,13 +195,8 @@ export function runTool<Name extends string, Fields>(
       return deliver({ ...outcome, blocks }, fitted, value, workspace, call);
     } catch (error) {
       const isSaid = ({ message }: WarningBlock) => error instanceof Refusal && error.says(message);
-      return fail(
-        tool,
-        error,
-        workspace,
-        call,
-        remarks.filter((one) => !isSaid(one)),
-      );
+      const unsaid = remarks.filter((one) => !isSaid(one));
+      return fail(tool, error, workspace, call, unsaid);
     }
   });
 }

@@ -62,6 +62,12 @@ describe("a write may not remove", () => {
     await expectRefusedOnce("write", { path, content: "x\n" }, "clipped-line", "x\n");
   });
 
+  test("that part, after a replace has changed the line's start", async () => {
+    const path = await file(`a${"x".repeat(3000)}\n`);
+    await edit(path, replace("a", "b"));
+    await expectRefusedOnce("write", { path, content: "b\n" }, "clipped-line", "b\n");
+  });
+
   test("code that a move by name brought, unseen", async () => {
     const from_path = await file(`function f() {\n${numbered(9, (n) => `  step(${n});`)}}\n`, false, "js");
     await edit("moved.js", { move_lines: { symbol: "f", after_anchor: "end", from_path } });

@@ -5,7 +5,7 @@ import { meaningsOf } from "../../ledger/meanings.ts";
 import type { Outline, OutlineSymbol } from "../../outline/types.ts";
 import type { WarningBlock } from "../../report/blocks.ts";
 import type { FilePath } from "../../text/paths.ts";
-import { withoutSpans } from "../../text/rows.ts";
+import { spansOf, withoutSpans } from "../../text/rows.ts";
 import { emptyFile, type Span, type TextFile } from "../../text/text-file.ts";
 import type { OpenFile } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
@@ -29,6 +29,7 @@ export class Draft {
   readonly symbolSplices = new Map<Splice, OutlineSymbol>();
   replacements = 0;
   copiedBytes = 0;
+  #inContext: Span[] | undefined;
   #outline: Promise<Outline | string> | undefined;
 
   constructor(open: OpenFile, context: ToolContext) {
@@ -49,8 +50,11 @@ export class Draft {
     return this.#outline;
   }
 
+  /** Whether the model has all of these lines, to their ends. */
   hasInContext({ start, end }: Span): boolean {
-    return withoutSpans([{ start, end }], this.locator.seen.inContext).length === 0;
+    const { seen } = this.locator;
+    this.#inContext ??= withoutSpans(seen.inContext, spansOf(seen.clippedAmong(seen.inContext)));
+    return withoutSpans([{ start, end }], this.#inContext).length === 0;
   }
 
   warnOnce(warning: WarningBlock): void {

@@ -21,7 +21,7 @@ function listedWithin(range: Span, symbols: OutlineSymbol[], draft: Draft): Span
   return symbols.flatMap((symbol) => {
     const { start, end } = spanOf(symbol);
     if (end <= range.start || start >= range.end) return [];
-    const isKnown = range.start <= start && end <= range.end && draft.locator.seen.hasListed(symbol.name, "ever");
+    const isKnown = range.start <= start && end <= range.end && draft.locator.seen.hasRangeOf(symbol.name);
     return isKnown ? [{ start, end }] : listedWithin(range, symbol.children ?? [], draft);
   });
 }

@@ -45,7 +45,7 @@ async function accept(selector: string, lookup: Lookup, outline: Outline, draft:
     : undefined;
   if (
     namesakes?.kind === "ambiguous" &&
-    !namesakes.candidates.some(({ symbol }) => draft.locator.seen.hasListed(symbol.name, "since a shift"))
+    !namesakes.candidates.some(({ symbol }) => draft.locator.seen.hasListed(symbol.name))
   )
     throw choose("names a line, but lines have shifted. Now", namesakes.candidates);
   if (lookup.kind === "missing")
