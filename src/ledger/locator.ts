@@ -1,4 +1,4 @@
-import { commonSpans, hasLine, indexesOf, withoutSpans } from "../text/rows.ts";
+import { commonSpans, hasLine, indexesOf, mergeSpans, withoutSpans } from "../text/rows.ts";
 import type { Span, TextFile } from "../text/text-file.ts";
 import type { Anchor } from "./events.ts";
 import { isStep } from "./history.ts";
@@ -133,20 +133,19 @@ export class Locator {
   }
 
   /**
-   * What is new inside a range since both its anchors were first shown. They may be quoted from then, so a later
-   * showing helps only if a look has shown what is new as well.
+   * What is new inside a range since any time that its anchors may be quoted from. That they were shown again helps only
+   * if a look has shown what is new as well.
    */
   #changedWithin(span: Span, sides: Meaning[][]): Span[] {
     const { seen } = this;
-    const versions = sides.map((all) => {
-      const shown = all.filter(({ at }) => at > 0);
-      return (shown.length > 0 ? shown : all).map(({ version }) => version);
-    });
-    if (!this.#policy.remembers || versions.some((all) => all.length === 0)) return [];
-    const earliest = Math.max(...versions.map((all) => Math.min(...all)));
-    const latest = Math.min(...versions.map((all) => Math.max(...all)));
-    const changed = seen.changedWithin(span, earliest);
-    const isShownAgain = changed.length > 0 && seen.changedWithin(span, latest).length === 0;
+    if (!this.#policy.remembers || sides.some((all) => all.length === 0)) return [];
+    const shown = sides.map((all) => (all.some(({ at }) => at > 0) ? all.filter(({ at }) => at > 0) : all));
+    const versionsOf = (all: Meaning[]) => all.map(({ version }) => version);
+    const earliest = Math.max(...shown.map((all) => Math.min(...versionsOf(all))));
+    const latest = Math.min(...shown.map((all) => Math.max(earliest, ...versionsOf(all.filter((one) => one.reaches)))));
+    const quoted = new Set(versionsOf(shown.flat()).filter((version) => version >= earliest));
+    const changed = mergeSpans([...quoted].flatMap((version) => seen.changedWithin(span, version)));
+    const isShownAgain = changed.length > 0 && latest > earliest && seen.changedWithin(span, latest).length === 0;
     const unseen = isShownAgain ? withoutSpans(changed, seen.lookedAt(latest)) : changed;
     return unseen.length > 0 ? unseen : commonSpans([{ ...span, start: span.start + 1 }], seen.missed);
   }
@@ -170,6 +169,7 @@ export class Locator {
       ...follow(this.seen, (next === -1 ? entries.length : next) - 1, index),
       at: 0,
       version,
+      reaches: false,
       isSure: false,
       permits: true,
     };

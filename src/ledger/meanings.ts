@@ -24,6 +24,8 @@ export interface Meaning extends Fortune {
   /** When it was shown, or 0 for a line that merely bears the number. */
   at: number;
   version: number;
+  /** It was shown to the caller, and not only to a script. */
+  reaches: boolean;
   /** The call cannot have been written without that showing. */
   isSure: boolean;
   /** The caller may edit it. */
@@ -118,8 +120,9 @@ export function meaningsOf(anchor: Anchor, seen: Seen, file: TextFile): Meaning[
   for (const [position, view] of seen.entries.entries()) {
     if (isStep(view)) continue;
     const { at, version, spans, event } = view;
-    isRefused ||= seen.reaches(view) && (event.asked?.anchors?.some(isThis) ?? false);
-    const isAnswer = isRefused && seen.reaches(view) && event.as !== "glimpse";
+    const reaches = seen.reaches(view);
+    isRefused ||= reaches && (event.asked?.anchors?.some(isThis) ?? false);
+    const isAnswer = isRefused && reaches && event.as !== "glimpse";
     // Only a refusal with no rows, as in strict mode, leaves its question to the next look.
     if (event.asked && spans.length > 0) isRefused = false;
     const hash = hashIn(view, index);
@@ -134,7 +137,14 @@ export function meaningsOf(anchor: Anchor, seen: Seen, file: TextFile): Meaning[
       isRefused = false;
     }
     const isSure = text !== undefined && (isAnswer || seen.isSure(view));
-    (seen.isAside(view) ? unprinted : meanings).push({ ...line, at, version, isSure, permits: !seen.hasLeft(view) });
+    (seen.isAside(view) ? unprinted : meanings).push({
+      ...line,
+      at,
+      version,
+      reaches,
+      isSure,
+      permits: !seen.hasLeft(view),
+    });
   }
   return meanings.length > 0 || anchor.hash === undefined ? meanings : unprinted;
 }

@@ -14,6 +14,7 @@ async function afterRead(content = numbered(30), options = {}) {
     read,
     edit: (...edits) => w.call("edit", { path, edits }),
     write: (text) => w.call("write", { path, content: text }),
+    script: () => w.script("read", { path }),
     outside: (change) => w.put({ [path]: change(w.content(path)) }),
     lines: () => w.content(path).split("\n"),
   };
@@ -144,4 +145,21 @@ test("a range's old end does not pass to the line with its number because the st
   w.outside((text) => text.replace("line 10\n", "line 10\na\nb\n"));
   await w.read({ offset: 5, limit: 12 });
   expect((await w.edit(replaceLines("5", "20", ""))).text).toContain("20 could mean line 22 or line 20");
+});
+
+test("a script's read does not vouch for the inside of the model's range", async () => {
+  const w = await afterRead();
+  await w.edit(setLine(at(11), "eleven"));
+  await w.script();
+  await w.read({ offset: 10, limit: 3 });
+  expect((await w.edit(replaceLines(at(9), at(12), ""))).text).toContain("lines between 9 and 12 changed");
+});
+
+test("a range may be quoted from between a change and its undo", async () => {
+  const w = await afterRead();
+  await w.edit(setLine(at(11), "eleven"));
+  await w.read();
+  await w.edit({ undo: true });
+  expect((await w.edit(replaceLines(at(9), at(12), ""))).text).toContain("lines between 9 and 12 changed");
+  expect((await w.edit(replaceLines(at(9), at(12), ""))).isError).toBe(false);
 });
