@@ -65,22 +65,19 @@ function editsOf(before, after) {
   });
 }
 
-/** Reads the whole file as a model would, and plans the call. */
-async function replay(path, before, tool, args) {
-  const host = openWorkspace(before ? { [path]: before } : {}, { cwd });
-  for (
-    let offset = 1, page;
-    before?.length > 0 && offset;
-    offset = Number(/Next: offset=(\d+)\]$/m.exec(page.text)?.[1])
-  ) {
-    page = await host.call("read", { path, offset, limit: 100_000 });
-    for (const { line, raw } of page.value.lines ?? [])
+/** A session that has read the whole file, as a model would. */
+async function afterRead(path, content) {
+  rmSync(join(cwd, path), { force: true });
+  const host = openWorkspace(content ? { [path]: content } : {}, { cwd });
+  for (let offset = 1; content?.length > 0; ) {
+    const { lines = [] } = (await host.call("read", { path, offset, limit: 100_000 })).value;
+    if (lines.length === 0) break;
+    for (const { line, raw } of lines)
       for (let charOffset = 2000; charOffset < raw.length; charOffset += 2000)
         await host.call("read", { path, offset: line, limit: 1, charOffset });
+    offset += lines.length;
   }
-  const result = await host.call(tool, { path, ...args }, { dryRun: true });
-  rmSync(join(cwd, path), { force: true });
-  return result;
+  return host;
 }
 
 const rows = [];
@@ -92,17 +89,19 @@ for (const repository of positionals) {
       // No parser runs for such a name, and no check on new text needs one.
       const name = /\.(?:diff|patch|rej)$/.test(path) ? basename(path) : "file.unparsed";
       const edits = before ? editsOf(before.toString(), after.toString()) : [];
+      const host = await afterRead(name, before);
       for (const [tool, args] of [
         ["write", { content: after.toString() }],
         ...(edits.length > 0 ? [["edit", { edits }]] : []),
       ]) {
-        const { isError, text } = await replay(name, before, tool, args);
+        const { isError, text } = await host.call(tool, { path: name, ...args }, { dryRun: true });
         tally[tool]++;
         tally[`${tool}Stopped`] += Number(isError);
         if (isError) console.error(`${id} ${path}, ${tool}: ${text.split("\n")[0].slice(0, 200)}`);
       }
     }
   }
+  console.error(`${repository}: ${JSON.stringify(tally)}`);
   rows.push([repository, tally.commits, tally.edit, tally.editStopped, tally.write, tally.writeStopped]);
 }
 printTable("Real commits, replayed", ["Repository", "Commits", "Edits", "Stopped", "Writes", "Stopped"], rows);
