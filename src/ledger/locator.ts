@@ -1,7 +1,7 @@
 import { commonSpans, hasLine, indexesOf, mergeSpans, withoutSpans } from "../text/rows.ts";
 import type { Span, TextFile } from "../text/text-file.ts";
 import type { Anchor } from "./events.ts";
-import { isStep } from "./history.ts";
+import { isStep, type View } from "./history.ts";
 import { anchorsWith, follow, type Meaning, meaningsOf, startsLike } from "./meanings.ts";
 import type { Policy } from "./policy.ts";
 import type { Seen } from "./seen.ts";
@@ -134,7 +134,7 @@ export class Locator {
 
   /**
    * What is new inside a range since any time that its anchors may be quoted from. That they were shown again helps only
-   * if a look has shown what is new as well.
+   * if a look has shown what is new as well, or a refusal has been about this very range.
    */
   #changedWithin(span: Span, sides: Meaning[][]): Span[] {
     const { seen } = this;
@@ -142,11 +142,15 @@ export class Locator {
     const shown = sides.map((all) => (all.some(({ at }) => at > 0) ? all.filter(({ at }) => at > 0) : all));
     const versionsOf = (all: Meaning[]) => all.map(({ version }) => version);
     const earliest = Math.max(...shown.map((all) => Math.min(...versionsOf(all))));
-    const latest = Math.min(...shown.map((all) => Math.max(earliest, ...versionsOf(all.filter((one) => one.reaches)))));
+    const latest = Math.min(...shown.map((all) => Math.max(earliest, ...versionsOf(all.filter((one) => one.isSure)))));
     const quoted = new Set(versionsOf(shown.flat()).filter((version) => version >= earliest));
     const changed = mergeSpans([...quoted].flatMap((version) => seen.changedWithin(span, version)));
-    const isShownAgain = changed.length > 0 && latest > earliest && seen.changedWithin(span, latest).length === 0;
-    const unseen = isShownAgain ? withoutSpans(changed, seen.lookedAt(latest)) : changed;
+    const isAsIn = (version: number) => seen.changedWithin(span, version).length === 0;
+    const isShownAgain = () =>
+      latest > earliest && isAsIn(latest) && withoutSpans(changed, seen.lookedAt(latest)).length === 0;
+    const isAnswered = ({ at, version }: View) =>
+      shown.every((all) => all.some((one) => one.at >= at)) && isAsIn(version);
+    const unseen = changed.length === 0 || isShownAgain() || seen.refusalsOf(span).some(isAnswered) ? [] : changed;
     return unseen.length > 0 ? unseen : commonSpans([{ ...span, start: span.start + 1 }], seen.missed);
   }
 
@@ -169,7 +173,6 @@ export class Locator {
       ...follow(this.seen, (next === -1 ? entries.length : next) - 1, index),
       at: 0,
       version,
-      reaches: false,
       isSure: false,
       permits: true,
     };

@@ -24,8 +24,6 @@ export interface Meaning extends Fortune {
   /** When it was shown, or 0 for a line that merely bears the number. */
   at: number;
   version: number;
-  /** It was shown to the caller, and not only to a script. */
-  reaches: boolean;
   /** The call cannot have been written without that showing. */
   isSure: boolean;
   /** The caller may edit it. */
@@ -141,7 +139,6 @@ export function meaningsOf(anchor: Anchor, seen: Seen, file: TextFile): Meaning[
       ...line,
       at,
       version,
-      reaches,
       isSure,
       permits: !seen.hasLeft(view),
     });

@@ -134,12 +134,19 @@ export class Seen {
     return this.#missed;
   }
 
-  /** The lines that a look at this or a later version has surely shown, or that a refusal has asked about. */
+  /** The lines that a look at this or a later version has surely shown. */
   lookedAt(version: number): Span[] {
-    return this.#follow((spans, entry) => {
-      if (isStep(entry) || entry.version < version || entry.event.as === "glimpse") return spans;
-      const asked = this.reaches(entry) ? (entry.event.asked?.ranges?.map(spanOf) ?? []) : [];
-      return [...spans, ...asked, ...(this.isSure(entry) ? entry.spans : [])];
+    const isLook = (view: View) => view.version >= version && view.event.as !== "glimpse" && this.isSure(view);
+    return this.#lines((entry) => !isStep(entry) && isLook(entry));
+  }
+
+  /** The refusals that were about just these lines. */
+  refusalsOf({ start, end }: Span): View[] {
+    return this.views.filter((view) => {
+      if (!view.event.asked?.ranges || !this.reaches(view)) return false;
+      const later = this.entries.filter(isStep).filter(({ version }) => version >= view.version);
+      const now = (index: number) => later.reduce((at, { changes }) => changes.map(at).index, index);
+      return view.event.asked.ranges.some(([from, length]) => length === end - start && now(from) === start);
     });
   }
 

@@ -163,3 +163,11 @@ test("a range may be quoted from between a change and its undo", async () => {
   expect((await w.edit(replaceLines(at(9), at(12), ""))).text).toContain("lines between 9 and 12 changed");
   expect((await w.edit(replaceLines(at(9), at(12), ""))).isError).toBe(false);
 });
+
+test("over MCP, the refusal of one range does not vouch for another", async () => {
+  const w = await afterRead(numbered(30), { host: "mcp" });
+  await w.edit(setLine(at(11), "eleven"));
+  expect((await w.edit(replaceLines(at(9), at(12), ""))).isError).toBe(true);
+  expect((await w.edit(replaceLines(at(10), at(13), ""))).isError).toBe(true);
+  expect((await w.edit(replaceLines(at(9), at(12), ""))).isError).toBe(false);
+});
