@@ -1,6 +1,7 @@
 // What a session costs with a prompt cache, in units of one uncached input token.
 const PRICES = { sent: 1.25, written: 6.25 };
 const REREAD_PRICE = 0.1;
+export const DECLARATIONS = "Prompt and tools";
 
 export const sumOf = (items, field) => items.reduce((sum, item) => sum + Number(item[field]), 0);
 
@@ -9,7 +10,10 @@ export function billOf(turns) {
   const parts = turns.flatMap((turn, at) =>
     Object.entries(PRICES).flatMap(([kind, price]) =>
       Object.entries(turn[kind]).map(([source, tokens]) => {
-        const [first, reread] = [tokens * price, tokens * REREAD_PRICE * (turns.length - 1 - at)];
+        // A recap is counted as sending all but the prompt and tools anew.
+        const recapAt = turns.findIndex(({ isRecap }, later) => isRecap && later > at && source !== DECLARATIONS);
+        const end = recapAt === -1 ? turns.length : recapAt;
+        const [first, reread] = [tokens * price, tokens * REREAD_PRICE * (end - 1 - at)];
         return { kind, source, tokens, first, reread, bill: first + reread };
       }),
     ),

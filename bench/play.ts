@@ -10,13 +10,17 @@ import { json, text } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import { parseReply, REPLY_EXAMPLE } from "./play/reply.ts";
 import { filesOf, readRecord } from "./play/store.ts";
-import { SIDES } from "./sides.ts";
+import { NO_RECAP, SIDES } from "./sides.ts";
+
+const TOOLS = [...SIDES, NO_RECAP];
 
 const USAGE = `Usage: npm run -s bench:play -- COMMAND
 
-  start --dir FOLDER --tools ${SIDES.join("|")} --task FILE
+  start --dir FOLDER --tools ${TOOLS.join("|")} --task FILE [--cache-read 0.1]
                  Start Pi in FOLDER. Prints the session's ID and what a provider would be sent.
-  reply ID       Send the reply on stdin, and print the results of its calls. A reply with no calls ends the session.
+                 A line of ===== in FILE parts one prompt from the next. The dearer a cache read, the more recaps.
+  reply ID       Send the reply on stdin, and print the results of its calls. A reply with no calls brings the
+                 next prompt, or ends the session. After a recap it names a file that holds the whole request.
                  ${REPLY_EXAMPLE}
   last ID        Print the latest results again, once they are there.
   report ID...   Print turns, tokens and the bill, and where it went.
@@ -47,8 +51,11 @@ async function ask(id, request) {
 
 async function start(args) {
   const flag = { type: "string" };
-  const { dir, tools, task: taskFile } = parseArgs({ args, options: { dir: flag, tools: flag, task: flag } }).values;
-  if (!dir || !taskFile || !SIDES.includes(tools))
+  const { values } = parseArgs({ args, options: { dir: flag, tools: flag, task: flag, "cache-read": flag } });
+  const { dir, tools, task: taskFile } = values;
+  const cacheRead = Number(values["cache-read"] ?? 0.1);
+  if (!(cacheRead > 0 && cacheRead <= 1)) throw new Error("--cache-read is a share of the input price, up to 1.");
+  if (!dir || !taskFile || !TOOLS.includes(tools))
     throw new Error(`start needs --dir, --tools and --task.\n\n${USAGE}`);
   const cwd = realpathSync(fromCaller(dir));
   if (!statSync(cwd).isDirectory()) throw new Error(`--dir ${dir} is not a folder.`);
@@ -58,7 +65,7 @@ async function start(args) {
   const id = randomBytes(3).toString("hex");
   const files = filesOf(id);
   mkdirSync(files.folder, { mode: 0o700 });
-  writeFileSync(files.record, JSON.stringify({ id, tools, cwd, task, turns: [], calls: 0, failed: 0 }));
+  writeFileSync(files.record, JSON.stringify({ id, tools, cwd, task, cacheRead, turns: [], calls: 0, failed: 0 }));
   const log = openSync(files.log, "a");
   const options = { cwd, env: callersEnvironment(), detached: true, stdio: ["ignore", log, log, "ipc"] };
   const child = fork(join(import.meta.dirname, "play", "session.ts"), [id], options);

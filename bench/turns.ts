@@ -1,6 +1,7 @@
 // A turn is `{ sent, written }`: the tokens new in its request, and those of its reply, each by their source.
 import { textOf } from "../test/support/pi-session.ts";
 import { countTokens, declarationsIn } from "../test/support/provider-view.ts";
+import { DECLARATIONS } from "./bill.ts";
 
 function bySource(pieces) {
   const sums = {};
@@ -10,7 +11,7 @@ function bySource(pieces) {
 
 function sentPiece(message) {
   const { role, content, toolName } = message;
-  if (role === "system") return ["Prompt and tools", declarationsIn([message]).tokens];
+  if (role === "system") return [DECLARATIONS, declarationsIn([message]).tokens];
   const tokens = countTokens(typeof content === "string" ? content : textOf(content));
   return [role === "toolResult" ? `Results of ${toolName}` : "Task", tokens];
 }
@@ -27,6 +28,21 @@ export const newMessages = (messages) => messages.slice(messages.findLastIndex((
 export const countTurn = (messages, reply) => ({
   sent: bySource(newMessages(messages).map(sentPiece)),
   written: bySource(reply.content.map(writtenPiece)),
+});
+
+/** What a message that is no system message takes in a request. */
+export const tokensIn = (message) =>
+  message.role === "assistant"
+    ? message.content.reduce((sum, block) => sum + writtenPiece(block)[1] + countTokens(block.thinking ?? ""), 0)
+    : sentPiece(message)[1];
+
+/** The first turn after a recap. */
+export const countRecapTurn = (messages, reply) => ({
+  ...countTurn([], reply),
+  sent: bySource(
+    messages.filter(({ role }) => role !== "system").map((one) => ["Sent anew at a recap", tokensIn(one)]),
+  ),
+  isRecap: true,
 });
 
 /** Turns from the `usage` that a provider gave for each reply. What it cached in fact is left aside. */

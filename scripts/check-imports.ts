@@ -18,6 +18,7 @@ const MAY_IMPORT = {
   languages: [...BASE, "search"],
   outline: [...BASE, "search", "languages"],
   notebook: ["base", "text"],
+  recap: ["base", "text"],
   change: ["base", "text"],
   ledger: [...BASE, "change"],
   report: [...BASE, "change", "ledger"],
@@ -25,7 +26,7 @@ const MAY_IMPORT = {
   tools: [...BASE, ...CORE, ...ENGINES],
   // A remote client draws with these, so they must not reach an engine or the disk.
   render: ["base", "text/escape.ts", "text/terminal.ts", "report/stored.ts", "report/row-format.ts", "tools/index.ts"],
-  "hosts/pi": [...BASE, ...CORE, ...ENGINES, "tools", "render"],
+  "hosts/pi": [...BASE, ...CORE, ...ENGINES, "tools", "render", "recap"],
   "hosts/mcp": [...BASE, ...CORE, "tools"],
   "hosts/cli": [...BASE, ...CORE, ...ENGINES, "tools", "hosts/mcp"],
   // It lists a folder's files for `@file`.

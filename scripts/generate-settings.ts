@@ -7,7 +7,7 @@ import { SETTINGS, type Setting, TOOL_NAMES } from "../src/settings/table.ts";
 
 function fieldSchema(setting: Setting) {
   const shape = {
-    budget: { type: "integer", minimum: 1, maximum: setting.default },
+    budget: { type: "integer", minimum: 1, maximum: ("most" in setting && setting.most) || setting.default },
     switch: { type: "boolean" },
     folder: { type: "string", pattern: "\\S" },
     choice: { enum: "choices" in setting && setting.choices },

@@ -1,5 +1,5 @@
 import { billOf, sumOf } from "../bill.ts";
-import { SIDES } from "../sides.ts";
+import { NO_RECAP, SIDES } from "../sides.ts";
 import { printTable, times } from "../support.ts";
 import { filesOf } from "./store.ts";
 
@@ -35,7 +35,7 @@ export function printReport(records) {
     sessions.filter(({ turns }) => turns > 0),
     ({ tools }) => tools,
   );
-  const sides = SIDES.filter((side) => played[side]);
+  const sides = [...SIDES, NO_RECAP].filter((side) => played[side]);
   const againstStock = (some) =>
     tasksOf(some) === tasksOf(played.stock ?? [])
       ? times(sumOf(some, "bill") / sumOf(played.stock, "bill"))

@@ -8,7 +8,7 @@ import { startPi } from "../../test/support/pi-session.ts";
 import { declarationsIn } from "../../test/support/provider-view.ts";
 import { chooseSide } from "../sides.ts";
 import { isolate } from "../support.ts";
-import { countTurn, newMessages } from "../turns.ts";
+import { countRecapTurn, countTurn, newMessages } from "../turns.ts";
 import { filesOf, readRecord } from "./store.ts";
 
 const IDLE_MS = Number(process.env.PLAY_IDLE_MS) || 3_600_000;
@@ -28,7 +28,9 @@ function viewOf(message) {
     const { prompt, tools } = declarationsIn([message]);
     return [`=== system ===\n${prompt}`, "=== tools ===", ...tools.map((tool) => JSON.stringify(tool))].join("\n");
   }
-  const blocks = typeof content === "string" ? [content] : content.map((block) => block.text ?? `[${block.mimeType}]`);
+  const viewOfBlock = ({ text, name, arguments: given, mimeType }) =>
+    text ?? (name ? `${name} ${JSON.stringify(given)}` : `[${mimeType}]`);
+  const blocks = typeof content === "string" ? [content] : content.map(viewOfBlock);
   return [`=== ${toolName ?? role}${isError ? " (error)" : ""} ===`, ...blocks].join("\n");
 }
 
@@ -42,14 +44,22 @@ async function respond({ messages }) {
   const shown = news.map(viewOf).join("\n");
   record.failed += news.filter(({ isError }) => isError).length;
   appendFileSync(files.transcript, `${shown}\n`);
-  view.resolve(shown);
+  const recaps = pi.session.sessionManager.getBranch().filter(({ customType }) => customType === "hashline-recap");
+  const isRecap = recaps.length > record.turns.filter((turn) => turn.isRecap).length;
+  if (isRecap) {
+    writeFileSync(files.request, `${messages.map(viewOf).join("\n")}\n`);
+    appendFileSync(files.transcript, `\n##### ${recaps.at(-1).data.line} #####\n`);
+  }
+  view.resolve(
+    isRecap ? `RECAP ${recaps.length}. A fresh player goes on from the whole request, in ${files.request}` : shown,
+  );
   const { text, calls } = await new Promise((resolve) => {
     takeReply = resolve;
   });
 
   const blocks = [...(text ? [fauxText(text)] : []), ...calls.map((call) => fauxToolCall(call.name, call.arguments))];
   const reply = fauxAssistantMessage(blocks, { stopReason: calls.length > 0 ? "toolUse" : "stop" });
-  record.turns.push(countTurn(messages, reply));
+  record.turns.push((isRecap ? countRecapTurn : countTurn)(messages, reply));
   record.calls += calls.length;
   save();
   const written = [text, ...calls.map((call) => `${call.name} ${JSON.stringify(call.arguments)}`)].filter(Boolean);
@@ -79,7 +89,8 @@ function end(how) {
 }
 
 isolate();
-const pi = await startPi({ cwd: record.cwd, ...chooseSide(record.tools) });
+const cost = { input: 1, output: 5, cacheRead: record.cacheRead, cacheWrite: 1.25 };
+const pi = await startPi({ cwd: record.cwd, traits: { cost }, ...chooseSide(record.tools) });
 const idle = setTimeout(end, IDLE_MS, "idle");
 const server = createServer({ allowHalfOpen: true }, (socket) => {
   // A player that gave up waiting can ask again.
@@ -93,5 +104,6 @@ await once(server.listen(files.socket), "listening");
 process.disconnect();
 
 pi.faux.setResponses([respond]);
-await pi.session.prompt(record.task, { expandPromptTemplates: false });
+for (const prompt of record.task.split(/\r?\n=====\r?\n/))
+  if (!record.ended) await pi.session.prompt(prompt, { expandPromptTemplates: false });
 if (!record.ended) end(pi.session.messages.at(-1).errorMessage ?? "done");

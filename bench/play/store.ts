@@ -9,6 +9,7 @@ export function filesOf(id) {
     folder,
     record: join(folder, "record.json"),
     transcript: join(folder, "transcript.txt"),
+    request: join(folder, "request.txt"),
     log: join(folder, "log.txt"),
     socket: process.platform === "win32" ? `\\\\.\\pipe\\play-${id}` : join(folder, "socket"),
   };

@@ -3,6 +3,7 @@ export interface Settings {
   /** `dir` is absolute. */
   mapCache: { dir: string; enabled: boolean };
   bashContextGuard: { enabled: boolean; maxLines: number; maxBytes: number; headLines: number; tailLines: number };
+  recap: { enabled: boolean; keepReplies: number };
   builtinTools: string[];
   edit: { strict: boolean };
   rows: "hashed" | "numbered";
@@ -14,8 +15,12 @@ type Single = "builtinTools" | "rows" | "encodings";
 type Group = Exclude<keyof Settings, Single>;
 type Key = Single | { [G in Group]: `${G}.${keyof Settings[G] & string}` }[Group];
 
-export type Setting = { key: Key; variable: string; description: string } & (
-  | { kind: "budget"; default: number }
+export type Setting = {
+  key: Key;
+  variable: string;
+  description: string;
+} /** With no `most`, it can only be set below its default. */ & (
+  | { kind: "budget"; default: number; most?: number }
   /** The variable set to `flippedBy` gives the opposite of the default. */
   | { kind: "switch"; default: boolean; flippedBy: "0" | "1" }
   | { kind: "folder"; default: string }
@@ -94,6 +99,22 @@ export const SETTINGS: readonly Setting[] = [
     description: "Lines from the end that a preview shows.",
   },
   {
+    key: "recap.enabled",
+    variable: "PI_HASHLINE_RECAP",
+    kind: "switch",
+    default: true,
+    flippedBy: "0",
+    description: "In Pi, put a recap in the place of old replies when that lowers the bill.",
+  },
+  {
+    key: "recap.keepReplies",
+    variable: "PI_HASHLINE_RECAP_KEEP_REPLIES",
+    kind: "budget",
+    default: 10,
+    most: 10_000,
+    description: "How many of the latest replies a recap leaves whole.",
+  },
+  {
     key: "builtinTools",
     variable: "PI_HASHLINE_BUILTIN",
     kind: "tools",
@@ -114,7 +135,7 @@ export const SETTINGS: readonly Setting[] = [
     kind: "choice",
     default: "hashed",
     choices: ["hashed", "numbered"],
-    description: "How rows are labelled. Numbered rows give the same promise, and cost less.",
+    description: "How rows are labelled. Numbered rows cost less, and hashed rows are safer.",
   },
   {
     key: "encodings",

@@ -1,8 +1,9 @@
 import type { Settings } from "../settings/load.ts";
+import { countLines } from "../text/count-lines.ts";
 import { escapeLine } from "../text/escape.ts";
 import { stripTerminalCodes } from "../text/terminal.ts";
 import { type FilteredOutput, filterOutput } from "./filter-output.ts";
-import { bytesOf, countLines, exceeds, preview } from "./guard.ts";
+import { bytesOf, exceeds, preview } from "./guard.ts";
 import { type CommandOutput, type SavedOutput, saveOutput } from "./output-files.ts";
 
 /** `details.rtkCompaction`. The sizes are those of the output before and after filtering, without the guard. */

@@ -1,4 +1,5 @@
 import type { Settings } from "../settings/load.ts";
+import { countLines } from "../text/count-lines.ts";
 import { rankLines } from "./rank-lines.ts";
 
 export type GuardLimits = Omit<Settings["bashContextGuard"], "enabled">;
@@ -10,12 +11,6 @@ const MIN_CLIPPED_BYTES = 80;
 const FRAME = { lines: 2, bytes: 170 };
 
 export const bytesOf = (text: string) => Buffer.byteLength(text);
-
-export function countLines(text: string): number {
-  let count = text === "" || text.endsWith("\n") ? 0 : 1;
-  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) count++;
-  return count;
-}
 
 export const exceeds = (text: string, limits: GuardLimits) =>
   bytesOf(text) > limits.maxBytes || countLines(text) > limits.maxLines;

@@ -21,10 +21,10 @@ export const textOf = (content) =>
 /**
  * Options: `files` for a new project, or `cwd`; `stock` leaves our extension out; `extensions` are inline factories;
  * `settings` are Pi's; `tools`, `sessionManager`, `agentDir`, `model` and `modelRuntime` go to Pi;
- * `bindings` go to `bindExtensions`; `extensionPath` loads another checkout's extension in place of this one's.
+ * `traits` are the scripted model's prices or window; `bindings` go to `bindExtensions`; `extensionPath` loads another checkout's extension in place of this one's.
  */
 export async function startPi(options = {}) {
-  const { files, stock = false, extensions = [], settings = {}, tools, bindings = {} } = options;
+  const { files, stock = false, extensions = [], settings = {}, tools, bindings = {}, traits } = options;
   const cwd = options.cwd ?? makeProject(files);
   const agentDir = options.agentDir ?? getAgentDir();
   const faux = fauxProvider({
@@ -32,6 +32,8 @@ export async function startPi(options = {}) {
     models: [{ id: "scripted", name: "Scripted model", input: ["text", "image"], contextWindow: 100_000_000 }],
     tokenSize: { min: 100_000, max: 100_000 },
   });
+  // The provider passes on only the fields that it knows.
+  Object.assign(faux.getModel(), traits);
   const settingsManager = SettingsManager.inMemory({ compaction: { enabled: false }, ...settings });
   const resourceLoader = new DefaultResourceLoader({
     cwd,

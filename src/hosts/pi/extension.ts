@@ -1,15 +1,17 @@
 // Everything that this file imports eagerly adds to Pi's start-up, so engines load on first use.
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../base/lazy.ts";
 import { policyOf } from "../../ledger/policy.ts";
 import type { Settings } from "../../settings/load.ts";
 import { ALL_TOOLS } from "../../tools/index.ts";
 import { createNuTool } from "./nu-tool.ts";
 import { withLooseTools } from "./providers.ts";
+import { mountRecap } from "./recap/mount.ts";
 import { mountRenderers } from "./renderers.ts";
 import { followReplies } from "./replies.ts";
 import { configOf, SessionState } from "./session-state.ts";
 import { definitionOf } from "./tools.ts";
+import { warn } from "./warn.ts";
 
 const loadCommandResult = lazy(() => import("./command-result.ts"));
 const loadCommand = lazy(() => import("./command.ts"));
@@ -19,11 +21,6 @@ const loadHandBack = lazy(() => import("./hand-back.ts"));
 
 /** Pi's own program always starts a session. One that embeds Pi may use the tools with none. */
 const isPiItself = () => /^pi(?:-rpc)?$/.test(process.title);
-
-function warn({ hasUI, ui }: ExtensionContext, lines: string[]): void {
-  const message = `pi-hashline: ${lines.join("\n")}`;
-  if (lines.length > 0) hasUI ? ui.notify(message, "warning") : console.error(message);
-}
 
 export async function registerHashline(pi: ExtensionAPI): Promise<void> {
   const state = new SessionState(pi);
@@ -88,6 +85,7 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
   });
 
   followReplies(pi, state, isOurs);
+  mountRecap(pi, state, isOurs, () => isSpare);
   pi.on("before_provider_request", ({ payload }) => withLooseTools(payload, isOurs));
   // On another branch the model has seen other rows, so the next call replays that one.
   pi.on("session_tree", () => {

@@ -44,6 +44,8 @@ export class SessionState {
   /** Set from the first call on. */
   workspace: Workspace | undefined;
   versions: VersionStore | undefined;
+  /** Why the recap has stood down, if it has. */
+  noRecap: string | undefined;
   readonly #pi: piAgent.ExtensionAPI;
   // Pi tells an extension its folder, and whether that is trusted, only once the session runs.
   #config = configOf(process.cwd(), false);

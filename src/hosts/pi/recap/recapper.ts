@@ -1,0 +1,147 @@
+// Puts the recap into each of Pi's requests. The session itself keeps the real history.
+import type { ExtensionAPI, ExtensionContext, SessionBeforeCompactEvent } from "@earendil-works/pi-coding-agent";
+import { plural } from "../../../base/plural.ts";
+import { messageOf } from "../../../base/tool-error.ts";
+import { account } from "../../../recap/account.ts";
+import { Archive } from "../../../recap/archive.ts";
+import { makesRoom, pays, type Situation } from "../../../recap/decide.ts";
+import type { CallRecord } from "../../../recap/record.ts";
+import type { SessionState } from "../session-state.ts";
+import { warn } from "../warn.ts";
+import { fitForSummary } from "./compaction.ts";
+import { markIn, RECAP_ENTRY, type RecapMark } from "./mark.ts";
+import { isWarm, modelOf, pricesOf, promptOf, requestsOf, roomOf } from "./requests.ts";
+import { isSentReply, type Message, tokensOf } from "./steps.ts";
+import { type View, viewOf, withRecap } from "./view.ts";
+
+const thousands = (tokens: number) => `${Math.round(tokens / 1000)}k`;
+
+export class Recapper {
+  readonly #pi: ExtensionAPI;
+  readonly #state: SessionState;
+  readonly #isOurs: (name: string) => boolean;
+  #archive: Archive | undefined;
+  /** What the last request's recap points at. */
+  #held: { name: string; record: CallRecord } | undefined;
+  /** Pi was about to compact, and was told not to. */
+  #needsRoom = false;
+
+  constructor(pi: ExtensionAPI, state: SessionState, isOurs: (name: string) => boolean) {
+    this.#pi = pi;
+    this.#state = state;
+    this.#isOurs = isOurs;
+  }
+
+  /** The messages to send: with the recap so far, or with a longer one if that pays. */
+  async shorten(messages: Message[], context: ExtensionContext): Promise<Message[]> {
+    const view = this.#view(messages, context);
+    if (!view) return messages;
+    const { present, next, count, situation } = this.#weigh(view, context);
+    const isDue = count > view.recapped && (this.#needsRoom || pays(situation));
+    this.#needsRoom = false;
+    const { messages: shortened, record } = isDue ? next : present;
+    const [first, firstKept] = [view.replies[0], view.replies[isDue ? count : view.recapped]];
+    this.#held = record && { name: `${first?.id} ${firstKept?.id} ${record.lines}`, record };
+    if (!this.keepFiles(context)) return messages;
+    if (isDue) await this.#mark(view, count, situation, context);
+    return shortened;
+  }
+
+  /** False if the files that the recap names cannot be written. */
+  keepFiles(context: ExtensionContext): boolean {
+    try {
+      if (this.#held) this.#archive?.hold(this.#held.name, this.#held.record);
+      return true;
+    } catch (error) {
+      this.#standDown(`its file cannot be written (${messageOf(error)}). XDG_CACHE_HOME chooses the place.`, context);
+      return false;
+    }
+  }
+
+  beforeCompaction({ reason, preparation, branchEntries }: SessionBeforeCompactEvent, context: ExtensionContext) {
+    if (reason === "threshold" && this.#state.config(context).settings.recap.enabled) {
+      const view = this.#view(context.sessionManager.buildSessionProjection().messages, context);
+      const situation = view && this.#weigh(view, context).situation;
+      const last = view?.messages.findLast(isSentReply);
+      // Where a provider reports no usage, Pi counts the real history, and would ask again at every turn.
+      if (situation && last && promptOf(last) > 0 && makesRoom(situation)) {
+        // It does that once after a failed request too, though there may be room.
+        this.#needsRoom = situation.remaining + situation.leaving > 0.8 * situation.limit;
+        return { cancel: true };
+      }
+    }
+    if (branchEntries.some(markIn)) {
+      const { limit } = roomOf(this.#pi, context.model);
+      preparation.messagesToSummarize = fitForSummary(preparation.messagesToSummarize, limit);
+      preparation.turnPrefixMessages = fitForSummary(preparation.turnPrefixMessages, limit);
+    }
+    return undefined;
+  }
+
+  close(): void {
+    if (this.#held) this.#archive?.remove();
+    this.#held = undefined;
+  }
+
+  #standDown(why: string, context: ExtensionContext): void {
+    this.#held = undefined;
+    this.#state.noRecap = why;
+    warn(context, [`the recap is off for this session, since ${why}`]);
+  }
+
+  #view(messages: Message[], context: ExtensionContext): View | undefined {
+    if (this.#state.noRecap) return undefined;
+    const reader = this.#pi.getAllTools().find(({ name }) => name === "read");
+    const isLocal = this.#isOurs("read") || reader?.sourceInfo.source === "builtin";
+    const view = viewOf(messages, context);
+    if (!view) this.#standDown("another extension prunes the context.", context);
+    else if (!reader || !isLocal)
+      this.#standDown("the model has no `read` of ours or Pi's with which to get back what left.", context);
+    return this.#state.noRecap ? undefined : view;
+  }
+
+  /** The request as it stands, the request with as long a recap as it may have, and what speaks for either. */
+  #weigh(view: View, context: ExtensionContext) {
+    const { branch, replies, recapped } = view;
+    this.#archive ??= new Archive(context.sessionManager.getSessionId());
+    const count = Math.max(recapped, replies.length - this.#state.config(context).settings.recap.keepReplies);
+    const present = withRecap(view, recapped, this.#archive.path);
+    const next = withRecap(view, count, this.#archive.path);
+
+    // Pi estimates four characters to a token. The provider's count of the last request says how far off that is.
+    const lastAt = present.messages.findLastIndex(isSentReply);
+    const last = present.messages.findLast(isSentReply);
+    const sinceLast = branch.slice(branch.findLastIndex(({ id }) => id === replies.at(-1)?.id));
+    const isCounted = last && !sinceLast.some((entry) => entry.type === "compaction" || markIn(entry));
+    const scale = (isCounted && promptOf(last) / tokensOf(present.messages.slice(0, lastAt))) || 1;
+    const [before, remaining] = [tokensOf(present.messages) * scale, tokensOf(next.messages) * scale];
+    const uncached = tokensOf([...present.messages.slice(lastAt), ...next.messages.slice(0, 1)]) * scale;
+
+    const model = last && context.model?.api === "pi-virtual" ? modelOf(last, context) : context.model;
+    const room = roomOf(this.#pi, model);
+    const situation: Situation = {
+      prices: pricesOf(model, before),
+      isWarm: isWarm(branch, model),
+      replies: replies.length,
+      leaving: before - remaining,
+      remaining,
+      rewritten: remaining - uncached,
+      growth: (tokensOf(view.messages) * scale - remaining) / count,
+      limit: room.limit,
+      ...account(requestsOf(branch, context), room),
+    };
+    return { present, next, count, situation };
+  }
+
+  async #mark(view: View, count: number, situation: Situation, context: ExtensionContext): Promise<void> {
+    const { leaving, remaining, isWarm: wasWarm } = situation;
+    const [before, after] = [Math.round(leaving + remaining), Math.round(remaining)];
+    const left = view.replies.slice(view.recapped, count);
+    const line = `Recap: ${plural(left.length, "old reply", "old replies")} shortened for the model, ${thousands(before)} → ${thousands(after)} tokens`;
+    const mark: RecapMark = { line, firstKept: view.replies[count]?.id ?? "", before, after, wasWarm };
+    this.#pi.appendEntry(RECAP_ENTRY, mark);
+    // Pi's HTML export and /tree draw no entry of an extension, but do show a label.
+    const latest = view.branch.findLast(({ type }) => type === "message");
+    if (latest && !context.sessionManager.getLabel(latest.id)) this.#pi.setLabel(latest.id, "recap");
+  }
+}

@@ -1,0 +1,71 @@
+// Pi's messages as the recap sees them.
+import { type ContextEvent, convertToLlm, estimateTokens } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../../../base/guards.ts";
+import { type Call, type Part, type Step, textIn } from "../../../recap/history.ts";
+import { writeRecap } from "../../../recap/write.ts";
+
+export type Message = ContextEvent["messages"][number];
+type Of<Role> = Extract<Message, { role: Role }>;
+
+/** Pi sends no reply that failed or was stopped. */
+export const isSentReply = (message: Message): message is Of<"assistant"> =>
+  message.role === "assistant" && message.stopReason !== "error" && message.stopReason !== "aborted";
+
+export const tokensOf = (messages: Message[]) =>
+  messages.reduce((sum, one) => sum + (one.role === "assistant" && !isSentReply(one) ? 0 : estimateTokens(one)), 0);
+
+function outcomeOf({ details, content }: Of<"toolResult">): string | undefined {
+  const value = isRecord(details) && isRecord(details.ptcValue) ? details.ptcValue : {};
+  if (value.tool !== "edit" && value.tool !== "write") return undefined;
+  if (!value.ok) return "refused";
+  const [headline = ""] = textIn(content).split("\n", 1);
+  return /^(?:Edited|Created) .*\((\+\d+ -\d+)\)$/.exec(headline)?.[1] ?? headline.replace(/ \S*[/.]\S+/, "");
+}
+
+function stepOfReply({ content }: Of<"assistant">, results: Map<string, Of<"toolResult">>): Step {
+  const said = content.flatMap((block): Part[] =>
+    block.type === "text" && block.text.trim() ? [{ type: "text", text: block.text }] : [],
+  );
+  const calls = content.flatMap((block): Call[] => {
+    if (block.type !== "toolCall") return [];
+    const result = results.get(block.id);
+    const call = { tool: block.name, arguments: block.arguments, isError: result?.isError ?? false };
+    // This is how a model loads a skill by itself.
+    const instructs = block.name === "read" && !call.isError && /(?:^|[\\/])SKILL\.md$/.test(`${block.arguments.path}`);
+    return [result ? { ...call, result: result.content, outcome: outcomeOf(result), instructs } : call];
+  });
+  return { by: "model", said, calls };
+}
+
+function stepsOf(messages: Message[]): Step[] {
+  // From the end, since some providers give the calls of every reply the same ids.
+  let results = new Map<string, Of<"toolResult">>();
+  const steps: Step[] = [];
+  for (const message of messages.toReversed()) {
+    if (message.role === "toolResult") results.set(message.toolCallId, message);
+    else if (message.role === "assistant") {
+      if (isSentReply(message)) steps.push(stepOfReply(message, results));
+      results = new Map();
+    } else {
+      const [sent] = convertToLlm([message]);
+      if (sent?.role !== "user") continue;
+      const said: Part[] = typeof sent.content === "string" ? [{ type: "text", text: sent.content }] : sent.content;
+      if (message.role === "bashExecution") {
+        const { command, exitCode } = message;
+        steps.push({
+          by: "user",
+          said: [],
+          calls: [{ tool: "bash", arguments: { command }, result: said, isError: !!exitCode }],
+        });
+      } else steps.push({ by: message.role === "user" ? "user" : "host", said, calls: [] });
+    }
+  }
+  return steps.reverse();
+}
+
+/** One message in the user's role. In the model's own, it would learn to write its calls as such lines. */
+export function recapOf(old: Message[], path?: string) {
+  const { parts, record } = writeRecap(stepsOf(old), path);
+  const message: Of<"user"> = { role: "user", content: parts, timestamp: old[0]?.timestamp ?? 0 };
+  return { message, record };
+}

@@ -1,0 +1,55 @@
+// One request's messages, matched with the session's entries.
+import { getCurrentSystemMessage } from "@earendil-works/pi-ai";
+import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { markIn } from "./mark.ts";
+import { isSentReply, type Message, recapOf, tokensOf } from "./steps.ts";
+
+/** An extension that hides a secret takes less than this, and one that prunes soon takes more. */
+const PRUNED = { share: 0.05, tokens: 1000 };
+
+export interface View {
+  messages: Message[];
+  branch: SessionEntry[];
+  /** The replies that are sent, each with its entry and its place in `messages`. */
+  replies: { id: string; at: number }[];
+  /** How many of them earlier recaps stand for. */
+  recapped: number;
+}
+
+const isWork = (message: Message) => isSentReply(message) || message.role === "toolResult";
+
+/** Undefined if something else has pruned the replies or their results. */
+export function viewOf(messages: Message[], { sessionManager }: ExtensionContext): View | undefined {
+  const { entries } = sessionManager.buildSessionProjection();
+  const ids = entries.flatMap((entry) => (entry.messages.some(isSentReply) ? [entry.sourceEntry.id] : []));
+  const replies = messages
+    .flatMap((message, at) => (isSentReply(message) ? [at] : []))
+    .map((at, index) => ({ at, id: ids[index] ?? "" }));
+  // Pi itself leaves out a reply that ran out of room, before it tries again.
+  const stored = entries.flatMap(({ sourceEntry: entry }) =>
+    entry.type === "message" &&
+    isWork(entry.message) &&
+    !(isSentReply(entry.message) && entry.message.stopReason === "length")
+      ? [entry.message]
+      : [],
+  );
+  const whole = tokensOf(stored);
+  const missing = whole - tokensOf(messages.filter(isWork));
+  if (replies.length !== ids.length || missing > Math.max(PRUNED.tokens, PRUNED.share * whole)) return undefined;
+
+  const branch = sessionManager.getBranch();
+  const last = branch.findLast(markIn);
+  const recapped = Math.max(0, ids.indexOf((last && markIn(last)?.firstKept) ?? ""));
+  return { messages, branch, replies, recapped };
+}
+
+/** The request with a recap in the place of its first `count` replies, and of all else before the next one. */
+export function withRecap({ messages, replies }: View, count: number, path: string) {
+  if (count === 0) return { messages, record: undefined };
+  const cut = replies[count]?.at;
+  const old = messages.slice(0, cut);
+  const { message, record } = recapOf(old, path);
+  const systems = old.filter(({ role }) => role === "system");
+  const head = systems.length > 1 ? getCurrentSystemMessage(systems) : systems[0];
+  return { messages: [...(head ? [head] : []), message, ...messages.slice(cut)], record };
+}

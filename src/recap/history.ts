@@ -1,0 +1,24 @@
+// A conversation as the recap sees it, whatever host it came from.
+
+export type Part = { type: "text"; text: string } | { type: "image"; data: string; mimeType: string };
+
+export interface Call {
+  tool: string;
+  arguments: Record<string, unknown>;
+  /** Absent if the call never ended. */
+  result?: Part[];
+  isError: boolean;
+  /** How it ended, in a few words, if the host knows better than a count of lines. */
+  outcome?: string | undefined;
+  /** Its result is instructions, as a skill's text is, and stays word for word. */
+  instructs?: boolean;
+}
+
+/** What someone said, and the calls that they made with it. */
+export interface Step {
+  by: "user" | "model" | "host";
+  said: Part[];
+  calls: Call[];
+}
+
+export const textIn = (parts: Part[]) => parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");

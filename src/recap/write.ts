@@ -1,0 +1,43 @@
+// The recap's text. More steps only add to its end, so a cache that works by prefixes keeps what was there.
+import { callLine } from "./call-line.ts";
+import type { Part, Step } from "./history.ts";
+import { CallRecord } from "./record.ts";
+
+const SPEAKERS = { user: "[User]", model: "[You]", host: "[Note]" };
+
+const opening = (path: string) => `<recap>
+This is the start of our conversation, shortened by the harness. What the user and you said is word for word. Each tool call is one line: "• tool subject → outcome @lines".
+Its exact arguments and result are at those lines of ${path}
+Read or grep that file for what you saw then, rather than guess or run a command again. It shows files as they were: to edit one, read the file itself.
+`;
+const CLOSING = "</recap>\nThe conversation goes on in full from here.";
+
+/** What stands in the place of `steps`, and what the file at `path` must hold. With no path, no file is named. */
+export function writeRecap(steps: Step[], path?: string): { parts: Part[]; record: CallRecord } {
+  const record = new CallRecord();
+  const parts: Part[] = [];
+  const add = (part: Part) => {
+    const last = parts.at(-1);
+    if (part.type !== "text") parts.push(part);
+    else if (last?.type === "text") last.text += `${part.text}\n`;
+    else parts.push({ type: "text", text: `${part.text}\n` });
+  };
+  const say = (text: string) => add({ type: "text", text });
+
+  say(path ? opening(path) : "<recap>");
+  let speaker: Step["by"] | undefined;
+  for (const { by, said, calls } of steps) {
+    if (by !== speaker || by !== "model") say(SPEAKERS[by]);
+    speaker = by;
+    said.forEach(add);
+    for (const call of calls) {
+      say(`• ${callLine(call)}${path ? ` @${record.add(call).join("-")}` : ""}`);
+      if (!call.instructs) continue;
+      say("<instructions>");
+      call.result?.forEach(add);
+      say("</instructions>");
+    }
+  }
+  say(CLOSING);
+  return { parts, record };
+}
