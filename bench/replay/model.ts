@@ -16,7 +16,8 @@ function pairsOf(changes, lines) {
   const spans = changes.map((change) => {
     let start = lines.indexOf(change.span[0]);
     let end = start + change.span.length;
-    if (change.pair && isUnique(change.pair.oldText, whole)) return { start, end, changes: [change], pair: change.pair };
+    if (change.pair && isUnique(change.pair.oldText, whole))
+      return { start, end, changes: [change], pair: change.pair };
     while (!isUnique(joined(lines.slice(start, end)), whole) && end - start < lines.length)
       [start, end] = [Math.max(0, start - 1), Math.min(lines.length, end + 1)];
     return { start, end, changes: [change] };
@@ -25,7 +26,12 @@ function pairsOf(changes, lines) {
   for (const span of spans.sort((a, b) => a.start - b.start)) {
     const last = merged.at(-1);
     if (!last || span.start >= last.end) merged.push(span);
-    else Object.assign(last, { end: Math.max(last.end, span.end), changes: [...last.changes, ...span.changes], pair: undefined });
+    else
+      Object.assign(last, {
+        end: Math.max(last.end, span.end),
+        changes: [...last.changes, ...span.changes],
+        pair: undefined,
+      });
   }
   return merged.map(({ start, end, changes: own, pair }) => {
     const part = lines.slice(start, end);
@@ -44,16 +50,21 @@ export class ScriptedModel {
   actions = new Map();
   #isStock;
   #margin;
+  #takesMaps;
   /** For each line, the calls that gave or wrote it, each with its anchor if it had one. */
   #sightings = new Map();
   #request = [];
   #inContext = new Set();
 
-  /** A read that it is made to pay for takes `margin` lines on both sides of the edit. */
-  constructor(files, { isStock, margin }) {
+  /**
+   * A read that it is made to pay for takes `margin` lines on both sides of the edit. With `sameLines` it asks for
+   * every line that the stored session was given, where our `read` would answer a large file with its start and a map.
+   */
+  constructor(files, { isStock, margin, sameLines }) {
     this.files = new Map([...files].map(([path, lines]) => [path, [...lines]]));
     this.#isStock = isStock;
     this.#margin = margin;
+    this.#takesMaps = !isStock && !sameLines;
   }
 
   /** Takes in a request. Gives the actions of the last reply that did not work. */
@@ -73,7 +84,9 @@ export class ScriptedModel {
       const { reads } = this.#plan(pending);
       if (reads.length > 0) {
         this.extra.reads++;
-        yield reads.map((read) => this.#call(read, "read", { path: read.path, offset: read.offset, limit: read.limit }));
+        yield reads.map((read) =>
+          this.#call(read, "read", { path: read.path, offset: read.offset, limit: read.limit }),
+        );
       }
       const calls = this.#plan(pending).calls.map(([action, name, given]) => this.#call(action, name, given));
       pending = yield [...(tries === 0 ? said : []), ...calls];
@@ -100,7 +113,8 @@ export class ScriptedModel {
     const lines = this.files.get(path);
     if (!isError && kind === "edit") applyChanges(lines, action.changes);
     const written = action.lines ?? action.changes?.flatMap(({ added }) => added) ?? [];
-    const read = kind === "read" && this.#isStock ? lines.slice(action.offset - 1, action.offset - 1 + action.limit) : [];
+    const read =
+      kind === "read" && this.#isStock ? lines.slice(action.offset - 1, action.offset - 1 + action.limit) : [];
     if (!isError) for (const line of [...written, ...read]) this.#note(line, id);
     if (!this.#isStock)
       for (const { line, anchor } of shownRows(text)) if (lines?.[line - 1]) this.#note(lines[line - 1], id, anchor);
@@ -129,7 +143,8 @@ export class ScriptedModel {
     const calls = actions.map((action) => {
       const { kind, path, offset, limit, changes } = action;
       if (kind === "bash" || kind === "other") return [action, kind, action.given];
-      if (kind === "read") return [action, kind, { path, offset, limit }];
+      if (kind === "read")
+        return [action, kind, action.isWhole && this.#takesMaps ? { path } : { path, offset, limit }];
       if (kind === "write") {
         drafts.set(path, [...action.lines]);
         for (const line of action.lines) ownLines.add(line);
@@ -142,12 +157,16 @@ export class ScriptedModel {
       for (const { span } of unknown) {
         const start = Math.max(0, present.indexOf(span.find((line) => !ownLines.has(line))) - this.#margin);
         const end = Math.min(present.length, start + span.length + 2 * this.#margin);
-        const other = reads.find((read) => read.path === path && start >= read.offset - 1 && start < read.offset + read.limit);
+        const other = reads.find(
+          (read) => read.path === path && start >= read.offset - 1 && start < read.offset + read.limit,
+        );
         if (other) other.limit = Math.max(other.limit, end + 1 - other.offset);
         else reads.push({ kind: "read", path, offset: start + 1, limit: end - start });
       }
       const asText = () =>
-        pairsOf(changes, lines).map((pair) => (this.#isStock ? pair : { replace: { old_text: pair.oldText, new_text: pair.newText } }));
+        pairsOf(changes, lines).map((pair) =>
+          this.#isStock ? pair : { replace: { old_text: pair.oldText, new_text: pair.newText } },
+        );
       const edits = operations.every(Boolean) ? operations : asText();
       applyChanges(lines, changes);
       drafts.set(path, lines);

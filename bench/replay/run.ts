@@ -35,8 +35,12 @@ function prepareCommands(folder, blocks, model) {
  * Gives the `usages` of all requests, each with the `step` that it served, and what else a report needs.
  * Throws if a file ever differs from what the script meant it to hold.
  */
-export async function replay({ files, steps }, side, { cacheRead = 0.1, window = 200_000, margin = 40 } = {}) {
-  const model = new ScriptedModel(files, { isStock: side === "stock", margin });
+export async function replay(
+  { files, steps },
+  side,
+  { cacheRead = 0.1, window = 200_000, margin = 40, sameLines } = {},
+) {
+  const model = new ScriptedModel(files, { isStock: side === "stock", margin, sameLines });
   const [cache, usages] = [new PromptCache(), []];
   const cwd = makeProject(Object.fromEntries([...files].map(([path, lines]) => [path, joined(lines)])));
   const folder = makeProject();
@@ -102,7 +106,9 @@ export async function replay({ files, steps }, side, { cacheRead = 0.1, window =
     }
     prepareCommands(folder, blocks, model);
     const calls = blocks.filter(({ type }) => type === "toolCall");
-    touched = calls.flatMap(({ name, arguments: { path } }) => (name === "edit" || (name === "write" && model.files.has(path)) ? [path] : []));
+    touched = calls.flatMap(({ name, arguments: { path } }) =>
+      name === "edit" || (name === "write" && model.files.has(path)) ? [path] : [],
+    );
     const reply = fauxAssistantMessage(blocks, { stopReason: calls.length > 0 ? "toolUse" : "stop" });
     usages.push({ step: at, ...cache.usageOf(messages, reply, Date.now()) });
     if (calls.length > 0 && steps[at]?.said) begin();
@@ -147,7 +153,7 @@ export async function replay({ files, steps }, side, { cacheRead = 0.1, window =
     Date.now = realNow;
     pi.session.dispose();
     chooseSide("hashed");
-    if (process.env.KEEP) console.log(pi.session.sessionFile); else
+    if (process.env.KEEP) execFileSync("cp", [pi.session.sessionFile, process.env.KEEP]);
     for (const path of [cwd, folder]) rmSync(path, { recursive: true });
   }
 }

@@ -17,7 +17,9 @@ function messagesOf(path) {
   for (let entry = entries.at(-1); entry; entry = byId.get(entry.parentId)) branch.push(entry);
   const messages = branch
     .reverse()
-    .flatMap(({ type, message, content }) => (type === "custom_message" ? [{ role: "user", content }] : (message ?? [])));
+    .flatMap(({ type, message, content }) =>
+      type === "custom_message" ? [{ role: "user", content }] : (message ?? []),
+    );
   return { cwd: entries[0].cwd, messages };
 }
 
@@ -82,7 +84,8 @@ class Project {
       while (head + tail < most && span.at(-1 - tail).text === texts.at(-1 - tail)) tail++;
       const removed = span.slice(head, span.length - tail);
       const added = texts.slice(head, texts.length - tail).map((text) => ({ text }));
-      const isAsRecorded = found !== -1 && joined(span).replace(oldText, () => newText) === joined(texts.map((text) => ({ text })));
+      const isAsRecorded =
+        found !== -1 && joined(span).replace(oldText, () => newText) === joined(texts.map((text) => ({ text })));
       if (removed.length + added.length > 0)
         changes.push({ span, head, removed, added, pair: isAsRecorded ? { oldText, newText } : undefined });
     }
@@ -104,14 +107,20 @@ function actionOf({ name, arguments: given }, result, project, cwd) {
     return { kind: "bash", given, output: text.replace(/\n*Command exited with code \d+$/, ""), exit };
   }
   const recorded = { kind: "other", given, content: result.content, isError: result.isError };
-  if (result.isError || typeof given.path !== "string" || result.content.some(({ type }) => type !== "text")) return recorded;
+  if (result.isError || typeof given.path !== "string" || result.content.some(({ type }) => type !== "text"))
+    return recorded;
   // Whatever the session names, the file is inside the project.
   const parts = posix.relative(cwd, posix.resolve(cwd, given.path)).split("/");
   const path = parts.map((part) => part.replace(/^\.\.$|^$|[^\w.-]/g, "_")).join("/");
-  if (name === "read") return project.read(path, Math.max(1, Number(given.offset) || 1), text);
+  if (name === "read")
+    return {
+      ...project.read(path, Math.max(1, Number(given.offset) || 1), text),
+      isWhole: !given.offset && !given.limit,
+    };
   if (name === "write" && typeof given.content === "string") return project.write(path, given.content);
   const pairs = Array.isArray(given.edits) ? given.edits : [given];
-  if (name !== "edit" || !pairs.every(({ oldText, newText }) => oldText && typeof newText === "string")) return recorded;
+  if (name !== "edit" || !pairs.every(({ oldText, newText }) => oldText && typeof newText === "string"))
+    return recorded;
   const nearLine = Number(/^[-+] *(\d+)/m.exec(result.details?.diff ?? "")?.[1] ?? 1);
   return project.edit(path, pairs, nearLine) ?? recorded;
 }

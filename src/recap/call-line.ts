@@ -1,28 +1,15 @@
 // The one line that stands for a call and its result.
+import { basename } from "node:path";
 import { plural } from "../base/plural.ts";
-import { escapeLine } from "../text/escape.ts";
 import { countLines } from "../text/count-lines.ts";
+import { escapeLine } from "../text/escape.ts";
 import { type Call, textIn } from "./history.ts";
 
-const MAX_SUBJECT_CHARS = 100;
+const MAX_SUBJECT_CHARS = 80;
 /** A result as short as this says more than its size would, as a user's answer to a question does. */
-const MAX_QUOTED_CHARS = 100;
+const MAX_QUOTED_CHARS = 60;
 /** These say what a call is about with no need of their names. */
-const SUBJECTS = ["command", "pattern", "query", "url", "path"];
-
-/** What the call named. Text that it wrote is left out whole, since models copy a shortened text into files. */
-function subjectOf(given: Call["arguments"]): string {
-  const named = SUBJECTS.flatMap((key) => (typeof given[key] === "string" ? [given[key]] : []));
-  const others = Object.entries(given).flatMap(([key, value]) => {
-    const isBrief =
-      typeof value === "string" ? /^\S{1,60}$/.test(value) || named.length === 0 : typeof value !== "object";
-    return isBrief && value && !SUBJECTS.includes(key) && key !== "content" ? [`${key}=${value}`] : [];
-  });
-  const subject = [...named, ...others].join(" ");
-  const start = subject.slice(0, 2 * MAX_SUBJECT_CHARS).replace(/\s+/g, " ");
-  const isCut = start.length > MAX_SUBJECT_CHARS || subject.length > 2 * MAX_SUBJECT_CHARS;
-  return isCut ? `${start.slice(0, MAX_SUBJECT_CHARS)}…` : start;
-}
+const SUBJECTS = ["command", "pattern", "query", "url", "symbol"];
 
 function outcomeOf({ result, isError, outcome }: Call): string {
   if (!result) return "no result";
@@ -40,5 +27,31 @@ function outcomeOf({ result, isError, outcome }: Call): string {
     .join(", ");
 }
 
-export const callLine = (call: Call) =>
-  escapeLine(`${`${call.tool} ${subjectOf(call.arguments)}`.trim()} → ${outcomeOf(call)}`).toWellFormed();
+/** Writes the lines of one recap, in order. */
+export class CallLines {
+  /** The latest path with each file name. */
+  readonly #paths = new Map<string, string>();
+
+  lineOf(call: Call): string {
+    const named = [call.tool, this.#subjectOf(call.arguments), this.#placeOf(call.arguments)].filter(Boolean);
+    return escapeLine(`${named.join(" ")} → ${outcomeOf(call)}`).toWellFormed();
+  }
+
+  /** What a call wrote into a file is left out whole, since models copy a shortened text into files. */
+  #subjectOf(given: Call["arguments"]): string {
+    const named = SUBJECTS.flatMap((key) => (typeof given[key] === "string" ? [given[key]] : []));
+    const isKnown = named.length > 0 || typeof given.path === "string";
+    const subject = isKnown ? named.join(" ") : JSON.stringify(given).slice(1, -1);
+    const start = subject.slice(0, MAX_SUBJECT_CHARS).replace(/\s+/g, " ");
+    return subject.length > MAX_SUBJECT_CHARS ? `${start}…` : start;
+  }
+
+  /** Paths are much of a recap, and most have come before. */
+  #placeOf({ path, offset }: Call["arguments"]): string {
+    if (typeof path !== "string") return "";
+    const name = basename(path);
+    const isRepeated = this.#paths.get(name) === path && path.length > name.length + 8;
+    this.#paths.set(name, path);
+    return (isRepeated ? `…/${name}` : path.slice(0, 300)) + (Number(offset) > 1 ? `:${Number(offset)}` : "");
+  }
+}

@@ -1,12 +1,12 @@
 // The recap's text. More steps only add to its end, so a cache that works by prefixes keeps what was there.
-import { callLine } from "./call-line.ts";
+import { CallLines } from "./call-line.ts";
 import type { Part, Step } from "./history.ts";
 import { CallRecord } from "./record.ts";
 
 const SPEAKERS = { user: "[User]", model: "[You]", host: "[Note]" };
 
 const opening = (path: string) => `<recap>
-This is the start of our conversation, shortened by the harness. What the user and you said is word for word. Each tool call is one line: "• tool subject → outcome @lines".
+This is the start of our conversation, shortened by the harness. What the user and you said is word for word. Each tool call is one line: "• tool subject → outcome @lines". "…/name" is the path last given with that name.
 Its exact arguments and result are at those lines of ${path}
 Read or grep that file for what you saw then, rather than guess or run a command again. It shows files as they were: to edit one, read the file itself.
 `;
@@ -14,7 +14,7 @@ const CLOSING = "</recap>\nThe conversation goes on in full from here.";
 
 /** What stands in the place of `steps`, and what the file at `path` must hold. With no path, no file is named. */
 export function writeRecap(steps: Step[], path?: string): { parts: Part[]; record: CallRecord } {
-  const record = new CallRecord();
+  const [record, lines] = [new CallRecord(), new CallLines()];
   const parts: Part[] = [];
   const add = (part: Part) => {
     const last = parts.at(-1);
@@ -31,7 +31,7 @@ export function writeRecap(steps: Step[], path?: string): { parts: Part[]; recor
     speaker = by;
     said.forEach(add);
     for (const call of calls) {
-      say(`• ${callLine(call)}${path ? ` @${record.add(call).join("-")}` : ""}`);
+      say(`• ${lines.lineOf(call)}${path ? ` @${record.add(call).join("-")}` : ""}`);
       if (!call.instructs) continue;
       say("<instructions>");
       call.result?.forEach(add);

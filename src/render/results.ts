@@ -38,12 +38,15 @@ const countSymbols = (symbols: MapSymbols): number =>
   symbols.reduce((sum, { children }) => sum + 1 + countSymbols(children), 0);
 
 export function drawRead(value: ValueOf<"read">, scene: Scene): Drawing {
-  const { lines, range, symbol, bundle, encoding, map, entries, also, files } = value;
+  const { range, symbol, bundle, encoding, map, entries, also, files } = value;
   const { startLine, endLine, totalLines } = range;
   const facts = [
     symbol && `${symbol.kind} ${symbol.name}`,
-    lines.length > 0 &&
-      (lines.length === totalLines ? plural(totalLines, "line") : `lines ${startLine}-${endLine} of ${totalLines}`),
+    scene.blocks.some(({ kind }) => kind === "rows") &&
+      endLine >= startLine &&
+      (endLine - startLine + 1 === totalLines
+        ? plural(totalLines, "line")
+        : `lines ${startLine}-${endLine} of ${totalLines}`),
     bundle?.length && `${plural(bundle.length, "declaration")} that it uses`,
     encoding,
     map && `map of ${plural(countSymbols(map.symbols), "symbol")}`,
@@ -59,8 +62,11 @@ export function drawMatches(value: ValueOf<"grep" | "ast_search">, scene: Scene)
   const { pen, args } = scene;
   if (value.totalMatches === 0) return drawText(scene);
   const matches = plural(value.totalMatches, "match", "matches");
-  const files =
-    value.tool === "grep" ? new Set((value.counts ?? value.records).map(({ path }) => path)).size : value.files.length;
+  // A stored value has no records, and one from before there were layouts has no blocks that name files.
+  const listed = value.tool === "grep" ? (value.counts ?? value.records) : value.files;
+  const names =
+    listed?.map(({ path }) => path) ?? scene.blocks.flatMap(({ kind, lines }) => (kind === "file" ? lines : []));
+  const files = new Set(names).size;
   const summary = value.complete
     ? pen.paint("muted", `${matches} in ${plural(files, "file")}`)
     : pen.paint("muted", `${matches}, `) + pen.paint("warning", "not all shown");

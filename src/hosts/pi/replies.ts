@@ -1,7 +1,9 @@
 // What follows from the calls of one reply having been written before the result of any.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../../base/guards.ts";
 import { TOOLS } from "../../tools/index.ts";
 import type { SessionState } from "./session-state.ts";
+import { storedValue } from "./stored-value.ts";
 
 const SHELLS = new Set(["bash", "powershell", "nu"]);
 
@@ -19,7 +21,13 @@ export function followReplies(pi: ExtensionAPI, state: SessionState, isOurs: (na
       const text = message.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
       state.undelivered.get(message.toolCallId)?.(text);
       state.undelivered.delete(message.toolCallId);
+      const { details } = message;
+      if (isOurs(message.toolName) && isRecord(details) && details.layout) {
+        const stored = { ...details, ptcValue: storedValue(details.ptcValue) };
+        return { message: { ...message, details: stored as typeof message.details } };
+      }
     }
+    return undefined;
   });
 
   pi.on(
