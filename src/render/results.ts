@@ -42,8 +42,7 @@ export function drawRead(value: ValueOf<"read">, scene: Scene): Drawing {
   const { startLine, endLine, totalLines } = range;
   const facts = [
     symbol && `${symbol.kind} ${symbol.name}`,
-    scene.blocks.some(({ kind }) => kind === "rows") &&
-      endLine >= startLine &&
+    endLine > 0 &&
       (endLine - startLine + 1 === totalLines
         ? plural(totalLines, "line")
         : `lines ${startLine}-${endLine} of ${totalLines}`),

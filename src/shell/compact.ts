@@ -2,6 +2,7 @@ import type { Settings } from "../settings/load.ts";
 import { countLines } from "../text/count-lines.ts";
 import { escapeLine } from "../text/escape.ts";
 import { stripTerminalCodes } from "../text/terminal.ts";
+import { previewDiff } from "./diff-preview.ts";
 import { type FilteredOutput, filterOutput } from "./filter-output.ts";
 import { bytesOf, exceeds, preview } from "./guard.ts";
 import { type CommandOutput, type SavedOutput, saveOutput } from "./output-files.ts";
@@ -102,8 +103,8 @@ export async function compactOutput(
   ].filter(Boolean);
   const ending = (notes.length > 0 ? `\n[${notes.join(" ")}]` : "") + footer;
 
-  const maxBytes = guard.maxBytes - bytesOf(ending);
-  const body = trimmed ? preview(text, { ...guard, maxBytes, maxLines: guard.maxLines - countLines(ending) }) : text;
+  const room = { ...guard, maxBytes: guard.maxBytes - bytesOf(ending), maxLines: guard.maxLines - countLines(ending) };
+  const body = trimmed ? (previewDiff(text, room) ?? preview(text, room)) : text;
   return {
     text: (notes.length > 0 ? body.replace(/\n$/, "") : body) + ending,
     compaction: {

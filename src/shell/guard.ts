@@ -48,8 +48,11 @@ function takeWithin(lines: string[], bytes: number): string[] {
   return firstOver === -1 ? lines : lines.slice(0, firstOver);
 }
 
-/** The start, the end, and the numbered lines that matter most from between them, within `limits`. */
-export function preview(text: string, limits: GuardLimits): string {
+/**
+ * The start, the end, and the numbered lines that matter most from between them, within `limits`.
+ * Where `text` is part of an output, `before` lines precede it there, of `total`.
+ */
+export function preview(text: string, limits: GuardLimits, before = 0, total?: number): string {
   const lines = text.replace(/\n$/, "").split("\n");
   const maxLines = Math.max(0, limits.maxLines - FRAME.lines);
   const maxBytes = Math.max(0, limits.maxBytes - FRAME.bytes);
@@ -69,7 +72,7 @@ export function preview(text: string, limits: GuardLimits): string {
   const [from, to] = [head.length, lines.length - tail.length];
   if (from === to) return [...head, ...tail].join("\n");
   const { groups, errors, odd } = rankLines(lines, from, to);
-  const row = (index: number) => `${index + 1}: ${clip(lines[index] ?? "", MAX_MIDDLE_LINE_BYTES)}`;
+  const row = (index: number) => `${before + index + 1}: ${clip(lines[index] ?? "", MAX_MIDDLE_LINE_BYTES)}`;
   const maxChosen = Math.min(MAX_MIDDLE_LINES, maxLines - head.length - tail.length);
   let bytesLeft = maxBytes - sizeOf(head) - sizeOf(tail);
   const chosen = new Set<number>();
@@ -81,7 +84,7 @@ export function preview(text: string, limits: GuardLimits): string {
   }
   const shown = [...chosen].sort((a, b) => a - b);
 
-  const omitted = `Lines ${from + 1}-${to} of ${lines.length} omitted`;
+  const omitted = `Lines ${before + from + 1}-${before + to} of ${total ?? lines.length} omitted`;
   if (shown.length === 0) return [...head, `[${omitted}]`, ...tail].join("\n");
   const countIn = (some: Set<number>) => shown.filter((index) => some.has(index)).length;
   const counts =
@@ -91,5 +94,11 @@ export function preview(text: string, limits: GuardLimits): string {
     ]
       .filter(Boolean)
       .join(" and ") || "the labels of what follows";
-  return [...head, `[${omitted}, but for ${counts}:]`, ...shown.map(row), `[From line ${to + 1}:]`, ...tail].join("\n");
+  return [
+    ...head,
+    `[${omitted}, but for ${counts}:]`,
+    ...shown.map(row),
+    `[From line ${before + to + 1}:]`,
+    ...tail,
+  ].join("\n");
 }
