@@ -153,7 +153,6 @@ export async function replay(
     Date.now = realNow;
     pi.session.dispose();
     chooseSide("hashed");
-    if (process.env.KEEP) execFileSync("cp", [pi.session.sessionFile, process.env.KEEP]);
     for (const path of [cwd, folder]) rmSync(path, { recursive: true });
   }
 }

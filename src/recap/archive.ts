@@ -12,6 +12,16 @@ const MAX_AGE_MS = 60 * 60 * 1000;
 
 const root = () => join(cacheFolder(), "recap");
 
+const remove = (folder: string) => rmSync(folder, { recursive: true, force: true });
+
+/** A program that embeds Pi may exit without ending its sessions. It loads this file anew for each of them. */
+function foldersInUse(): Set<string> {
+  const shared: typeof globalThis & { piHashlineRecapFolders?: Set<string> } = globalThis;
+  if (!shared.piHashlineRecapFolders) process.once("exit", () => foldersInUse().forEach(remove));
+  shared.piHashlineRecapFolders ??= new Set();
+  return shared.piHashlineRecapFolders;
+}
+
 export class Archive {
   readonly path: string;
   readonly #folder: string;
@@ -27,7 +37,7 @@ export class Archive {
   hold(name: string, record: CallRecord): void {
     if (this.#written?.name === name && this.#written.stamp === this.#stamp()) return;
     this.remove();
-    process.once("exit", this.remove);
+    foldersInUse().add(this.#folder);
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     for (const [file, data] of record.pictures)
       writeFileSync(join(this.#folder, file), data, { encoding: "base64", mode: 0o600 });
@@ -35,11 +45,11 @@ export class Archive {
     this.#written = { name, stamp: this.#stamp() };
   }
 
-  readonly remove = (): void => {
-    process.off("exit", this.remove);
+  remove(): void {
     this.#written = undefined;
-    rmSync(this.#folder, { recursive: true, force: true });
-  };
+    foldersInUse().delete(this.#folder);
+    remove(this.#folder);
+  }
 
   #stamp(): string {
     return [this.#folder, this.path].map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs).join();

@@ -34,6 +34,16 @@ describe("a chained command", () => {
     expect(text).toContain(`diff --git a/notes.txt b/notes.txt\n@@ -1,3 +1,3 @@\n${quoted(" ")}-old\n+new`);
   });
 
+  it("is filtered before a diff that is past the guard's limits", async (context) => {
+    needs(context, "pytest");
+    const setUp = "git init -q big; cd big; cp ../p/test_a.py .; seq 3000 > a; git add a; seq 9000 > a";
+    await run(setUp);
+    const text = await run("cd big; pytest -q --tb=line; git diff");
+    expect(text).toMatch(
+      /^\.{3}F\.+ +\[ +\d+%\]\n=+ FAILURES[^]*1 failed, 899 passed.*\n\[Diff of 1 file, \+6000 -0\./,
+    );
+  });
+
   it("is filtered beside an unknown program, where the run's first and last lines set it apart", async (context) => {
     needs(context, "pytest");
     const around = "tests/test_b.py::test_quoted PASSED [ 10%]";

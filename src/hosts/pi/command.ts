@@ -86,7 +86,7 @@ export async function runCommand(
   state: SessionState,
   context: ExtensionCommandContext,
 ): Promise<void> {
-  if (word === "") return tell(context, await describeStatus(state, context));
+  if (word === "") return tell(context, await describeStatus(pi, state, context));
   if (word === "diff") return tell(context, describeChanges(await state.openWorkspace(context), context));
   if (word !== "undo")
     return tell(

@@ -1,11 +1,16 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { describeBinaries } from "../../search/binaries.ts";
 import { formatSize } from "../../text/disk.ts";
 import { escapeLine } from "../../text/escape.ts";
+import { describeMoney } from "./recap/money.ts";
 import type { SessionState } from "./session-state.ts";
 
 /** The text of `/hashline`. */
-export async function describeStatus(state: SessionState, context: ExtensionContext): Promise<string> {
+export async function describeStatus(
+  pi: ExtensionAPI,
+  state: SessionState,
+  context: ExtensionContext,
+): Promise<string> {
   const { sources, warnings } = state.config(context);
   const { editsApplied, editsRefused, bashBytesIn, bashBytesOut } = state.figures;
   const saved = Math.max(0, bashBytesIn - bashBytesOut);
@@ -22,6 +27,8 @@ export async function describeStatus(state: SessionState, context: ExtensionCont
       ...(path ? [`    ${path}`] : []),
     ]),
     "This session",
+    ...describeMoney(pi, context).map((line) => `  ${line}`),
+    ...(state.noRecap ? [`  The recap is off, since ${state.noRecap}`] : []),
     `  Edits: ${editsApplied} applied, ${editsRefused} refused`,
     `  Bash output saved: ${formatSize(saved)} of the ${formatSize(bashBytesIn)} that commands printed`,
   ]
