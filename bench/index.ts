@@ -10,6 +10,7 @@ import { hurting } from "./hurting-files.ts";
 import { mcp } from "./mcp.ts";
 import { measureOutlineSpeed } from "./outline-speed.ts";
 import { page } from "./page.ts";
+import { recapStall as recap } from "./recap-stall.ts";
 import { remote } from "./remote.ts";
 import { scaling } from "./scaling.ts";
 import { SIDES } from "./sides.ts";
@@ -44,7 +45,7 @@ function maps() {
   printTable("Maps, ms", ["Language", "Lines", "Cold", "From memory", "From disk"], rows);
 }
 
-const PARTS = { headline, tasks, output, safety, maps, hurting, cold, mcp, scaling, remote, page };
+const PARTS = { headline, tasks, output, safety, maps, hurting, cold, mcp, scaling, recap, remote, page };
 const asked = process.argv.slice(2);
 if (!asked.every((name) => Object.hasOwn(PARTS, name))) {
   console.error(`Usage: npm run bench [-- PART...], where a part is one of: ${Object.keys(PARTS).join(", ")}`);

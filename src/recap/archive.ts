@@ -36,9 +36,9 @@ export class Archive {
   /** Makes the files hold `record`, unless they do already. `name` differs whenever the record does. */
   hold(name: string, record: CallRecord): void {
     if (this.#written?.name === name && this.#written.stamp === this.#stamp()) return;
-    this.remove();
-    foldersInUse().add(this.#folder);
+    remove(this.#folder);
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    foldersInUse().add(this.#folder);
     for (const [file, data] of record.pictures)
       writeFileSync(join(this.#folder, file), data, { encoding: "base64", mode: 0o600 });
     writeFileSync(this.path, record.text(), { mode: 0o600 });
@@ -47,8 +47,7 @@ export class Archive {
 
   remove(): void {
     this.#written = undefined;
-    foldersInUse().delete(this.#folder);
-    remove(this.#folder);
+    if (foldersInUse().delete(this.#folder)) remove(this.#folder);
   }
 
   #stamp(): string {

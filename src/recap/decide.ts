@@ -34,7 +34,7 @@ export interface Situation {
 export const MIN_REPLIES = 20;
 const MIN_LEAVING = 4000;
 /** The most that a session can lose by ending right after a recap. We promise 5%, and the sizes are estimates. */
-const STAKE = 0.03;
+const STAKE = 0.045;
 /** After a recap the model looks some things up again. */
 const LOOKING_AGAIN = { requests: 1, sent: 1500, written: 100 };
 /** Past this share of the limit the recap itself is the load, and only the host's summary can shorten that. */

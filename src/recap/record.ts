@@ -34,10 +34,6 @@ export class CallRecord {
   readonly #fields: Field[] = [];
   #lines = 0;
 
-  get lines(): number {
-    return this.#lines;
-  }
-
   /** Gives the first and last line of the call. */
   add({ tool, arguments: given, result = [], isError }: Call): [number, number] {
     const first = this.#lines + 1;

@@ -39,14 +39,14 @@ const reply = fc.record({
   isWarm: fc.nat(40).map((n) => n !== 20),
 });
 
-it.each([0.1, 0.05, 0.025])("at a cache price of %f, no session costs over 1.05x wherever it ends", (read) => {
+it.each([0.1, 0.05, 0.025])("at a cache price of %f, no session costs over 1.05x wherever it ends", async (read) => {
   const prices = { write: 1.25, read, output: 5 };
   const check = (replies) => {
     const [on, off] = [bills(replies, prices, true), bills(replies, prices, false)];
     expect(Math.max(...on.totals.map((total, at) => total / off.totals[at]))).toBeLessThanOrEqual(1.05);
     expect(on.estimate.spentWithout / off.totals.at(-1)).toBeCloseTo(1, 5);
   };
-  fc.assert(fc.property(fc.array(reply, { minLength: 30, maxLength: 200, size: "max" }), check), {
+  await fc.assert(fc.property(fc.array(reply, { minLength: 30, maxLength: 200, size: "max" }), check), {
     seed: 1,
     numRuns: 30,
   });

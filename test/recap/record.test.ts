@@ -2,8 +2,8 @@ import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { CallRecord } from "../../src/recap/record.ts";
 import { writeRecap } from "../../src/recap/write.ts";
-import { shownRows } from "../support/shown-rows.ts";
 import { startPi } from "../support/pi-session.ts";
+import { shownRows } from "../support/shown-rows.ts";
 
 const PIECES = [
   "a",
@@ -31,7 +31,7 @@ const callWith = (text) => ({
 });
 
 it("a read of a call's lines gives its argument and its result exactly, whatever they hold", async () => {
-  const samples = [...fc.sample(texts, { seed: 1, numRuns: 150 })];
+  const samples = await fc.sample(texts, { seed: 1, numRuns: 150 });
   const record = new CallRecord();
   const places = samples.map((text) => record.add(callWith(text)));
   const pi = await startPi({ files: { "calls.txt": record.text() } });
@@ -49,7 +49,7 @@ it("a read of a call's lines gives its argument and its result exactly, whatever
   expect(found).toEqual(samples.map((text) => [text, text]));
 });
 
-it("a call is one short line, whatever it holds", () => {
+it("a call is one short line, whatever it holds", async () => {
   const check = (text, times) => {
     const long = text.repeat(times);
     const calls = [{ command: long }, { path: long }, { other: long }].map((given) => ({
@@ -64,7 +64,7 @@ it("a call is one short line, whatever it holds", () => {
       true,
     ]);
   };
-  fc.assert(fc.property(texts, fc.constantFrom(1, 5000), check), { seed: 1 });
+  await fc.assert(fc.property(texts, fc.constantFrom(1, 5000), check), { seed: 1 });
 });
 
 it("a path is shortened only where the last one of that name is the same", () => {

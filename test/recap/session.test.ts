@@ -117,7 +117,7 @@ describe("what left", () => {
     const recap = recapIn(await pi.play());
     const { place } = recordOf(recap, word);
     expect(lastResult(await pi.play([{ calls: [["read", { path: place }]] }]))).toMatch(
-      new RegExp(`=== bash\\n.*seq -f ${word}[^]*\\|${word}-40\\n`),
+      new RegExp(`=== bash\\n.*seq -f ${word}[\\s\\S]*\\|${word}-40\\n`),
     );
     return recap;
   }
@@ -207,7 +207,7 @@ describe("beside Pi's compaction", () => {
     await pi.play(reads(80), "The first prompt.");
     await pi.session.compact();
     expect(pi.summaries).toHaveLength(1);
-    expect(pi.summaries[0]).toMatch(/<recap>[^]*The first prompt\.[^]*\[Tool result\]/);
+    expect(pi.summaries[0]).toMatch(/<recap>[\s\S]*The first prompt\.[\s\S]*\[Tool result\]/);
     expect(pi.summaries[0].length).toBeLessThan(40_000 * 3);
   });
 });

@@ -40,7 +40,7 @@ describe("a chained command", () => {
     await run(setUp);
     const text = await run("cd big; pytest -q --tb=line; git diff");
     expect(text).toMatch(
-      /^\.{3}F\.+ +\[ +\d+%\]\n=+ FAILURES[^]*1 failed, 899 passed.*\n\[Diff of 1 file, \+6000 -0\./,
+      /^\.{3}F\.+ +\[ +\d+%\]\n=+ FAILURES[\s\S]*1 failed, 899 passed.*\n\[Diff of 1 file, \+6000 -0\./,
     );
   });
 

@@ -32,7 +32,7 @@ it("a large diff gives every file with its counts, then whole hunks, and says wh
   );
 });
 
-it("stays within any limits, and names or counts every file", () => {
+it("stays within any limits, and names or counts every file", async () => {
   const file = (n, lines) => `diff --git a/f${n} b/f${n}\n@@ -0,0 +1,${lines} @@\n${"+text\n".repeat(lines)}`;
   const limits = fc.record({ maxLines: fc.integer({ min: 1, max: 400 }), maxBytes: fc.integer({ min: 1, max: 8000 }) });
   let previews = 0;
@@ -46,6 +46,6 @@ it("stays within any limits, and names or counts every file", () => {
     expect((shown.match(/^f\d+ \+\d+ -0/gm)?.length ?? 0) + more).toBe(sizes.length);
   };
   const sizes = fc.array(fc.integer({ min: 1, max: 90 }), { minLength: 1, maxLength: 300, size: "max" });
-  fc.assert(fc.property(sizes, fc.nat(500), limits, check), { seed: 1 });
+  await fc.assert(fc.property(sizes, fc.nat(500), limits, check), { seed: 1 });
   expect(previews).toBeGreaterThan(30);
 });

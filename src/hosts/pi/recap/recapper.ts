@@ -5,14 +5,13 @@ import { messageOf } from "../../../base/tool-error.ts";
 import { account } from "../../../recap/account.ts";
 import { Archive } from "../../../recap/archive.ts";
 import { makesRoom, pays, type Situation } from "../../../recap/decide.ts";
-import type { CallRecord } from "../../../recap/record.ts";
 import type { SessionState } from "../session-state.ts";
 import { warn } from "../warn.ts";
 import { fitForSummary } from "./compaction.ts";
 import { markIn, RECAP_ENTRY, type RecapMark } from "./mark.ts";
 import { isWarm, modelOf, pricesOf, promptOf, requestsOf, roomOf } from "./requests.ts";
-import { isSentReply, type Message, tokensOf } from "./steps.ts";
-import { type View, viewOf, withRecap } from "./view.ts";
+import { isSentReply, type Message, recapOf, tokensOf } from "./steps.ts";
+import { type Recap, type View, viewOf, withRecap } from "./view.ts";
 
 const thousands = (tokens: number) => `${Math.round(tokens / 1000)}k`;
 
@@ -21,8 +20,8 @@ export class Recapper {
   readonly #state: SessionState;
   readonly #isOurs: (name: string) => boolean;
   #archive: Archive | undefined;
-  /** What the last request's recap points at. */
-  #held: { name: string; record: CallRecord } | undefined;
+  /** The last request's recap. */
+  #held: Recap | undefined;
   /** Pi was about to compact, and was told not to. */
   #needsRoom = false;
 
@@ -36,15 +35,14 @@ export class Recapper {
   async shorten(messages: Message[], context: ExtensionContext): Promise<Message[]> {
     const view = this.#view(messages, context);
     if (!view) return messages;
-    const { present, next, count, situation } = this.#weigh(view, context);
+    const { present, count, situation } = this.#weigh(view, context);
     const isDue = count > view.recapped && (this.#needsRoom || pays(situation));
     this.#needsRoom = false;
-    const { messages: shortened, record } = isDue ? next : present;
-    const [first, firstKept] = [view.replies[0], view.replies[isDue ? count : view.recapped]];
-    this.#held = record && { name: `${first?.id} ${firstKept?.id} ${record.lines}`, record };
+    const sent = isDue ? withRecap(view, count, this.#pathIn(context), undefined) : present;
+    this.#held = sent.recap;
     if (!this.keepFiles(context)) return messages;
     if (isDue) await this.#mark(view, count, situation, context);
-    return shortened;
+    return sent.messages;
   }
 
   /** False if the files that the recap names cannot be written. */
@@ -79,8 +77,13 @@ export class Recapper {
   }
 
   close(): void {
-    if (this.#held) this.#archive?.remove();
+    this.#archive?.remove();
     this.#held = undefined;
+  }
+
+  #pathIn({ sessionManager }: ExtensionContext): string {
+    this.#archive ??= new Archive(sessionManager.getSessionId());
+    return this.#archive.path;
   }
 
   #standDown(why: string, context: ExtensionContext): void {
@@ -100,13 +103,14 @@ export class Recapper {
     return this.#state.noRecap ? undefined : view;
   }
 
-  /** The request as it stands, the request with as long a recap as it may have, and what speaks for either. */
+  /** The request as it stands, how many replies a recap may stand for, and what speaks for making it. */
   #weigh(view: View, context: ExtensionContext) {
     const { branch, replies, recapped } = view;
-    this.#archive ??= new Archive(context.sessionManager.getSessionId());
+    const path = this.#pathIn(context);
     const count = Math.max(recapped, replies.length - this.#state.config(context).settings.recap.keepReplies);
-    const present = withRecap(view, recapped, this.#archive.path);
-    const next = withRecap(view, count, this.#archive.path);
+    const present = withRecap(view, recapped, path, this.#held);
+    const span = view.messages.slice(replies[recapped]?.at, replies[count]?.at);
+    const shortened = count > recapped ? tokensOf(span) - tokensOf([recapOf(span, path).message]) : 0;
 
     // Pi estimates four characters to a token. The provider's count of the last request says how far off that is.
     const lastAt = present.messages.findLastIndex(isSentReply);
@@ -114,8 +118,9 @@ export class Recapper {
     const sinceLast = branch.slice(branch.findLastIndex(({ id }) => id === replies.at(-1)?.id));
     const isCounted = last && !sinceLast.some((entry) => entry.type === "compaction" || markIn(entry));
     const scale = (isCounted && promptOf(last) / tokensOf(present.messages.slice(0, lastAt))) || 1;
-    const [before, remaining] = [tokensOf(present.messages) * scale, tokensOf(next.messages) * scale];
-    const uncached = tokensOf([...present.messages.slice(lastAt), ...next.messages.slice(0, 1)]) * scale;
+    const before = tokensOf(present.messages) * scale;
+    const remaining = before - shortened * scale;
+    const uncached = tokensOf([...present.messages.slice(lastAt), ...present.messages.slice(0, 1)]) * scale;
 
     const model = last && context.model?.api === "pi-virtual" ? modelOf(last, context) : context.model;
     const room = roomOf(this.#pi, model);
@@ -130,7 +135,7 @@ export class Recapper {
       limit: room.limit,
       ...account(requestsOf(branch, context), room),
     };
-    return { present, next, count, situation };
+    return { present, count, situation };
   }
 
   async #mark(view: View, count: number, situation: Situation, context: ExtensionContext): Promise<void> {

@@ -11,8 +11,19 @@ type Of<Role> = Extract<Message, { role: Role }>;
 export const isSentReply = (message: Message): message is Of<"assistant"> =>
   message.role === "assistant" && message.stopReason !== "error" && message.stopReason !== "aborted";
 
-export const tokensOf = (messages: Message[]) =>
-  messages.reduce((sum, one) => sum + (one.role === "assistant" && !isSentReply(one) ? 0 : estimateTokens(one)), 0);
+const sizes = new WeakMap<Message, number>();
+
+/** By Pi's own estimate. */
+export function tokensOf(messages: Message[]): number {
+  let sum = 0;
+  for (const message of messages) {
+    if (message.role === "assistant" && !isSentReply(message)) continue;
+    const size = sizes.get(message) ?? estimateTokens(message);
+    sizes.set(message, size);
+    sum += size;
+  }
+  return sum;
+}
 
 function outcomeOf({ details, content }: Of<"toolResult">): string | undefined {
   const value = isRecord(details) && isRecord(details.ptcValue) ? details.ptcValue : {};

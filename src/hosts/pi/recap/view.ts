@@ -43,13 +43,23 @@ export function viewOf(messages: Message[], { sessionManager }: ExtensionContext
   return { messages, branch, replies, recapped };
 }
 
-/** The request with a recap in the place of its first `count` replies, and of all else before the next one. */
-export function withRecap({ messages, replies }: View, count: number, path: string) {
-  if (count === 0) return { messages, record: undefined };
+export interface Recap extends ReturnType<typeof recapOf> {
+  /** Differs whenever the messages that it stands for do. */
+  name: string;
+}
+
+/**
+ * The request with a recap in the place of its first `count` replies, and of all else before the next one.
+ * `last` is used again if it stands for the same messages.
+ */
+export function withRecap({ messages, replies }: View, count: number, path: string, last: Recap | undefined) {
+  if (count === 0) return { messages, recap: undefined };
   const cut = replies[count]?.at;
   const old = messages.slice(0, cut);
-  const { message, record } = recapOf(old, path);
+  const name = [replies[0]?.id, replies[count]?.id, cut, tokensOf(old)].join();
+  const recap = last?.name === name ? last : { name, ...recapOf(old, path) };
   const systems = old.filter(({ role }) => role === "system");
   const head = systems.length > 1 ? getCurrentSystemMessage(systems) : systems[0];
-  return { messages: [...(head ? [head] : []), message, ...messages.slice(cut)], record };
+  // A later hook may change its copy.
+  return { messages: [...(head ? [head] : []), structuredClone(recap.message), ...messages.slice(cut)], recap };
 }
