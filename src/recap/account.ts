@@ -21,6 +21,8 @@ export interface Request {
 export interface Room {
   limit: number;
   kept: number;
+  /** False if the user has turned that off. */
+  compacts: boolean;
 }
 
 /** The host's summariser is sent the history with its long results cut. */

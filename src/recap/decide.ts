@@ -25,13 +25,14 @@ export interface Situation {
   growth: number;
   /** The size at which the host compacts. */
   limit: number;
+  compacts: boolean;
   /** The session's bill so far, and what it would be with no recap. */
   spent: number;
   spentWithout: number;
 }
 
 /** A short task ends before a recap could pay. */
-export const MIN_REPLIES = 20;
+const MIN_REPLIES = 20;
 const MIN_LEAVING = 4000;
 /** The most that a session can lose by ending right after a recap. We promise 5%, and the sizes are estimates. */
 const STAKE = 0.045;
@@ -46,7 +47,9 @@ export const makesRoom = ({ remaining, limit }: Pick<Situation, "remaining" | "l
 
 export function pays(situation: Situation): boolean {
   const { prices, isWarm, replies, leaving, remaining, rewritten, growth, spent, spentWithout } = situation;
-  if (replies < MIN_REPLIES || leaving < MIN_LEAVING || !makesRoom(situation)) return false;
+  if (leaving < MIN_LEAVING || (situation.compacts && !makesRoom(situation))) return false;
+  if (leaving + remaining > situation.limit) return true;
+  if (replies < MIN_REPLIES) return false;
   const carrying = isWarm ? prices.read : prices.write;
   const cost =
     rewritten * (prices.write - carrying) +

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
+import { FILLER, reads } from "../support/long-session.ts";
 import { extensionPath, makeProject, piCliPath, repoRoot } from "../support/project.ts";
 import { openTerminal } from "../support/terminal.ts";
 
@@ -41,4 +42,22 @@ it("draws a session in a real terminal, collapsed at 80 columns and expanded at 
   press("Enter");
   await shows("Undid the last change to a.ts");
   expect(readFileSync(join(cwd, "a.ts"), "utf8")).toMatch(/^const one = 1;/);
+});
+
+it("shows the real history, with one line where a recap happened", async () => {
+  const cwd = makeProject({ "filler.js": FILLER });
+  const home = makeProject({
+    "script.json": JSON.stringify({ go: [{ text: "The first reply.", ...reads(1)[0] }, ...reads(29)] }),
+    "settings.json": JSON.stringify({ compaction: { reserveTokens: 88_000 } }),
+  });
+  const env = { ...process.env, PI_CODING_AGENT_DIR: home, SCRIPTED_MODEL_FILE: join(home, "script.json") };
+  const model = ["-e", join(repoRoot, "test/support/scripted-model.ts"), "--model", "scripted/scripted"];
+  const pi = [process.execPath, piCliPath, "-e", extensionPath, ...model, "go"];
+  const { screen, shows, kill } = openTerminal(pi, { cwd, env, rows: 400 });
+  onTestFinished(kill);
+  await shows("Recap: ");
+  expect(screen()).toMatch(
+    /The first reply\.[\s\S]*Recap: \d+ old replies shortened for the model, \d+k → \d+k tokens/,
+  );
+  expect(screen()).not.toContain("calls.txt");
 });

@@ -129,8 +129,9 @@ it.each(Object.entries(FAMILIES))("%s gets paired calls, and thinking that is wh
     name: "m",
     reasoning: true,
     input: ["text"],
-    contextWindow: 1e6,
-    maxTokens: 32_000,
+    // The real history fills it.
+    contextWindow: 64_000,
+    maxTokens: 12_345,
     ...NO_CACHE,
   };
   const model = { ...declared, provider: "local", api, baseUrl };
@@ -153,6 +154,7 @@ it.each(Object.entries(FAMILIES))("%s gets paired calls, and thinking that is wh
   const kept = Array.from({ length: 10 }, (_, at) => 15 + at);
   for (const body of bodies) {
     const turns = family.turns(body).filter(({ role }) => role !== "system" && role !== "developer");
+    expect(JSON.stringify(body)).toMatch(/"max\w+okens":12345/);
     expect(turns[0].role).toBe("user");
     expect(JSON.stringify(turns[0])).toMatch(/<recap>.*The prompt\..*prose-0\..*prose-14\..*<\/recap>/);
     expect(JSON.stringify(body)).not.toMatch(/thought-(?:\d|1[0-4])"/);

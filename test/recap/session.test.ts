@@ -184,6 +184,13 @@ describe("beside Pi's compaction", () => {
     expect(pi.summaries).toEqual([]);
   });
 
+  it("with compaction turned off, a recap still keeps the request within the window", async () => {
+    const { traits } = compacting(40_000);
+    const pi = await startLong({ traits, settings: { compaction: { enabled: false, reserveTokens: 2000 } } });
+    await pi.play(reads(40));
+    expect(Math.max(...replies(pi.session.messages).map(({ usage }) => usage.totalTokens))).toBeLessThan(40_000);
+  });
+
   it("Pi compacts where a recap would leave too much", async () => {
     const pi = await startLong(compacting(20_000));
     await pi.play(reads(30));

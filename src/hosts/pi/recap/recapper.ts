@@ -132,7 +132,7 @@ export class Recapper {
       remaining,
       rewritten: remaining - uncached,
       growth: (tokensOf(view.messages) * scale - remaining) / count,
-      limit: room.limit,
+      ...room,
       ...account(requestsOf(branch, context), room),
     };
     return { present, count, situation };

@@ -39,8 +39,12 @@ export const modelOf = ({ provider, model }: Reply, context: ExtensionContext): 
 export function roomOf(pi: ExtensionAPI, model: Model): Room {
   const { compaction } = pi.getSettings();
   const own = compaction?.modelOverrides?.[`${model?.provider}/${model?.id}`];
-  const { reserveTokens, keepRecentTokens } = { ...DEFAULT_COMPACTION_SETTINGS, ...compaction, ...own };
-  return { limit: (model?.contextWindow || Number.POSITIVE_INFINITY) - reserveTokens, kept: keepRecentTokens };
+  const { enabled, reserveTokens, keepRecentTokens } = { ...DEFAULT_COMPACTION_SETTINGS, ...compaction, ...own };
+  return {
+    limit: (model?.contextWindow || Number.POSITIVE_INFINITY) - reserveTokens,
+    kept: keepRecentTokens,
+    compacts: enabled,
+  };
 }
 
 /** Whether the provider still has the last request. Where its cache's life is unknown, it may. */

@@ -75,8 +75,8 @@ function stepsOf(messages: Message[]): Step[] {
 }
 
 /** One message in the user's role. In the model's own, it would learn to write its calls as such lines. */
-export function recapOf(old: Message[], path?: string) {
+export function recapOf(old: Message[], path?: string, timestamp = 0) {
   const { parts, record } = writeRecap(stepsOf(old), path);
-  const message: Of<"user"> = { role: "user", content: parts, timestamp: old[0]?.timestamp ?? 0 };
+  const message: Of<"user"> = { role: "user", content: parts, timestamp };
   return { message, record };
 }

@@ -14,6 +14,8 @@ export interface View {
   replies: { id: string; at: number }[];
   /** How many of them earlier recaps stand for. */
   recapped: number;
+  /** When the last of those was made. */
+  recappedAt: number;
 }
 
 const isWork = (message: Message) => isSentReply(message) || message.role === "toolResult";
@@ -40,7 +42,7 @@ export function viewOf(messages: Message[], { sessionManager }: ExtensionContext
   const branch = sessionManager.getBranch();
   const last = branch.findLast(markIn);
   const recapped = Math.max(0, ids.indexOf((last && markIn(last)?.firstKept) ?? ""));
-  return { messages, branch, replies, recapped };
+  return { messages, branch, replies, recapped, recappedAt: Date.parse(last?.timestamp ?? "") };
 }
 
 export interface Recap extends ReturnType<typeof recapOf> {
@@ -52,12 +54,15 @@ export interface Recap extends ReturnType<typeof recapOf> {
  * The request with a recap in the place of its first `count` replies, and of all else before the next one.
  * `last` is used again if it stands for the same messages.
  */
-export function withRecap({ messages, replies }: View, count: number, path: string, last: Recap | undefined) {
+export function withRecap(view: View, count: number, path: string, last: Recap | undefined) {
+  const { messages, replies } = view;
   if (count === 0) return { messages, recap: undefined };
   const cut = replies[count]?.at;
   const old = messages.slice(0, cut);
   const name = [replies[0]?.id, replies[count]?.id, cut, tokensOf(old)].join();
-  const recap = last?.name === name ? last : { name, ...recapOf(old, path) };
+  // By this time Pi knows that the usage of the replies after it is out of date, and does not cut the next one short.
+  const madeAt = count === view.recapped ? view.recappedAt : Date.now();
+  const recap = last?.name === name ? last : { name, ...recapOf(old, path, madeAt) };
   const systems = old.filter(({ role }) => role === "system");
   const head = systems.length > 1 ? getCurrentSystemMessage(systems) : systems[0];
   // A later hook may change its copy.
