@@ -1,5 +1,4 @@
 // What a session's entries and its model say of money and the cache.
-import { getPromptCacheTtlMs } from "@earendil-works/pi-ai";
 import {
   DEFAULT_COMPACTION_SETTINGS,
   type ExtensionAPI,
@@ -17,13 +16,15 @@ type Reply = Extract<Message, { role: "assistant" }>;
 const USUAL_PRICES: Prices = { write: 1.25e-6, read: 0.1e-6, output: 5e-6 };
 
 export const promptOf = ({ usage }: Reply) => usage.input + usage.cacheRead + usage.cacheWrite;
+const retention = () => (process.env.PI_CACHE_RETENTION === "long" ? "long" : "short");
 const isPriced = (model: Model): model is NonNullable<Model> => Boolean(model?.cost.input);
 
 export function pricesOf(model: Model, prompt: number): Prices {
   if (!isPriced(model)) return USUAL_PRICES;
   const tiers = (model.cost.tiers ?? []).filter(({ inputTokensAbove }) => prompt > inputTokensAbove);
   const rates = tiers.toSorted((a, b) => b.inputTokensAbove - a.inputTokensAbove)[0] ?? model.cost;
-  const isLong = rates.cacheWrite > 0 && (getPromptCacheTtlMs(model, undefined) ?? 0) >= 3_600_000;
+  // A cache that lasts an hour costs more to write.
+  const isLong = rates.cacheWrite > 0 && retention() === "long";
   return {
     write: (isLong ? 2 * rates.input : rates.cacheWrite || rates.input) / 1e6,
     // A model with no price for a cache read has no cache.
@@ -56,7 +57,7 @@ export function isWarm(branch: SessionEntry[], model: Model): boolean {
       entry.type === "usage" && entry.kind === "cache_warm" ? Date.parse(entry.timestamp) : reply?.timestamp;
     if (usedAt === undefined) continue;
     if (reply && (reply.provider !== model?.provider || reply.model !== model.id)) return false;
-    return Date.now() - usedAt < ((model && getPromptCacheTtlMs(model, undefined)) ?? Number.POSITIVE_INFINITY);
+    return Date.now() - usedAt < 1000 * (model?.promptCache?.[retention()] ?? Number.POSITIVE_INFINITY);
   }
   return false;
 }
