@@ -148,7 +148,7 @@ export class ScriptedModel {
       if (kind === "write") {
         drafts.set(path, [...action.lines]);
         for (const line of action.lines) ownLines.add(line);
-        return [action, kind, { path, content: joined(action.lines) }];
+        return [action, kind, action.refusal ? { path, retry: true } : { path, content: joined(action.lines) }];
       }
       const lines = drafts.get(path) ?? [...this.files.get(path)];
       const operations = changes.map((change) => this.#anchored(change, lines));

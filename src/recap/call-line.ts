@@ -1,11 +1,14 @@
 // The one line that stands for a call and its result.
 import { basename } from "node:path";
 import { plural } from "../base/plural.ts";
+import { listSome } from "../base/quote.ts";
 import { countLines } from "../text/count-lines.ts";
 import { escapeLine } from "../text/escape.ts";
 import { type Call, textIn } from "./history.ts";
 
-const MAX_SUBJECT_CHARS = 80;
+const SUBJECT_CHARS = { start: 60, end: 20 };
+const MAX_PATHS = 6;
+const MAX_PATH_CHARS = 300;
 /** A result as short as this says more than its size would, as a user's answer to a question does. */
 const MAX_QUOTED_CHARS = 60;
 /** These say what a call is about with no need of their names. */
@@ -33,7 +36,7 @@ export class CallLines {
   readonly #paths = new Map<string, string>();
 
   lineOf(call: Call): string {
-    const named = [call.tool, this.#subjectOf(call.arguments), this.#placeOf(call.arguments)].filter(Boolean);
+    const named = [call.tool, this.#subjectOf(call.arguments), this.#placesOf(call.arguments)].filter(Boolean);
     return escapeLine(`${named.join(" ")} → ${outcomeOf(call)}`).toWellFormed();
   }
 
@@ -42,16 +45,27 @@ export class CallLines {
     const named = SUBJECTS.flatMap((key) => (typeof given[key] === "string" ? [given[key]] : []));
     const isKnown = named.length > 0 || typeof given.path === "string";
     const subject = isKnown ? named.join(" ") : JSON.stringify(given).slice(1, -1);
-    const start = subject.slice(0, MAX_SUBJECT_CHARS).replace(/\s+/g, " ");
-    return subject.length > MAX_SUBJECT_CHARS ? `${start}…` : start;
+    // The end of a command says what became of its output.
+    const ends = `${subject.slice(0, SUBJECT_CHARS.start)}…${subject.slice(-SUBJECT_CHARS.end)}`;
+    return (subject.length > SUBJECT_CHARS.start + SUBJECT_CHARS.end ? ends : subject).replace(/\s+/g, " ");
+  }
+
+  #placesOf({ path, offset, also }: Call["arguments"]): string {
+    if (typeof path !== "string") return "";
+    const first = this.#shorten(path) + (Number(offset) > 1 ? `:${Number(offset)}` : "");
+    const others = [also].flat().filter((other) => typeof other === "string");
+    // A path that is not shown must not be what a later "…/name" means.
+    return listSome(
+      [first, ...others.map((other, at) => (at + 1 < MAX_PATHS ? this.#shorten(other) : other))],
+      MAX_PATHS,
+    );
   }
 
   /** Paths are much of a recap, and most have come before. */
-  #placeOf({ path, offset }: Call["arguments"]): string {
-    if (typeof path !== "string") return "";
+  #shorten(path: string): string {
     const name = basename(path);
     const isRepeated = this.#paths.get(name) === path && path.length > name.length + 8;
     this.#paths.set(name, path);
-    return (isRepeated ? `…/${name}` : path.slice(0, 300)) + (Number(offset) > 1 ? `:${Number(offset)}` : "");
+    return isRepeated ? `…/${name}` : path.slice(0, MAX_PATH_CHARS);
   }
 }

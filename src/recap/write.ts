@@ -6,7 +6,7 @@ import { CallRecord } from "./record.ts";
 const SPEAKERS = { user: "[User]", model: "[You]", host: "[Note]" };
 
 const opening = (path: string) => `<recap>
-This is the start of our conversation, shortened by the harness. What the user and you said is word for word. Each tool call is one line: "• tool subject → outcome @lines". "…/name" is the path last given with that name.
+This is the start of our conversation, shortened by the harness. What the user and you said is word for word. Each tool call is one line: "• tool subject → outcome @lines". "…/name" is the path last given with that name. A command exited with 0 unless its line says otherwise.
 Its exact arguments and result are at those lines of ${path}
 Read or grep that file for what you saw then, rather than guess or run a command again. It shows files as they were: to edit one, read the file itself.
 `;

@@ -67,6 +67,13 @@ it("a call is one short line, whatever it holds", async () => {
   await fc.assert(fc.property(texts, fc.constantFrom(1, 5000), check), { seed: 1 });
 });
 
+it("a line names every file of a read, and both ends of a long command", () => {
+  const given = [{ path: "a.ts", also: ["b.ts", "c.ts:1-9"] }, { command: `run ${"x".repeat(200)} | tail -60` }];
+  const calls = given.map((one) => ({ ...callWith(""), arguments: one }));
+  const [{ text }] = writeRecap([{ by: "model", said: [], calls }]).parts;
+  expect(text).toMatch(/^• t a\.ts, b\.ts, c\.ts:1-9 → .*\n• t run x+…x+ \| tail -60 → /m);
+});
+
 it("a path is shortened only where the last one of that name is the same", () => {
   const paths = ["src/tools/a.ts", "src/tools/a.ts", "test/tools/a.ts", "src/tools/a.ts"];
   const calls = paths.map((path) => ({ ...callWith(""), arguments: { path } }));

@@ -6,6 +6,7 @@ import { cacheFolder } from "../../src/base/system.ts";
 import { FILLER, fileOf, NO_CACHE, reads, recapIn, recordOf, startLong } from "../support/long-session.ts";
 import { textOf } from "../support/pi-session.ts";
 import { makeProject } from "../support/project.ts";
+import { anchor, row, setLine } from "../support/rows.ts";
 
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -137,6 +138,18 @@ describe("what left", () => {
     utimesSync(left, 0, 0);
     await shutDown(pi);
     expect([dirname(path), left].filter(existsSync)).toEqual([]);
+  });
+
+  it("permits no edit: one by such an anchor is refused with the rows, and its retry needs no read", async () => {
+    const pi = await startLong({ files: { "a.js": "const one = 1;\nconst two = 2;\n" } });
+    const edit = {
+      calls: [["edit", { path: "a.js", edits: [setLine(anchor(2, "const two = 2;"), "const two = 3;")] }]],
+    };
+    await pi.play([{ calls: [["read", { path: "a.js" }]] }, ...reads(20)]);
+    expect(lastResult(await pi.play([edit]))).toContain(row(2, "const two = 2;"));
+    expect(pi.content("a.js")).toContain("two = 2");
+    await pi.play([edit]);
+    expect(pi.content("a.js")).toContain("two = 3");
   });
 
   it("comes back after a resume, a fork and /tree", async () => {

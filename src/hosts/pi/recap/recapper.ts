@@ -5,6 +5,7 @@ import { messageOf } from "../../../base/tool-error.ts";
 import { account } from "../../../recap/account.ts";
 import { Archive } from "../../../recap/archive.ts";
 import { makesRoom, pays, type Situation } from "../../../recap/decide.ts";
+import { recordLeft } from "../rows-left.ts";
 import type { SessionState } from "../session-state.ts";
 import { warn } from "../warn.ts";
 import { fitForSummary } from "./compaction.ts";
@@ -144,6 +145,8 @@ export class Recapper {
     const left = view.replies.slice(view.recapped, count);
     const line = `Recap: ${plural(left.length, "old reply", "old replies")} shortened for the model, ${thousands(before)} → ${thousands(after)} tokens`;
     const mark: RecapMark = { line, firstKept: view.replies[count]?.id ?? "", before, after, wasWarm };
+    const ids = left.map(({ id }) => id);
+    recordLeft(await this.#state.openWorkspace(context), context, ids);
     this.#pi.appendEntry(RECAP_ENTRY, mark);
     // Pi's HTML export and /tree draw no entry of an extension, but do show a label.
     const latest = view.branch.findLast(({ type }) => type === "message");
