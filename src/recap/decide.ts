@@ -17,12 +17,12 @@ export interface Situation {
   replies: number;
   /** By how much this recap would shorten the request. */
   leaving: number;
+  /** How many more replies it would stand for. */
+  leavingReplies: number;
   /** The request after it. */
   remaining: number;
   /** Of those, what it would turn from a cache read into a write. */
   rewritten: number;
-  /** What an average reply adds to what can leave. */
-  growth: number;
   /** The size at which the host compacts. */
   limit: number;
   compacts: boolean;
@@ -46,7 +46,7 @@ export const makesRoom = ({ remaining, limit }: Pick<Situation, "remaining" | "l
   remaining <= MAX_FILL * limit;
 
 export function pays(situation: Situation): boolean {
-  const { prices, isWarm, replies, leaving, remaining, rewritten, growth, spent, spentWithout } = situation;
+  const { prices, isWarm, replies, leaving, remaining, rewritten, leavingReplies, spent, spentWithout } = situation;
   if (leaving < MIN_LEAVING || (situation.compacts && !makesRoom(situation))) return false;
   if (leaving + remaining > situation.limit) return true;
   if (replies < MIN_REPLIES) return false;
@@ -58,7 +58,7 @@ export function pays(situation: Situation): boolean {
     LOOKING_AGAIN.written * prices.output;
   const loss = cost - leaving * carrying;
   if (loss <= 0) return true;
-  // Old text piles up by `growth` a request. The bill is least if it goes when carrying it has cost as much as one recap.
-  const carried = (prices.read * leaving ** 2) / (2 * growth);
+  // Old text has piled up with each request. The bill is least if it goes when carrying it has cost as much as one recap.
+  const carried = (prices.read * leaving * leavingReplies) / 2;
   return carried >= cost && spent + loss <= (1 + STAKE) * spentWithout;
 }

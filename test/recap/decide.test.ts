@@ -4,7 +4,7 @@ import { account } from "../../src/recap/account.ts";
 import { pays } from "../../src/recap/decide.ts";
 
 const [BASE, KEEP] = [1500, 10];
-const ROOM = { limit: Number.POSITIVE_INFINITY, kept: 0 };
+const ROOM = { limit: Number.POSITIVE_INFINITY, kept: 0, compacts: true };
 const sum = (replies, field) => replies.reduce((total, reply) => total + reply[field], 0);
 
 /** The bill after each request, worked out apart from the product's own account. */
@@ -17,9 +17,8 @@ function bills(replies, prices, isOn) {
     const next = Math.max(cut, at - KEEP);
     const leaving = sizeWith(cut) - sizeWith(next);
     const remaining = sizeWith(next);
-    const growth = sum(past.slice(0, next), "result") / next;
-    const situation = { prices, isWarm, replies: at, leaving, remaining, rewritten: last - leaving - BASE, growth };
-    const isRecap = isOn && pays({ ...situation, ...ROOM, ...account(requests, ROOM) });
+    const situation = { prices, isWarm, replies: at, leaving, remaining, rewritten: last - leaving - BASE };
+    const isRecap = isOn && pays({ ...situation, leavingReplies: next - cut, ...ROOM, ...account(requests, ROOM) });
     if (isRecap) cut = next;
     const prompt = sizeWith(cut);
     const cached = !isWarm ? 0 : isRecap ? BASE : last;

@@ -132,7 +132,7 @@ export class Recapper {
       leaving: before - remaining,
       remaining,
       rewritten: remaining - uncached,
-      growth: (tokensOf(view.messages) * scale - remaining) / count,
+      leavingReplies: count - recapped,
       ...room,
       ...account(requestsOf(branch, context), room),
     };
