@@ -24,6 +24,8 @@ export interface Meaning extends Fortune {
   /** When it was shown, or 0 for a line that merely bears the number. */
   at: number;
   version: number;
+  /** It was shown to the caller, and not only to a script. */
+  reaches: boolean;
   /** The call cannot have been written without that showing. */
   isSure: boolean;
   /** The caller may edit it. */
@@ -113,12 +115,14 @@ export function meaningsOf(anchor: Anchor, seen: Seen, file: TextFile): Meaning[
   const index = anchor.line - 1;
   const isThis = ({ line, hash, start }: Anchor) =>
     line === anchor.line && hash === anchor.hash && start === anchor.start?.slice(0, ASKED_CHARS);
-  let [meanings, unprinted, isRefused] = [[] as Meaning[], [] as Meaning[], false];
+  const [meanings, unprinted]: [Meaning[], Meaning[]] = [[], []];
+  let isRefused = false;
   for (const [position, view] of seen.entries.entries()) {
     if (isStep(view)) continue;
     const { at, version, spans, event } = view;
-    isRefused ||= seen.reaches(view) && (event.asked?.anchors?.some(isThis) ?? false);
-    const isAnswer = isRefused && seen.reaches(view) && event.as !== "glimpse";
+    const reaches = seen.reaches(view);
+    isRefused ||= reaches && (event.asked?.anchors?.some(isThis) ?? false);
+    const isAnswer = isRefused && reaches && event.as !== "glimpse";
     // Only a refusal with no rows, as in strict mode, leaves its question to the next look.
     if (event.asked && spans.length > 0) isRefused = false;
     const hash = hashIn(view, index);
@@ -128,9 +132,19 @@ export function meaningsOf(anchor: Anchor, seen: Seen, file: TextFile): Meaning[
     const text = anchor.start === undefined ? "" : textOf();
     // A line whose text is no longer kept may have fitted. That keeps a meaning open, and must not end one.
     if (text !== undefined && !startsLike(text, anchor)) continue;
-    if (isAnswer && text !== undefined) [meanings, isRefused] = [[], false];
+    if (isAnswer && text !== undefined) {
+      for (const older of meanings) older.isOutdated = true;
+      isRefused = false;
+    }
     const isSure = text !== undefined && (isAnswer || seen.isSure(view));
-    (seen.isAside(view) ? unprinted : meanings).push({ ...line, at, version, isSure, permits: !seen.hasLeft(view) });
+    (seen.isAside(view) ? unprinted : meanings).push({
+      ...line,
+      at,
+      version,
+      reaches,
+      isSure,
+      permits: !seen.hasLeft(view),
+    });
   }
   return meanings.length > 0 || anchor.hash === undefined ? meanings : unprinted;
 }
