@@ -6,7 +6,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { WebSocket } from "ws";
 import { readLines } from "../src/remote/lines.ts";
-import { OWN_EXTENSION } from "../src/remote/server/pi-arguments.ts";
+import { OWN_EXTENSION } from "../src/remote/server/pi/arguments.ts";
 import { SCRIPTED, script, startHub, storeSession, withToken } from "../test/remote/support.ts";
 import { makeProject, piCliPath } from "../test/support/project.ts";
 import { alternate, median, printTable } from "./support.ts";

@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import { generate } from "selfsigned";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { createNotifier } from "../../src/remote/server/notify.ts";
-import { RESTARTS } from "../../src/remote/server/supervisor.ts";
+import { RESTARTS } from "../../src/remote/server/pi/supervisor.ts";
 import { needsPosix } from "../support/programs.ts";
 import { makeProject, writeFiles } from "../support/project.ts";
 import { eventually, greet, isRunning, runBin, SCRIPTED, script, startHub, startServer, withToken } from "./support.ts";

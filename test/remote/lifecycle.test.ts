@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { generate } from "selfsigned";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { findNodeFor, findPi, piCommand } from "../../src/base/find-pi.ts";
-import { resumeArguments } from "../../src/remote/server/pi-arguments.ts";
-import { RESTARTS } from "../../src/remote/server/supervisor.ts";
+import { resumeArguments } from "../../src/remote/server/pi/arguments.ts";
+import { RESTARTS } from "../../src/remote/server/pi/supervisor.ts";
 import { makeProject, piCliPath, repoRoot } from "../support/project.ts";
 import { eventually, greet, isRunning, runBin, SCRIPTED, script, serveProcess, startServer } from "./support.ts";
 

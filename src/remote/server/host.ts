@@ -1,9 +1,9 @@
 import type { SessionSummary } from "../protocol/frames.ts";
 import { Refusal } from "../protocol/refusal.ts";
-import type { Client } from "./client.ts";
-import type { Session } from "./session.ts";
-import { appendName } from "./session-file.ts";
-import type { Store } from "./store.ts";
+import type { Client } from "./session/client.ts";
+import type { Session } from "./session/session.ts";
+import { appendName } from "./store/session-file.ts";
+import type { Store } from "./store/store.ts";
 
 /** What holds a server's sessions: one under `serve`, and many under `start`. */
 export interface Host {

@@ -3,14 +3,14 @@ import { existsSync } from "node:fs";
 import { messageOf } from "../../base/tool-error.ts";
 import type { ErrorCode } from "../protocol/frames.ts";
 import { Refusal } from "../protocol/refusal.ts";
-import { accessOf, type Client } from "./client.ts";
+import { checkFolder, folderUnder } from "./access/roots.ts";
 import { type Host, notFound, renameSession } from "./host.ts";
-import { loadMemory } from "./memory.ts";
-import type { Place } from "./pi-arguments.ts";
-import { checkFolder, folderUnder } from "./roots.ts";
-import { createSession, type Session, type SessionSettings } from "./session.ts";
-import { readHeader } from "./session-file.ts";
-import { createStore, type Running, type Stored } from "./store.ts";
+import type { Place } from "./pi/arguments.ts";
+import { accessOf, type Client } from "./session/client.ts";
+import { createSession, type Session, type SessionSettings } from "./session/session.ts";
+import { loadMemory } from "./store/memory.ts";
+import { readHeader } from "./store/session-file.ts";
+import { createStore, type Running, type Stored } from "./store/store.ts";
 
 /** How long a Pi that was let go to another session has to get there. */
 const CLAIM_MS = 30_000;

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { errnoOf, messageOf } from "../../base/tool-error.ts";
 import { plainText } from "../plain-text.ts";
-import type { Occasion } from "./attention.ts";
-import type { Place } from "./pi-arguments.ts";
+import type { Place } from "./pi/arguments.ts";
+import type { Occasion } from "./session/attention.ts";
 
 const ANSWER_MS = 10_000;
 const MAX_IN_FLIGHT = 32;

@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import { Refusal } from "../protocol/refusal.ts";
+import { realFolder } from "./access/roots.ts";
 import { type Host, renameSession } from "./host.ts";
-import { realFolder } from "./roots.ts";
-import { createSession, type SessionSettings } from "./session.ts";
-import { createStore } from "./store.ts";
+import { createSession, type SessionSettings } from "./session/session.ts";
+import { createStore } from "./store/store.ts";
 
 const ONLY_ONE = 'This server holds one session, and cannot start or stop others. "pi-server start" can.';
 

@@ -7,12 +7,12 @@ import { expandHome } from "../../../base/system.ts";
 import { messageOf } from "../../../base/tool-error.ts";
 import { isLoopback } from "../../loopback.ts";
 import { parseCommandLine } from "../../program.ts";
-import { MAX_TIMER_MS } from "../dialogs.ts";
+import { folderUnder, realFolder } from "../access/roots.ts";
+import { ownerToken, serverToken } from "../access/server-token.ts";
 import type { Log } from "../log.ts";
-import { sessionFlagIn, withFullPaths } from "../pi-arguments.ts";
-import { folderUnder, realFolder } from "../roots.ts";
+import { sessionFlagIn, withFullPaths } from "../pi/arguments.ts";
 import type { ServerOptions } from "../server.ts";
-import { ownerToken, serverToken } from "../server-token.ts";
+import { MAX_TIMER_MS } from "../session/dialogs.ts";
 
 /** Pi's flags that take it out of RPC mode, or need its terminal. */
 const NOT_FOR_RPC = ["--mode", "--print", "-p", "--resume", "-r", "--"];

@@ -1,0 +1,128 @@
+import { timingSafeEqual } from "node:crypto";
+import { isLoopback } from "../../loopback.ts";
+import type { Limits } from "../../protocol/limits.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import { hashOf, type Link } from "./links.ts";
+import type { Peer } from "./peer.ts";
+
+const FORWARDING = /^(forwarded(-.*)?|via|x-forwarded(-.*)?|x-original-forwarded-for|.*-(real|client|connecting)-ip)$/;
+const TRACKED_SOURCES = 10_000;
+const PAIR = 'Run "pi-server pair" on the server, and use the link that it prints.';
+
+export interface GateOptions {
+  token: string | undefined;
+  allowedOrigins: string[];
+  limits: Pick<Limits, "failedAttempts" | "failedAttemptsMs">;
+  /** Set where there is a page. */
+  pairing?: Pairing;
+}
+
+export interface Pairing {
+  /** The secret of this user's own programs. */
+  ownerToken: string;
+  /** The server was told of an address for other devices. */
+  isPublic: boolean;
+  links(): Link[] | undefined;
+}
+
+/** What a connection was let in as. */
+export interface Grant {
+  owner?: boolean;
+  /** The link that it came by. */
+  link?: string;
+  /** It may only watch, and only this session. */
+  onlySession?: string;
+}
+
+/** Decides who gets in. Whoever does has a shell, unless the grant is for one session only. */
+export interface Gate {
+  /** Browsers let any page open a socket to localhost; only this header gives it away. */
+  checkOrigin(headers: Peer["headers"]): void;
+  /** The page holds no secret, but a server that nobody was told of has no reason to answer to another name. */
+  checkHost(headers: Peer["headers"]): void;
+  checkToken(peer: Peer, offered: string | undefined): Grant;
+}
+
+const matches = (offered: string | undefined, secret: string) =>
+  offered !== undefined && timingSafeEqual(Buffer.from(hashOf(offered)), Buffer.from(hashOf(secret)));
+const namesThisMachine = ({ host }: Peer["headers"]) => isLoopback(host?.replace(/:\d+$/, "") ?? "");
+const urlOf = (text: string) => (URL.canParse(text) ? new URL(text) : undefined);
+
+/** Why a peer may not be the server's own user on this machine, if it may not. */
+function doubtAbout({ address, headers, ownUser }: Peer): string | undefined {
+  if (!isLoopback(address)) return "comes from another machine";
+  // A proxy on this machine makes everyone look local.
+  if (Object.keys(headers).some((name) => FORWARDING.test(name))) return "came through a proxy";
+  // So does a web page whose name was pointed at 127.0.0.1.
+  if (!namesThisMachine(headers)) return "names a Host other than localhost";
+  return ownUser ? undefined : "is not known to come from the server's own user";
+}
+
+export function createGate({ token, allowedOrigins, limits, pairing }: GateOptions): Gate {
+  const failures = new Map<string, { count: number; until: number }>();
+
+  /** A link says that there is a way in from elsewhere, and some tunnels make a stranger look like the user. */
+  const needsToken = () => token !== undefined || pairing?.isPublic === true || pairing?.links() !== undefined;
+
+  function failuresOf(source: string): { count: number; until: number } {
+    const now = Date.now();
+    // Entries are in order of expiry.
+    for (const [key, { until }] of failures) {
+      if (until > now && failures.size < TRACKED_SOURCES) break;
+      failures.delete(key);
+    }
+    return failures.get(source) ?? { count: 0, until: now + limits.failedAttemptsMs };
+  }
+
+  /** These secrets are ours and cannot be guessed, so no number of wrong ones stands in their way. */
+  function paired(offered: string | undefined): Grant | undefined {
+    if (!pairing || offered === undefined) return undefined;
+    if (matches(offered, pairing.ownerToken)) return { owner: true };
+    const hash = hashOf(offered);
+    const link = pairing.links()?.find((other) => other.hash === hash);
+    return link && { link: link.id, onlySession: link.session };
+  }
+
+  return {
+    checkOrigin(headers) {
+      const origin = headers.origin ?? headers["sec-websocket-origin"]?.toString();
+      if (origin === undefined || allowedOrigins.includes(origin)) return;
+      // The server's own page, or a library that names the server.
+      if (headers.host !== undefined && urlOf(origin)?.host === headers.host) return;
+      // The same page, behind a proxy that does not pass on Host.
+      if (pairing?.links()?.some(({ url }) => urlOf(url)?.origin === origin)) return;
+      throw new Refusal("FORBIDDEN_ORIGIN", "This Origin is not allowed. Name it with --allow-origin on the server.");
+    },
+
+    checkHost(headers) {
+      if (namesThisMachine(headers) || needsToken()) return;
+      throw new Refusal("UNAUTHORIZED", `No device is paired yet, so this server answers only as localhost. ${PAIR}`);
+    },
+
+    checkToken(peer, offered) {
+      const grant = paired(offered);
+      if (grant) return grant;
+      const doubt = doubtAbout(peer);
+      const unpaired = pairing && (offered !== undefined || peer.headers.origin !== undefined);
+      if (!needsToken() && !unpaired) {
+        if (!doubt) return {};
+        const fix = pairing
+          ? `. ${PAIR}`
+          : ", and the server has none. Start the server with --token-file, and give the client the same token.";
+        throw new Refusal("UNAUTHORIZED", `This connection ${doubt}, so it needs a token${fix}`);
+      }
+      // Counted apart, so that strangers behind a local proxy cannot lock out the user at the keyboard.
+      const source = doubt ? peer.address : "own user";
+      const record = failuresOf(source);
+      if (record.count >= limits.failedAttempts) {
+        const seconds = Math.ceil((record.until - Date.now()) / 1000);
+        throw new Refusal("TOO_MANY_ATTEMPTS", `Too many failed attempts. Try again in ${seconds} s.`);
+      }
+      if (token !== undefined && matches(offered, token)) return {};
+      // Only a token that the user chose could be guessed.
+      if (token !== undefined) failures.set(source, { ...record, count: record.count + 1 });
+      const problem = offered === undefined ? "This server needs a token." : "The token is wrong.";
+      throw new Refusal("UNAUTHORIZED", pairing ? `${problem} ${PAIR}` : problem);
+    },
+  };
+}

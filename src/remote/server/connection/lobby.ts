@@ -1,0 +1,80 @@
+import { messageOf } from "../../../base/tool-error.ts";
+import type { SessionList, SessionSummary } from "../../protocol/frames.ts";
+import type { Limits } from "../../protocol/limits.ts";
+import type { Host } from "../host.ts";
+import type { Log } from "../log.ts";
+import { accessOf, type Client, encode } from "../session/client.ts";
+import { createJournal } from "../session/journal.ts";
+
+/** Changes within this time go out as one list. */
+const GATHER_MS = 200;
+/** A Pi that runs outside the server changes its file without a word. */
+const LOOK_AGAIN_MS = 10_000;
+
+/** The clients that follow the list of sessions. */
+export interface Lobby {
+  enter(client: Client): Promise<void>;
+  leave(client: Client): void;
+  onChange(): void;
+}
+
+/** What a client may know of the sessions. */
+export function listFor(client: Client, roots: string[], sessions: SessionSummary[]): SessionList {
+  const access = accessOf(client);
+  if (access === "full") return { sessions, roots, access };
+  return { sessions: sessions.filter(({ id }) => id === client.grant.onlySession), roots: [], access };
+}
+
+export function createLobby(host: () => Host, limits: Limits, log: Log): Lobby {
+  /** With the last list that each was sent. */
+  const clients = new Map<Client, Buffer>();
+  const feed = { journal: createJournal(limits), wants: () => false };
+  let timer: NodeJS.Timeout | undefined;
+  let changed = false;
+  let listing = false;
+
+  const frameFor = (client: Client, sessions: SessionSummary[]) =>
+    ({ type: "sessions", ...listFor(client, host().roots, sessions) }) as const;
+
+  function schedule(): void {
+    clearTimeout(timer);
+    if (clients.size > 0 && !listing) timer = setTimeout(refresh, changed ? GATHER_MS : LOOK_AGAIN_MS).unref();
+  }
+
+  async function refresh(): Promise<void> {
+    [changed, listing] = [false, true];
+    try {
+      const sessions = await host().list();
+      for (const [client, last] of clients) {
+        const data = encode(frameFor(client, sessions));
+        if (data.equals(last)) continue;
+        clients.set(client, data);
+        client.outbox?.send(data);
+      }
+    } catch (error) {
+      log(`Cannot list the sessions: ${messageOf(error)}`);
+    }
+    listing = false;
+    schedule();
+  }
+
+  return {
+    leave: (client) => clients.delete(client),
+
+    async enter(client) {
+      const frame = frameFor(client, await host().list());
+      if (!client.isConnected()) return;
+      clients.set(client, encode(frame));
+      client.open([frame], { ...feed, cursor: feed.journal.newest() });
+      // Something may have changed while the list was read.
+      changed = true;
+      schedule();
+    },
+
+    onChange() {
+      if (changed) return;
+      changed = true;
+      schedule();
+    },
+  };
+}

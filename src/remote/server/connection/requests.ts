@@ -1,0 +1,94 @@
+import { lazy } from "../../../base/lazy.ts";
+import type { RequestFrame } from "../../protocol/frames.ts";
+import type { OwnerRequest } from "../../protocol/parse.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import { listFolders } from "../access/roots.ts";
+import type { Host } from "../host.ts";
+import { accessOf, type Client } from "../session/client.ts";
+import { pageBefore } from "../session/history.ts";
+import type { Session } from "../session/session.ts";
+import { listFor } from "./lobby.ts";
+
+type Request = RequestFrame | OwnerRequest;
+
+/** Who may ask: a read-only link too; any `ro` connection; an `rw` one; only `pi-server`'s own commands. */
+const ASKER: Record<Request["method"], "link" | "viewer" | "writer" | "owner"> = {
+  list: "link",
+  history: "link",
+  files: "viewer",
+  folders: "viewer",
+  rename: "writer",
+  stop: "writer",
+  take_over: "writer",
+  hand_back: "writer",
+  shut_down: "owner",
+  drop_revoked: "owner",
+};
+
+const fileNames = lazy(() => import("./file-names.ts"));
+
+export interface Services {
+  host: Host;
+  shutDown(): void;
+  dropRevoked(): void;
+}
+
+function checkAsker(client: Client, { method }: Request): void {
+  const allowed = {
+    link: true,
+    viewer: accessOf(client) === "full",
+    writer: !client.readOnly,
+    owner: client.grant.owner === true,
+  }[ASKER[method]];
+  if (allowed) return;
+  if (client.readOnly) throw new Refusal("READ_ONLY", `This connection is read-only, and may not ask for ${method}.`);
+  throw new Refusal("INVALID_COMMAND", `${method} is for pi-server's own commands.`);
+}
+
+/** The `data` of the reply. */
+export async function answerRequest(
+  request: Request,
+  client: Client,
+  attached: Session | undefined,
+  { host, shutDown, dropRevoked }: Services,
+): Promise<object> {
+  checkAsker(client, request);
+  const session = () => {
+    if (attached) return attached;
+    throw new Refusal("INVALID_COMMAND", `${request.method} needs a connection that is attached to a session.`);
+  };
+  switch (request.method) {
+    case "list":
+      return listFor(client, host.roots, await host.list());
+    case "folders":
+      return listFolders(host.roots, request.path);
+    case "files":
+      return (await fileNames()).completeFile(session().place()?.cwd ?? ".", request.query);
+    case "history": {
+      const response = await session().ask({ type: "get_messages" });
+      if (!response.success) throw new Refusal("PI_PROCESS_ERROR", response.error);
+      return pageBefore(
+        response.command === "get_messages" ? response.data.messages : [],
+        request.before,
+        request.limit,
+      );
+    }
+    case "rename":
+      await host.rename(request.session, request.name.replace(/\s+/g, " ").trim());
+      return {};
+    case "stop":
+      await host.stopSession(request.session);
+      return {};
+    case "take_over":
+    case "hand_back":
+      if (!client.hello.share) throw new Refusal("INVALID_COMMAND", `${request.method} needs "share":true in hello.`);
+      session()[request.method === "take_over" ? "takeOver" : "handBack"](client);
+      return {};
+    case "shut_down":
+      shutDown();
+      return {};
+    case "drop_revoked":
+      dropRevoked();
+      return {};
+  }
+}

@@ -1,0 +1,147 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RpcSessionState } from "@earendil-works/pi-coding-agent";
+import { plainText } from "../../plain-text.ts";
+import type { Limits } from "../../protocol/limits.ts";
+import { HOOKS_EXTENSION, OWN_EXTENSION, type Place, restoresChoices, resumeArguments } from "./arguments.ts";
+import { ask, type PiExit, type PiProcess, type PiRecord, spawnPi } from "./process.ts";
+
+export const RESTARTS = {
+  /** The wait before each restart in a row. When they are used up, the session is given up. */
+  delaysMs: [250, 500, 1000, 2000, 4000],
+  /** A Pi that lived this long ends the row. */
+  stableMs: 60_000,
+  /** Generous, since Pi may install packages first. */
+  startMs: 120_000,
+};
+
+/** What Pi says of every session that we start under an id of our choice. */
+const NEW_ID_WARNING = "creating a new session with that id";
+const HELD_LINES = 200;
+
+export interface SupervisorOptions {
+  command: [program: string, ...args: string[]];
+  piArgs: string[];
+  cwd: string;
+  restarts: typeof RESTARTS;
+  limits: Pick<Limits, "recordBytes">;
+  log(line: string): void;
+}
+
+export interface PiListener {
+  onRecord(record: PiRecord, line: string): void;
+  onReady(pi: PiProcess, state: RpcSessionState): void;
+  /** `reason` is for clients. */
+  onExit(pi: PiProcess, reason: string): void;
+  /** Where the next Pi is to start. With none, Pi's arguments decide. */
+  place(): Place | undefined;
+}
+
+/** Keeps one Pi running on one session. */
+export interface Supervisor {
+  /** Resolves once Pi answers. `ended` then resolves on `stop`, and rejects when restarting is given up. */
+  start(): Promise<{ ended: Promise<void> }>;
+  stop(): Promise<void>;
+  pid(): number | undefined;
+}
+
+interface Launch {
+  pi: PiProcess;
+  /** Missing if Pi exited first. */
+  state?: RpcSessionState;
+}
+
+function startFailure({ how, stderr }: PiExit): Error {
+  const said = stderr.filter((line) => !line.includes(NEW_ID_WARNING)).map((line) => `  ${plainText(line)}`);
+  const advice =
+    said.length > 0
+      ? `It said:\n${said.join("\n")}\nCheck Pi's arguments after "--", and that "pi" starts in this folder.`
+      : 'It said nothing. An extension that opens a dialog at start-up has this effect: try "-- --no-extensions".';
+  return new Error(`Pi ${how} before it was ready. ${advice}`);
+}
+
+async function stateOf(pi: PiProcess): Promise<RpcSessionState | undefined> {
+  const response = await ask(pi, { type: "get_state" });
+  return response?.success && response.command === "get_state" ? response.data : undefined;
+}
+
+export function createSupervisor(options: SupervisorOptions, listener: PiListener): Supervisor {
+  const { command, piArgs, cwd, restarts, limits, log } = options;
+  const stopping = new AbortController();
+  let current: PiProcess | undefined;
+
+  async function restoreChoices(pi: PiProcess, place: Place | undefined): Promise<RpcSessionState | undefined> {
+    let state = await stateOf(pi);
+    const { model, thinkingLevel } = place && !restoresChoices(piArgs, place) ? place : {};
+    if (state && model && (model.id !== state.model?.id || model.provider !== state.model.provider)) {
+      const response = await ask(pi, { type: "set_model", provider: model.provider, modelId: model.id });
+      if (response?.success === false) log(`The session goes on with another model: ${response.error}`);
+      state = await stateOf(pi);
+    }
+    if (!state || !thinkingLevel || thinkingLevel === state.thinkingLevel) return state;
+    await ask(pi, { type: "set_thinking_level", level: thinkingLevel });
+    return stateOf(pi);
+  }
+
+  async function launch(): Promise<Launch> {
+    const place = listener.place();
+    // If Pi fails to start, its stderr goes into that error, and is not logged twice.
+    let held: string[] | undefined = [];
+    const relay = (line: string) => line.includes(NEW_ID_WARNING) || log(`pi: ${plainText(line)}`);
+    const args = place ? resumeArguments(piArgs, place) : piArgs;
+    const pi = spawnPi({
+      argv: [...command, "--mode", "rpc", "--extension", HOOKS_EXTENSION, "--extension", OWN_EXTENSION, ...args],
+      cwd: place?.cwd ?? cwd,
+      recordBytes: limits.recordBytes,
+      onRecord: listener.onRecord,
+      onStderr: (line) => (held && held.length < HELD_LINES ? held.push(line) : relay(line)),
+    });
+    current = pi;
+    const timer = setTimeout(() => {
+      log(`Pi has not answered in ${restarts.startMs / 1000} s: stopping it.`);
+      void pi.stop();
+    }, restarts.startMs);
+    const state = await restoreChoices(pi, place);
+    clearTimeout(timer);
+    if (state) held.forEach(relay);
+    held = undefined;
+    return { pi, state };
+  }
+
+  async function keepRunning(pi: PiProcess): Promise<void> {
+    let readyAt: number | undefined = performance.now();
+    for (let failures = 0; ; failures++) {
+      const exit = await pi.exited;
+      if (stopping.signal.aborted) return;
+      if (readyAt !== undefined && performance.now() - readyAt >= restarts.stableMs) failures = 0;
+      const delay = restarts.delaysMs[failures];
+      const next = delay === undefined ? `Giving up after ${failures} restarts in a row.` : "Restarting it.";
+      const reason = `Pi ${exit.how}. ${next}`;
+      listener.onExit(pi, reason);
+      if (readyAt === undefined) log(startFailure(exit).message);
+      if (delay === undefined) throw new Error(reason);
+      log(reason);
+      await sleep(delay, undefined, { signal: stopping.signal }).catch(() => {});
+      if (stopping.signal.aborted) return;
+      const launched = await launch();
+      pi = launched.pi;
+      readyAt = launched.state && performance.now();
+      if (launched.state) listener.onReady(pi, launched.state);
+    }
+  }
+
+  return {
+    async start() {
+      const { pi, state } = await launch();
+      if (!state) throw startFailure(await pi.exited);
+      listener.onReady(pi, state);
+      return { ended: keepRunning(pi) };
+    },
+
+    async stop() {
+      stopping.abort();
+      await current?.stop();
+    },
+
+    pid: () => current?.pid,
+  };
+}

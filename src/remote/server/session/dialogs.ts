@@ -1,0 +1,53 @@
+import type { RpcExtensionUIResponse } from "@earendil-works/pi-coding-agent";
+import type { DialogFrame } from "../../protocol/frames.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
+interface DialogsOptions {
+  /** 0 for no limit but the dialog's own. */
+  timeoutMs: number;
+  onClose(dialog: DialogFrame, answer: RpcExtensionUIResponse, expired: boolean): void;
+}
+
+function checkAnswer(dialog: DialogFrame, answer: RpcExtensionUIResponse): void {
+  if ("cancelled" in answer) return;
+  const field = dialog.method === "confirm" ? "confirmed" : "value";
+  if (!(field in answer)) {
+    throw new Refusal("INVALID_FRAME", `Answer a ${dialog.method} dialog with "${field}" or "cancelled".`, dialog.id);
+  }
+  if (dialog.method === "select" && "value" in answer && !dialog.options.includes(answer.value)) {
+    throw new Refusal("INVALID_FRAME", '"value" must be one of the options of the dialog.', dialog.id);
+  }
+}
+
+/** The dialogs that Pi waits on. Each closes exactly once. */
+export function createDialogs({ timeoutMs, onClose }: DialogsOptions) {
+  const open = new Map<string, { dialog: DialogFrame; timer: NodeJS.Timeout | undefined }>();
+
+  function close(answer: RpcExtensionUIResponse, expired = false): void {
+    const entry = open.get(answer.id);
+    if (!entry)
+      throw new Refusal("DIALOG_CLOSED", "That dialog is not open: it was answered or has expired.", answer.id);
+    checkAnswer(entry.dialog, answer);
+    clearTimeout(entry.timer);
+    open.delete(answer.id);
+    onClose(entry.dialog, answer, expired);
+  }
+
+  const cancel = (id: string, expired?: boolean) =>
+    close({ type: "extension_ui_response", id, cancelled: true }, expired);
+
+  return {
+    add(dialog: DialogFrame): void {
+      // Pi says nothing when a dialog's own time is up, so that is timed here too.
+      const ms = Math.min(timeoutMs || Infinity, ("timeout" in dialog && dialog.timeout) || Infinity);
+      const timer = ms <= MAX_TIMER_MS ? setTimeout(() => cancel(dialog.id, true), ms).unref() : undefined;
+      open.set(dialog.id, { dialog, timer });
+    },
+    answer: (answer: RpcExtensionUIResponse) => close(answer),
+    cancelAll(): void {
+      for (const id of [...open.keys()]) cancel(id);
+    },
+  };
+}

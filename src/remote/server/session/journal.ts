@@ -1,0 +1,98 @@
+import type { Limits } from "../../protocol/limits.ts";
+
+export interface Delivery {
+  /** The one client that it is for, by key. */
+  to?: string;
+  /** It is an `UpdateFrame`. */
+  update?: boolean;
+  /** The tool call that it reports on. The next report supersedes it. */
+  progressOf?: string;
+}
+
+export interface Entry extends Delivery {
+  seq: number;
+  /** Undefined once there is nothing left to send. */
+  data: Buffer | undefined;
+  superseded?: boolean;
+}
+
+/**
+ * The numbered frames of the recent past. Every client reads from this one bounded store at its own pace, so a replay
+ * and a live stream are the same thing, and a slow client holds on to nothing.
+ */
+export interface Journal {
+  newest(): number;
+  at(seq: number): Entry | undefined;
+  /** Stores the frame numbered `newest() + 1`. With no text, the number is spent on a frame that is not kept. */
+  append(text?: string, delivery?: Delivery): void;
+  withdraw(seq: number): void;
+  /** Whether every frame after `seq` is still here. */
+  reaches(seq: number): boolean;
+  /** What came before belongs to another conversation: nobody may resume from it. */
+  cut(): void;
+  canResume(seq: number): boolean;
+}
+
+export function createJournal(limits: Pick<Limits, "replayBytes" | "replayFrames">): Journal {
+  // Numbering starts from the clock, so that the `lastSeq` of an earlier server is too old even without a `serverId`.
+  let newest = Date.now() * 1000;
+  let oldest = newest + 1;
+  let resumableFrom = newest;
+  let bytes = 0;
+  const entries = new Map<number, Entry>();
+  const latestProgress = new Map<string, Entry>();
+  const superseded = new Set<Entry>();
+
+  function erase(entry: Entry | undefined): void {
+    if (!entry) return;
+    bytes -= entry.data?.length ?? 0;
+    entry.data = undefined;
+    superseded.delete(entry);
+    if (entry.progressOf && latestProgress.get(entry.progressOf) === entry) latestProgress.delete(entry.progressOf);
+  }
+
+  function trim(): void {
+    for (const entry of superseded) {
+      if (bytes <= limits.replayBytes) break;
+      erase(entry);
+    }
+    // The newest stays whatever its size: nobody has been sent it yet.
+    while (oldest < newest && (bytes > limits.replayBytes || newest - oldest >= limits.replayFrames)) {
+      erase(entries.get(oldest));
+      entries.delete(oldest++);
+    }
+  }
+
+  return {
+    newest: () => newest,
+    at: (seq: number) => entries.get(seq),
+
+    append(text, delivery = {}) {
+      const entry: Entry = { ...delivery, seq: ++newest, data: text === undefined ? undefined : Buffer.from(text) };
+      entries.set(entry.seq, entry);
+      bytes += entry.data?.length ?? 0;
+      if (entry.progressOf) {
+        const previous = latestProgress.get(entry.progressOf);
+        if (previous) {
+          previous.superseded = true;
+          superseded.add(previous);
+        }
+        latestProgress.set(entry.progressOf, entry);
+      }
+      trim();
+    },
+
+    withdraw: (seq: number) => erase(entries.get(seq)),
+
+    reaches: (seq: number) => seq + 1 >= oldest && seq <= newest,
+
+    cut(): void {
+      this.append();
+      resumableFrom = newest;
+    },
+
+    canResume(seq: number): boolean {
+      return seq >= resumableFrom && this.reaches(seq);
+    },
+  };
+}

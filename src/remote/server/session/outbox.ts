@@ -1,0 +1,80 @@
+import type { Duplex } from "node:stream";
+import type { WebSocket } from "ws";
+import type { Limits } from "../../protocol/limits.ts";
+import type { Entry, Journal } from "./journal.ts";
+
+/** What a waiting frame costs beside its bytes, so that a flood of tiny ones is bounded too. */
+const FRAME_OVERHEAD = 256;
+
+interface OutboxOptions {
+  socket: WebSocket;
+  stream: Duplex;
+  journal: Journal;
+  limits: Pick<Limits, "socketBytes" | "backlogBytes">;
+  /** The last frame of the journal that the client has. */
+  cursor: number;
+  wants(entry: Entry): boolean;
+  onOverrun(): void;
+}
+
+export interface Outbox {
+  /** Passes on what is new in the journal. */
+  flush(): void;
+  /** Sends a frame that is not in the journal, in order with those that are. */
+  send(data: Buffer): void;
+}
+
+/** Feeds one socket from the journal, no faster than it drains. */
+export function createOutbox({ socket, stream, journal, limits, cursor, wants, onOverrun }: OutboxOptions): Outbox {
+  const backlog: { after: number; data: Buffer }[] = [];
+  let backlogBytes = 0;
+  let lagging = false;
+
+  function write(data: Buffer): void {
+    // One system call for all the frames of a tick, which counts with many viewers.
+    if (!stream.writableCorked) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+    }
+    socket.send(data, { binary: false }, flush);
+  }
+
+  function flush(): void {
+    while (socket.readyState === socket.OPEN) {
+      if (!journal.reaches(cursor)) {
+        onOverrun();
+        return;
+      }
+      if (socket.bufferedAmount >= limits.socketBytes) {
+        lagging = true;
+        return;
+      }
+      const own = backlog[0];
+      if (own && own.after <= cursor) {
+        backlog.shift();
+        backlogBytes -= own.data.length + FRAME_OVERHEAD;
+        write(own.data);
+      } else if (cursor < journal.newest()) {
+        const entry = journal.at(++cursor);
+        if (entry?.data && wants(entry) && !(lagging && entry.superseded)) write(entry.data);
+      } else {
+        lagging = false;
+        return;
+      }
+    }
+  }
+
+  return {
+    flush,
+
+    send(data) {
+      if (backlogBytes > limits.backlogBytes) {
+        onOverrun();
+        return;
+      }
+      backlog.push({ after: journal.newest(), data });
+      backlogBytes += data.length + FRAME_OVERHEAD;
+      flush();
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import type { Control, ServerFrame } from "../../protocol/frames.ts";
+import type { Limits } from "../../protocol/limits.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import { type Client, encode } from "./client.ts";
+
+/** Who is attached to a session, and which one of them may write. */
+export interface Roster {
+  all(): Client[];
+  get(key: string): Client | undefined;
+  add(client: Client): void;
+  /** False if it had left already. */
+  remove(client: Client): boolean;
+  takeOver(client: Client): void;
+  handBack(client: Client): void;
+  controlFor(client: Client): Control;
+  /** Refuses a client that may not write now. `id` is that of its command or answer. */
+  checkWriter(client: Client, id: string | undefined): void;
+  /** Passes on what is new in the journal. */
+  flush(): void;
+  /** Sends a frame that is never replayed. Only errors go to the clients that asked for no `updates`. */
+  broadcast(frame: ServerFrame): void;
+}
+
+export function createRoster(limits: Pick<Limits, "viewers">): Roster {
+  const clients = new Map<string, Client>();
+  /** By key, as the rest, so that a connection that replaces another has its place. */
+  let writer: string | undefined;
+  /** Those that lost their turn and stayed to watch, the latest last. */
+  let displaced: string[] = [];
+
+  const all = () => [...clients.values()];
+
+  function controlFor({ key }: Client): Control {
+    const current = clients.get(writer ?? "");
+    return { writing: key === writer, writer: current ? (current.hello.clientName ?? "Another client") : null };
+  }
+
+  function giveTurn(key: string | undefined): void {
+    writer = key;
+    displaced = displaced.filter((other) => other !== key);
+    for (const client of all()) {
+      if (client.hello.share) client.outbox?.send(encode({ type: "control", ...controlFor(client) }));
+    }
+  }
+
+  function takeOver({ key }: Client): void {
+    if (key === writer) return;
+    const rival = clients.get(writer ?? "");
+    if (rival?.hello.share) displaced.push(rival.key);
+    giveTurn(key);
+    if (rival && !rival.hello.share) rival.dismiss(new Refusal("TAKEN_OVER", "Another client took over the session."));
+  }
+
+  function handBack({ key }: Client): void {
+    if (key === writer) giveTurn(displaced.at(-1));
+  }
+
+  return {
+    all,
+    get: (key) => clients.get(key),
+    controlFor,
+    takeOver,
+    handBack,
+
+    add(client) {
+      const { key, readOnly, hello } = client;
+      const own = clients.get(key);
+      const writes = !readOnly && (writer === undefined || writer === key || hello.takeover === true);
+      if (!readOnly && !writes && !hello.share) {
+        throw new Refusal("CLIENT_ALREADY_CONNECTED", "Another client already connected");
+      }
+      // Those that can write are not counted, so that viewers cannot shut them out.
+      if (readOnly && !own && all().filter((other) => other.readOnly).length >= limits.viewers) {
+        throw new Refusal("TOO_MANY_CONNECTIONS", `A session takes ${limits.viewers} viewers. Try again later.`);
+      }
+      clients.set(key, client);
+      own?.dismiss(new Refusal("REPLACED", "A newer connection with the same clientId replaced this one."));
+      if (writes) takeOver(client);
+    },
+
+    remove(client) {
+      if (clients.get(client.key) !== client) return false;
+      clients.delete(client.key);
+      displaced = displaced.filter((key) => key !== client.key);
+      handBack(client);
+      return true;
+    },
+
+    checkWriter({ key, readOnly }, id) {
+      if (key === writer) return;
+      const message = readOnly
+        ? "This connection is read-only: it can change nothing."
+        : "This client is watching. Take over to change anything.";
+      throw new Refusal("READ_ONLY", message, id);
+    },
+
+    flush() {
+      for (const client of clients.values()) client.outbox?.flush();
+    },
+
+    broadcast(frame) {
+      const audience = all().filter(({ hello }) => hello.updates || frame.type === "error");
+      if (audience.length === 0) return;
+      const data = encode(frame);
+      for (const client of audience) client.outbox?.send(data);
+    },
+  };
+}
