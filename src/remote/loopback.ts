@@ -10,3 +10,10 @@ export function isLoopback(host: string): boolean {
   const family = isIP(bare);
   return family === 0 ? bare.toLowerCase() === "localhost" : LOOPBACK.check(bare, family === 4 ? "ipv4" : "ipv6");
 }
+
+/** Whether what is sent to this address would cross a network unencrypted. */
+export const isExposed = (url: URL | undefined) =>
+  /^(http|ws):$/.test(url?.protocol ?? "") && !isLoopback(url?.hostname ?? "");
+
+export const EXPOSED =
+  "would cross the network unencrypted, secrets and all. Use TLS or a tunnel, or give --private-network if all on the network are trusted.";

@@ -22,15 +22,38 @@ export interface RunningServer {
   address: string;
   /** Where another device finds it, if the server knows. */
   publicUrl?: string;
+  privateNetwork?: boolean;
 }
 
 /** Private to the user: it holds the record of the running server, its token, its links and its log. */
 export const serverFolder = () => join(piAgentFolder(), "pi-server");
 export const recordPath = () => join(serverFolder(), "server.json");
 
-/** What only the server that wrote a record can answer. */
-export function proofOf({ pid, url, token }: RunningServer, challenge: string): string {
-  return createHmac("sha256", token).update(`${pid} ${url} ${challenge}`).digest("hex");
+/** What only a server that knows the token can answer. `name` ties it to one server, so that it cannot be passed on. */
+export function proofOf(token: string, name: string, challenge: string): string {
+  return createHmac("sha256", token).update(`${name} ${challenge}`).digest("hex");
+}
+
+export const nameOf = ({ pid, url }: RunningServer) => `${pid} ${url}`;
+
+/** Whether what listens at a `ws://` address knows the token. Rejects if it is silent. */
+export async function knowsToken(url: string, token: string, name: string): Promise<boolean> {
+  const challenge = randomUUID();
+  const signal = AbortSignal.timeout(ANSWER_MS);
+  try {
+    // Not fetch, whose first use takes longer than all the rest of a command.
+    const response = new Promise<IncomingMessage>((resolve, reject) =>
+      get(`${url.replace("ws", "http")}/healthz?challenge=${challenge}`, { signal, agent: false }, resolve).on(
+        "error",
+        reject,
+      ),
+    );
+    const answer = await json(await response);
+    return isRecord(answer) && answer.proof === proofOf(token, name, challenge);
+  } catch (error) {
+    if (signal.aborted) throw error;
+    return false;
+  }
 }
 
 function readRecord(): RunningServer | undefined {
@@ -40,7 +63,8 @@ function readRecord(): RunningServer | undefined {
     const { pid, url, token, address } = record;
     if (typeof pid !== "number" || typeof token !== "string" || typeof address !== "string") return undefined;
     if (typeof url !== "string" || !/^ws:\/\/127\.0\.0\.1:\d+$/.test(url)) return undefined;
-    return { pid, url, token, address, publicUrl: typeof record.publicUrl === "string" ? record.publicUrl : undefined };
+    const publicUrl = typeof record.publicUrl === "string" ? record.publicUrl : undefined;
+    return { pid, url, token, address, publicUrl, privateNetwork: record.privateNetwork === true };
   } catch (error) {
     if (error instanceof SyntaxError || errnoOf(error) === "ENOENT") return undefined;
     throw error;
@@ -63,18 +87,9 @@ export function processExists(pid: number): boolean {
 export async function findRunningServer(): Promise<RunningServer | undefined> {
   const record = readRecord();
   if (!record || !processExists(record.pid)) return undefined;
-  const challenge = randomUUID();
-  const signal = AbortSignal.timeout(ANSWER_MS);
   try {
-    const url = `${record.url.replace("ws", "http")}/healthz?challenge=${challenge}`;
-    // Not fetch, whose first use takes longer than all the rest of a command.
-    const response = new Promise<IncomingMessage>((resolve, reject) =>
-      get(url, { signal, agent: false }, resolve).on("error", reject),
-    );
-    const answer = await json(await response);
-    return isRecord(answer) && answer.proof === proofOf(record, challenge) ? record : undefined;
+    return (await knowsToken(record.url, record.token, nameOf(record))) ? record : undefined;
   } catch {
-    if (!signal.aborted) return undefined;
     throw new Error(
       `${record.address} does not answer. If process ${record.pid} is pi-server, end it; if not, delete ${recordPath()}.`,
     );

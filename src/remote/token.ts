@@ -1,8 +1,13 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { piAgentFolder } from "../base/system.ts";
 import { messageOf } from "../base/tool-error.ts";
 
 export const TOKEN_VARIABLE = "PI_SERVER_TOKEN";
 const MAX_LENGTH = 4096;
+
+/** Where a server that needs a token, and is given none, keeps one. */
+export const generatedTokenPath = () => join(piAgentFolder(), "pi-server-token");
 
 function checked(text: string, source: string): string {
   const token = text.trim();

@@ -95,13 +95,13 @@ describe.runIf(endianness() === "LE")("the owner of a socket", () => {
 describe("the token", () => {
   it("is generated once, for the owner only, for a host beyond loopback", () => {
     const logged = [];
-    const read = () => readOptions(["serve", "--host", "0.0.0.0"], (line) => logged.push(line)).token;
+    const read = () =>
+      readOptions(["serve", "--host", "0.0.0.0", "--private-network"], (line) => logged.push(line)).token;
     const [token, file] = [read(), join(process.env.HOME, ".pi/agent/pi-server-token")];
     expect(readFileSync(file, "utf8")).toBe(`${token}\n`);
     expect(token).toMatch(/^[0-9a-f]{64}$/);
     expect(statSync(file).mode & 0o777).toBe(0o600);
     expect(read()).toBe(token);
-    expect(logged.join("\n")).toContain("plain ws://");
     expect(logged.join("\n")).not.toContain(token);
   });
 
@@ -154,11 +154,12 @@ describe("a running server", () => {
     await client.closed;
   });
 
-  it("limits the connections that say nothing, and their time", async () => {
+  it("limits the connections that say nothing, and their time, without shutting out one that speaks", async () => {
     const silent = await Promise.all([1, 2, 3].map(() => openSocket(server.url)));
-    await expect(openSocket(server.url)).rejects.toThrow("503");
-    await Promise.all(silent.map((client) => client.closed));
-    expect(silent[0].frames).toMatchObject([{ code: "HELLO_TIMEOUT" }]);
+    const speaking = await greet(server.url);
+    expect(speaking.first.type).toBe("welcome");
+    await Promise.all([speaking.close(), ...silent.map((client) => client.closed)]);
+    expect(silent.map(({ frames }) => frames[0]?.code).sort()).toEqual(["HELLO_TIMEOUT", "HELLO_TIMEOUT", undefined]);
   });
 
   it("limits viewers without shutting the writer out", async () => {

@@ -177,7 +177,7 @@ describe("a notice", () => {
     receiver = await startReceiver(() => {});
     server = await startServer({
       notify: { url: `${receiver.url}/topic`, format: "text", withText: false },
-      limits: { heartbeatMs: 2000 },
+      limits: { heartbeatMs: 2000, awayMs: 0 },
       restarts: { ...RESTARTS, delaysMs: [0] },
     });
   });
@@ -242,7 +242,7 @@ describe("a notice", () => {
     });
     expect(JSON.parse(body)).toMatchObject({
       event: "waiting",
-      text: "Pi is waiting for an answer in größe (日本).\nDeploy?",
+      message: "Pi is waiting for an answer in größe (日本).\nDeploy?",
     });
   });
 });

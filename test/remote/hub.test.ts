@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSyn
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { makeProject, writeFiles } from "../support/project.ts";
-import { eventually, greet, isRunning, SCRIPTED, script, startHub, storeSession } from "./support.ts";
+import { eventually, isRunning, SCRIPTED, script, startHub, storeSession } from "./support.ts";
 
 const idOf = (client) => client.first.sessionState.sessionId;
 const said = (frames) => JSON.stringify(frames);
@@ -52,7 +52,7 @@ describe("one server with many sessions", () => {
       state: "idle",
       clients: 1,
     });
-    expect(said(api.frames)).not.toContain("pi-server:session");
+    expect(said(api.frames)).not.toContain("pi-server:");
   });
 
   it("tells the lobby when a session works, waits and is idle", async () => {
@@ -119,7 +119,7 @@ describe("one server with many sessions", () => {
   it("starts one Pi for a crowd that asks for the same folder at once", async () => {
     mkdirSync(join(root, "crowd"));
     const crowd = await Promise.all(
-      ["a", "b", "c"].map((clientId) => hub.greet({ cwd: join(root, "crowd"), clientId, mode: "ro" })),
+      ["a", "b", "c"].map((clientId) => hub.greet({ cwd: join(root, "crowd"), clientId, share: true })),
     );
     expect(new Set(crowd.map(({ first }) => first.serverId)).size).toBe(1);
     expect(await lobby.ask("stop", { session: idOf(crowd[0]) })).toEqual({});
@@ -250,14 +250,16 @@ describe("one server with many sessions", () => {
     expect(await hub.cli(["status"])).toMatchObject({ code: 1, stdout: expect.stringContaining("pi-server start") });
 
     hub = await startHub({ roots: hub.roots, env: hub.env });
-    // A client of version 1 as it was first released: no token, and no word of a folder.
-    expect((await greet(hub.url)).first).toMatchObject({ type: "welcome", cwd: root });
+    // A client of version 1 as it was first released: no word of a folder.
+    expect((await hub.greet()).first).toMatchObject({ type: "welcome", cwd: root });
     const again = await hub.greet({ cwd: join(root, "web") });
     expect(again.first.sessionState).toMatchObject({ sessionId: idOf(web), model: { id: "second" } });
     expect(said(again.first.messages)).toContain("You said: for the web");
     await again.request({ type: "set_model", provider: "scripted", modelId: "scripted" });
     expect(said(await again.run("and now"))).toContain("You said: and now");
-    expect(idOf(await hub.greet({ session: idOf(empty) }))).toBe(idOf(empty));
+    expect((await hub.greet({ session: idOf(empty) })).first.code).toBe("SESSION_NOT_FOUND");
+    const begunAgain = await hub.greet({ session: idOf(empty), cwd: join(root, "crowd"), lazy: true });
+    expect(idOf(begunAgain)).toBe(idOf(empty));
   });
 });
 

@@ -39,10 +39,9 @@ beforeAll(async () => {
 afterAll(() => hub.stop());
 
 describe("before anything is paired", () => {
-  it("the user's own programs need no token, but a page or a stranger does", async () => {
-    expect((await greet(hub.url, { lobby: true })).first.type).toBe("sessions");
+  it("everyone needs a token, the user too", async () => {
     for (const hello of [{ lobby: true }, { session }]) {
-      for (const options of [{ origin: hub.url.replace("ws", "http") }, PROXIED]) {
+      for (const options of [{}, { origin: hub.url.replace("ws", "http") }, PROXIED]) {
         const client = await greet(hub.url, hello, options);
         await client.closed;
         expect(client.frames).toMatchObject([
@@ -99,8 +98,7 @@ describe("a link", () => {
     }
   });
 
-  it("makes everyone need a token, since a tunnel may now pass for the user", async () => {
-    expect((await greet(hub.url, { lobby: true })).first.code).toBe("UNAUTHORIZED");
+  it("makes the page answer to other names", async () => {
     expect(await statusOf("/", PROXIED.headers)).toBe(200);
   });
 

@@ -32,7 +32,8 @@ describe("pi-client send", () => {
   it("declines a dialog instead of hanging", async () => {
     expect(await send("/confirm")).toMatchObject({
       code: 0,
-      stderr: expect.stringMatching(/Cancelled a dialog.*gave false/s),
+      stdout: "confirm gave false\n",
+      stderr: expect.stringMatching(/Cancelled a dialog/),
     });
   });
 

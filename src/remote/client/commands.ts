@@ -1,6 +1,7 @@
 // The slash commands that a client carries out itself. Pi's own do not work over RPC.
 import type { RpcCommand } from "@earendil-works/pi-coding-agent";
 import { plural } from "../../base/plural.ts";
+import { newId } from "./link.ts";
 import type { Remote } from "./remote.ts";
 import { describeAge, describeSession, titleOf } from "./wording.ts";
 
@@ -15,8 +16,6 @@ export interface Choice {
 export interface Surface {
   /** The index chosen, or undefined if none was. */
   choose(title: string, choices: Choice[]): Promise<number | undefined>;
-  /** Gives back text that was not sent. */
-  restore(text: string): void;
   /** Shows a table of two columns. */
   list(title: string, rows: [string, string][]): void;
   /** Each key, and what it does. */
@@ -96,19 +95,14 @@ async function replaceSession(
   await remote.until((view) => view.epoch !== epoch);
 }
 
-function askable(remote: Remote): Remote {
-  if (!remote.view().roots) throw new Error("This server is too old for that. Update pi-hashline there.");
-  return remote;
-}
-
 /** Where the server has many sessions, the one that is left goes on running. */
 async function startNew(remote: Remote): Promise<void> {
   const { roots, cwd } = remote.view();
-  await (roots?.length ? remote.moveTo({ cwd, fresh: true }) : replaceSession(remote, { type: "new_session" }));
+  await (roots.length ? remote.moveTo({ cwd, fresh: true }) : replaceSession(remote, { type: "new_session" }));
 }
 
 async function resume(remote: Remote, surface: Surface, wanted: string): Promise<void> {
-  const { sessions, roots } = await askable(remote).askServer("list", {});
+  const { sessions, roots } = await remote.askServer("list", {});
   const { cwd, sessionState } = remote.view();
   const choices = sessions
     .filter(({ id }) => id !== sessionState.sessionId)
@@ -129,8 +123,17 @@ async function fork(remote: Remote, surface: Surface, wanted: string): Promise<v
   const choices = prompts.map((prompt) => ({ ...prompt, label: prompt.text })).reverse();
   const chosen = await pick(surface, "prompt to fork from", wanted, choices);
   if (!chosen) return;
-  await replaceSession(remote, { type: "fork", entryId: chosen.entryId });
-  surface.restore(chosen.text);
+  const { entryId, text } = chosen;
+  if (remote.view().roots.length > 0) {
+    const session = newId();
+    const prompt = await remote.askServer("fork", { entryId, session });
+    await remote.moveTo({ session });
+    return remote.prompts.restore(prompt);
+  }
+  if (remote.view().live.running)
+    throw new Error("This server has one Pi, so a fork would end the run. Stop it first.");
+  await replaceSession(remote, { type: "fork", entryId });
+  remote.prompts.restore({ text, images: [] });
 }
 
 async function name(remote: Remote, _surface: Surface, wanted: string): Promise<void> {
@@ -191,12 +194,12 @@ export const OWN_COMMANDS: OwnCommand[] = [
   {
     name: "takeover",
     description: "Write in place of another client",
-    run: (remote) => askable(remote).askServer("take_over", {}),
+    run: (remote) => remote.askServer("take_over", {}),
   },
   {
     name: "handback",
     description: "Watch, and let another client write",
-    run: (remote) => askable(remote).askServer("hand_back", {}),
+    run: (remote) => remote.askServer("hand_back", {}),
   },
   { name: "help", description: "Show commands and keys", run: help },
   { name: "quit", description: "Detach; the session goes on", run: (remote) => remote.close() },

@@ -3,7 +3,8 @@ import { type CommandLabel, OWN_COMMANDS, serverCommands } from "./commands.ts";
 import type { Remote } from "./remote.ts";
 
 const COMMAND = /^\/[^\s/]*$/;
-const MENTION = /(?:^|[\s(])(@(?:"[^"\n]*|[^\s"@]*))$/;
+const MENTION = /(?:^|[\s(])(@(?:"[^"\n]*|[^\s"]*))$/;
+const REST_OF_WORD = /^[^\s,;)"]*"?/;
 
 export interface Suggestion {
   label: string;
@@ -32,12 +33,18 @@ function matching(commands: CommandLabel[], typed: string): Suggestion[] {
     .map(({ name, description }) => ({ label: `/${name}`, description, value: `/${name} ` }));
 }
 
+/** How much of the text after the cursor a suggestion replaces too. */
+export function replacedAfter(after: string, { value }: Pick<Suggestion, "value">): number {
+  const { length } = REST_OF_WORD.exec(after)?.[0] ?? "";
+  return length + Number(value.endsWith(" ") && after[length] === " ");
+}
+
 /** Gives the suggestions for the text before the cursor. Where the server has none to give, there are fewer. */
 export function createCompleter(remote: Remote): (before: string) => Promise<Completion | undefined> {
   let known: { epoch: number; commands: Promise<CommandLabel[]> } | undefined;
 
   return async (before) => {
-    const { epoch, connection, roots } = remote.view();
+    const { epoch, connection } = remote.view();
     if (connection !== "connected") return undefined;
     if (COMMAND.test(before)) {
       if (known?.epoch !== epoch) known = { epoch, commands: serverCommands(remote).catch(() => []) };
@@ -45,7 +52,7 @@ export function createCompleter(remote: Remote): (before: string) => Promise<Com
       return items.length > 0 ? { prefix: before, items } : undefined;
     }
     const prefix = MENTION.exec(before)?.[1];
-    if (!prefix || !roots) return undefined;
+    if (!prefix) return undefined;
     const found = await remote.askServer("files", { query: prefix.replace(/^@"?/, "") }).catch(() => undefined);
     return found?.paths.length ? { prefix, items: found.paths.map(mention) } : undefined;
   };

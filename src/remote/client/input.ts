@@ -1,7 +1,7 @@
-import type { ImageContent } from "@earendil-works/pi-ai";
 import { nearestNames } from "../../base/nearest.ts";
 import { messageOf } from "../../base/tool-error.ts";
 import { OWN_COMMANDS, type Surface, serverCommands } from "./commands.ts";
+import type { Prompt } from "./prompts.ts";
 import type { Remote } from "./remote.ts";
 import { describeWriter } from "./wording.ts";
 
@@ -16,25 +16,40 @@ export type Behaviour = "steer" | "followUp";
 
 /** Turns what the user does into commands. Each resolves to whether it worked: a failure is shown, not thrown. */
 export interface Input {
-  /** Text that fails is given back. */
-  submit(typed: string, behaviour?: Behaviour, images?: ImageContent[]): Promise<boolean>;
+  /** With the draft's pictures. What fails goes back to the draft. */
+  submit(typed: string, behaviour?: Behaviour): Promise<boolean>;
   /** One of the client's own commands, as a key or a button starts it. */
   command(name: string): Promise<boolean>;
   cycle(type: "cycle_model" | "cycle_thinking_level"): Promise<boolean>;
   editQueue(): Promise<boolean>;
-  /** Stops what is running. False if nothing is. */
+  /** Stops all that is going on. False if nothing is. */
   interrupt(): boolean;
 }
 
 export const isCommand = (text: string) => SLASH_COMMAND.test(text.trim()) || SHELL_COMMAND.test(text.trim());
 
+export function isBusy(remote: Remote): boolean {
+  const { running, compaction, shells, dialogs } = remote.view().live;
+  const isStarting = remote.prompts.read().sent.some(({ state }) => state === "held");
+  return running || isStarting || compaction !== undefined || shells.length + dialogs.length > 0;
+}
+
 export function createInput(remote: Remote, surface: Surface): Input {
+  const { prompts } = remote;
+  /** The last text that was refused as a command. Sent again, it is a prompt. */
+  let doubted: string | undefined;
+
+  function doubt(text: string, reason: string): never {
+    doubted = text;
+    throw new Error(`${reason} To send it as text, send it again.`);
+  }
+
   /** Pi would hand a mistyped command to the model. */
-  async function checkCommand(name: string): Promise<void> {
+  async function checkCommand(text: string, name: string): Promise<void> {
     const names = (await serverCommands(remote)).map((command) => command.name);
     if (names.includes(name)) return;
     const [near] = nearestNames(name, [...names, ...OWN_COMMANDS.map((command) => command.name)]);
-    throw new Error(`There is no /${name} here.${near ? ` Did you mean /${near}?` : ""} /help lists the commands.`);
+    doubt(text, `There is no command /${name}.${near ? ` Did you mean /${near}?` : ""} /help lists them.`);
   }
 
   function checkAllowed(writes: boolean): void {
@@ -45,20 +60,37 @@ export function createInput(remote: Remote, surface: Surface): Input {
       throw new Error(`Not sent: ${describeWriter(view)}. /takeover lets you write.`);
   }
 
-  async function run(text: string, streamingBehavior?: Behaviour, images?: ImageContent[]): Promise<unknown> {
-    const [, name = "", argument = ""] = SLASH_COMMAND.exec(text) ?? [];
-    const [, bangs, command] = SHELL_COMMAND.exec(text) ?? [];
+  function ownCommand(name: string) {
     const own = OWN_COMMANDS.find((candidate) => candidate.name === name);
     if (!LOCAL_COMMANDS.includes(name)) checkAllowed(!own || own.writes === true);
-    if (images?.length && (own || command)) throw new Error("Not sent: a picture goes with a prompt, not a command.");
-    if (own && argument && !own.argumentHint) throw new Error(`Not sent: /${name} takes nothing after it.`);
-    if (own) return own.run(remote, surface, argument);
-    if (command) return remote.request({ type: "bash", command, excludeFromContext: bangs === "!!" });
-    if (name) await checkCommand(name);
-    return remote.request({ type: "prompt", message: text, images, streamingBehavior });
+    return own;
   }
 
-  async function attempt(action: () => Promise<unknown>): Promise<boolean> {
+  /** Throws while the prompt is still this client's. The function that it gives hands the prompt over. */
+  async function prepare(prompt: Prompt, streamingBehavior: Behaviour): Promise<() => unknown> {
+    const { text } = prompt;
+    const images = prompt.images.length > 0 ? prompt.images : undefined;
+    const [, name = "", argument = ""] = (text !== doubted && SLASH_COMMAND.exec(text)) || [];
+    const [, bangs, command] = SHELL_COMMAND.exec(text) ?? [];
+    const own = ownCommand(name);
+    doubted = undefined;
+    if (images && (own || command)) throw new Error("Not sent: a picture goes with a prompt, not a command.");
+    if (own && argument && !own.argumentHint) doubt(text, `/${name} takes nothing after it.`);
+    if (command) return () => prompts.deliver(prompt, { type: "bash", command, excludeFromContext: bangs === "!!" });
+    if (name && !own) await checkCommand(text, name);
+    if (!own) return () => prompts.deliver(prompt, { type: "prompt", message: text, images, streamingBehavior });
+    return async () => {
+      prompts.settle(prompt.id, "taken");
+      try {
+        await own.run(remote, surface, argument);
+      } catch (error) {
+        prompts.restore(prompt);
+        throw error;
+      }
+    };
+  }
+
+  async function attempt(action: () => unknown): Promise<boolean> {
     try {
       await action();
       return true;
@@ -74,32 +106,30 @@ export function createInput(remote: Remote, surface: Surface): Input {
       return action();
     });
 
-  async function takeQueue(): Promise<void> {
-    const queue = await remote.request({ type: "clear_queue" });
-    const texts = queue ? [...queue.steering, ...queue.followUp] : [];
-    if (texts.length > 0) surface.restore(texts.join("\n\n"));
-  }
-
   return {
     // Always with a behaviour: a run may have started since the last frame.
-    async submit(typed, behaviour = "steer", images = undefined) {
-      const text = typed.trim();
-      const worked = (text === "" && !images?.length) || (await attempt(() => run(text, behaviour, images)));
-      if (!worked) surface.restore(text);
-      return worked;
+    async submit(typed, behaviour = "steer") {
+      if (typed.trim() === "" && prompts.read().images.length === 0) return true;
+      const prompt = prompts.take(typed.trim());
+      return attempt(async () => {
+        const handOver = await prepare(prompt, behaviour).catch((error) => {
+          prompts.settle(prompt.id, "returned");
+          throw error;
+        });
+        await handOver();
+      });
     },
 
     interrupt() {
-      const { running, compaction, shells } = remote.view().live;
+      if (!isBusy(remote)) return false;
       // The queue first: Pi would go on with it after the abort.
-      if (running || compaction) void change(() => Promise.all([takeQueue(), remote.request({ type: "abort" })]));
-      else if (shells.length > 0) void change(() => remote.request({ type: "abort_bash" }));
-      else return false;
+      const stop = (type: "abort" | "abort_bash") => remote.request({ type });
+      void change(() => Promise.all([prompts.takeBack(), stop("abort_bash"), stop("abort")]));
       return true;
     },
 
-    command: (name) => attempt(() => run(`/${name}`)),
-    editQueue: () => change(takeQueue),
+    command: (name) => attempt(() => ownCommand(name)?.run(remote, surface, "")),
+    editQueue: () => change(prompts.takeBack),
     cycle: (type) => change(() => remote.request({ type })),
   };
 }

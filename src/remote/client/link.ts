@@ -52,6 +52,8 @@ export interface LinkOptions {
   patienceMs?: number;
   /** Also try again if the server is out of reach at the first attempt. */
   insistent?: boolean;
+  /** Stay with a session that is stopped, as it is stored. */
+  loyal?: boolean;
 }
 
 export interface LinkEvents {
@@ -59,7 +61,7 @@ export interface LinkEvents {
   /** The server's greeting, and each frame after it. */
   onFrame(frame: ServerFrame): void;
   /** An attempt has ended, and another will follow. */
-  onLost(cause: string): void;
+  onLost(refusal?: ErrorFrame): void;
   /** No attempt will follow: after `close`, or else with the cause, which is a `Refusal` if the server gave one. */
   onEnd(error?: Error): void;
 }
@@ -70,8 +72,11 @@ export interface Link {
   close(): void;
 }
 
-/** `randomUUID` is missing from a page that came over plain HTTP. */
-export const newClientId = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
+/** A UUID. `randomUUID` is missing from a page that came over plain HTTP. */
+export const newId = () =>
+  "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, () =>
+    ((crypto.getRandomValues(new Uint8Array(1))[0] ?? 0) % 16).toString(16),
+  );
 
 function parse(text: string): ServerFrame | undefined {
   try {
@@ -82,7 +87,10 @@ function parse(text: string): ServerFrame | undefined {
   }
 }
 
-export function openLink({ transport, patienceMs = Infinity, insistent }: LinkOptions, events: LinkEvents): Link {
+export function openLink(
+  { transport, patienceMs = Infinity, insistent, loyal }: LinkOptions,
+  events: LinkEvents,
+): Link {
   let socket: Socket;
   let online = false;
   let wasOnline = false;
@@ -93,6 +101,8 @@ export function openLink({ transport, patienceMs = Infinity, insistent }: LinkOp
   let retryMs = FIRST_RETRY_MS;
   let changedAt = Date.now();
   const stopWaking = transport.onWake?.(() => retry && connect());
+
+  const isFinal = (code: ErrorCode) => FINAL.has(code) && !(loyal && code === "SESSION_STOPPED");
 
   function end(error?: Error): void {
     clearTimeout(retry);
@@ -125,7 +135,7 @@ export function openLink({ transport, patienceMs = Infinity, insistent }: LinkOp
       if (Date.now() - changedAt >= STEADY_MS) retryMs = FIRST_RETRY_MS;
       [online, changedAt] = [false, Date.now()];
     }
-    const isRefused = refusal && (wasOnline ? FINAL.has(refusal.code) : !PASSING.has(refusal.code));
+    const isRefused = refusal && (wasOnline ? isFinal(refusal.code) : !PASSING.has(refusal.code));
     const isHopeless = isRefused || (!refusal && !wasOnline && !insistent);
     if (closing) end();
     else if (isHopeless || Date.now() - changedAt > patienceMs) {
@@ -134,7 +144,7 @@ export function openLink({ transport, patienceMs = Infinity, insistent }: LinkOp
       // Jitter keeps a crowd of viewers from returning at once.
       retry = setTimeout(connect, retryMs * (0.5 + Math.random() / 2));
       retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
-      events.onLost(refusal?.message ?? cause);
+      events.onLost(refusal);
     }
   }
 

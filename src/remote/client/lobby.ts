@@ -1,5 +1,5 @@
 import { PROTOCOL_VERSION, type SessionList } from "../protocol/frames.ts";
-import { type LinkOptions, newClientId, openLink } from "./link.ts";
+import { type LinkOptions, newId, openLink } from "./link.ts";
 import { type AskServer, createRequests } from "./requests.ts";
 
 export interface LobbyState {
@@ -17,7 +17,7 @@ export interface Lobby {
 
 /** Follows the server's list of sessions, attached to none of them. */
 export function watchSessions(options: LinkOptions & { token: string }, onChange: (state: LobbyState) => void): Lobby {
-  const clientId = newClientId();
+  const clientId = newId();
   const auth = { type: "token", token: options.token } as const;
   const requests = createRequests((frame) => link.send(frame));
   let state: LobbyState = { connection: "connecting" };
@@ -31,16 +31,22 @@ export function watchSessions(options: LinkOptions & { token: string }, onChange
     hello: () => ({ type: "hello", protocolVersion: PROTOCOL_VERSION, clientId, auth, lobby: true }),
     onFrame(frame) {
       requests.settle(frame);
-      if (frame.type !== "sessions") return;
-      if (state.connection !== "connected") requests.reconcile();
-      change({ list: frame, connection: "connected" });
+      if (frame.type === "sessions") change({ list: frame, connection: "connected" });
     },
-    onLost: () => change({ connection: "reconnecting" }),
+    onLost() {
+      requests.failAll(new Error("The connection was lost, so this may not have been done."));
+      change({ connection: "reconnecting" });
+    },
     onEnd(error) {
       if (!error) return;
       requests.failAll(error);
       change({ list: undefined, error });
     },
   });
-  return { askServer: requests.askServer, close: link.close };
+  // What the user asks for now must not happen later, unseen.
+  const askServer: AskServer = (method, fields) =>
+    state.connection === "connected"
+      ? requests.askServer(method, fields)
+      : Promise.reject(new Error("The server is out of reach. Try again when it is back."));
+  return { askServer, close: link.close };
 }

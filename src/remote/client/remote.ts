@@ -1,6 +1,7 @@
 import type { RpcExtensionUIResponse } from "@earendil-works/pi-coding-agent";
 import { type DialogFrame, type HelloFrame, PROTOCOL_VERSION, type ServerFrame } from "../protocol/frames.ts";
-import { type Link, type LinkOptions, newClientId, openLink } from "./link.ts";
+import { type Link, type LinkOptions, newId, openLink } from "./link.ts";
+import { createPrompts, type Prompts, type Shelf, shelfInMemory } from "./prompts.ts";
 import { type AskPi, type AskServer, createRequests } from "./requests.ts";
 import { advanceView, type Notice, type View, welcomed, withEarlier, withItem } from "./view.ts";
 
@@ -11,6 +12,10 @@ export type Answer = { value: string } | { confirmed: boolean } | { cancelled: t
 
 export interface RemoteOptions extends LinkOptions, Pick<HelloFrame, "share" | "tail" | "clientName"> {
   token?: string;
+  /** One that was used before takes up its turn to write. */
+  clientId?: string;
+  shelf?: Shelf;
+  isAway?(): boolean;
   readOnly?: boolean;
   target?: Target;
   /** Detaches, also before the first answer. */
@@ -26,6 +31,7 @@ export interface Remote {
   subscribe(listener: () => void): () => void;
   /** Resolves once `condition` holds, and rejects if the attachment fails first. */
   until(condition: (view: View) => boolean): Promise<View>;
+  prompts: Prompts;
   request: AskPi;
   askServer: AskServer;
   notify(level: Notice["level"], text: string): void;
@@ -42,12 +48,23 @@ export interface Remote {
 
 /** Resolves at the first `welcome`. */
 export async function attach(options: RemoteOptions): Promise<Remote> {
-  const { token, readOnly = false, share, tail, clientName, signal } = options;
-  const clientId = newClientId();
+  const {
+    token,
+    readOnly = false,
+    share,
+    tail,
+    clientName,
+    signal,
+    clientId = newId(),
+    shelf = shelfInMemory(),
+  } = options;
   const listeners = new Set<() => void>();
   /** Kept until the server closes the dialog, since an answer may be lost with its connection. */
   const answers = new Map<string, RpcExtensionUIResponse>();
   const requests = createRequests((frame) => link.send(frame));
+  const prompts = createPrompts({ ...requests, shelf, view: () => view, onChange: () => show({ ...view }) });
+  /** Why the session was stopped, to be said below the history that follows. */
+  let parting: string | undefined;
   // Both are set by the first `welcome`, before anything can read them.
   let link: Link;
   let view: View;
@@ -65,27 +82,34 @@ export async function attach(options: RemoteOptions): Promise<Remote> {
     for (const listener of listeners) listener();
   }
 
+  const notify: Remote["notify"] = (level, text) => show(withItem(view, { role: "notice", level, text }));
+
   function onFrame(frame: ServerFrame): void {
     if (frame.type === "welcome") {
       if (!frame.resumed) position = { serverId: frame.serverId, lastSeq: frame.currentSeq };
       requests.reconcile(frame);
       show(welcomed(view, frame, readOnly));
       for (const answer of answers.values()) link.send(answer);
+      if (parting) notify("info", parting);
+      parting = undefined;
+      if (view.access === "full") prompts.review(true);
       return;
     }
+    if (frame.type === "fate") prompts.settle(frame.promptId, frame.fate);
     if ("seq" in frame) position.lastSeq = frame.seq;
     if (frame.type === "snapshot") position.lastSeq = frame.currentSeq;
     const isAnswer = requests.settle(frame);
     // An answer that was refused leaves its dialog to be asked again.
     if (frame.type === "error" && frame.code === "READ_ONLY") answers.delete(frame.id ?? "");
     if (frame.type !== "error" || !(isAnswer || frame.code === "DIALOG_CLOSED")) show(advanceView(view, frame));
+    if (frame.type === "dialog_closed" || frame.type === "snapshot") prompts.review(false);
   }
 
   /** Never the first target again: two clients that took over at every reconnect would fight. */
   function whereWeWere(): Partial<HelloFrame> {
     // A server of one session may have been restarted with another.
-    const isNamed = view.roots?.length || view.access === "view";
-    return { ...position, session: isNamed ? view.sessionState.sessionId : undefined };
+    const isNamed = view.roots.length || view.access === "view";
+    return { ...position, cwd: view.cwd, session: isNamed ? view.sessionState.sessionId : undefined };
   }
 
   function moveTo(target: Target): Promise<void> {
@@ -97,8 +121,7 @@ export async function attach(options: RemoteOptions): Promise<Remote> {
           clientId,
           mode: readOnly ? "ro" : "rw",
           auth: token === undefined ? undefined : { type: "token", token },
-          updates: true,
-          ...{ share, tail, clientName },
+          ...{ updates: true, fates: true, lazy: true, share, tail, clientName, away: options.isAway?.() },
           ...(own === link ? whereWeWere() : target),
         }),
         onFrame(frame) {
@@ -111,7 +134,8 @@ export async function attach(options: RemoteOptions): Promise<Remote> {
           }
           onFrame(frame);
         },
-        onLost() {
+        onLost(refusal) {
+          if (refusal?.code === "SESSION_STOPPED") parting = refusal.message;
           if (own === link) show({ ...view, connection: "reconnecting" });
         },
         onEnd(error) {
@@ -119,7 +143,7 @@ export async function attach(options: RemoteOptions): Promise<Remote> {
           if (own !== link) return reject(error ?? new Error("Detached."));
           finish(error);
           // Commands that the user leaves running have not failed.
-          if (error || view.connection === "reconnecting") requests.failAll(error ?? new Error("Detached."));
+          if (error || view.connection === "reconnecting") requests.end(error ?? new Error("Detached."));
         },
       });
       signal?.addEventListener("abort", own.close);
@@ -141,7 +165,8 @@ export async function attach(options: RemoteOptions): Promise<Remote> {
     view: () => view,
     request: requests.askPi,
     askServer: requests.askServer,
-    notify: (level, text) => show(withItem(view, { role: "notice", level, text })),
+    notify,
+    prompts,
     nextDialog: () => view.live.dialogs.find(({ id }) => !answers.has(id)),
     close: () => link.close(),
 
@@ -160,8 +185,11 @@ export async function attach(options: RemoteOptions): Promise<Remote> {
     answer(id, answer) {
       const frame = { type: "extension_ui_response", id, ...answer } as const;
       answers.set(id, frame);
+      const isChoice = view.live.dialogs.some((dialog) => dialog.id === id && dialog.method === "select");
+      if ("value" in answer && !isChoice) prompts.noteAnswer(id, answer.value, "answered");
+      else prompts.settle(id, "taken");
       link.send(frame);
-      show(view);
+      show({ ...view });
     },
 
     async loadEarlier() {

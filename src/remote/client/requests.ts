@@ -1,5 +1,5 @@
 import type { RpcCommand, RpcResponse } from "@earendil-works/pi-coding-agent";
-import type { ClientFrame, RequestFrame, Requests, ServerFrame, WelcomeFrame } from "../protocol/frames.ts";
+import type { ClientFrame, Command, RequestFrame, Requests, ServerFrame, WelcomeFrame } from "../protocol/frames.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { isQuery } from "../protocol/parse.ts";
 
@@ -8,7 +8,7 @@ type DataOf<Type extends RpcCommand["type"]> =
   Extract<RpcResponse, { command: Type; success: true }> extends { data: infer Data } ? Data : undefined;
 
 /** A command to Pi. Resolves to undefined, whatever the command, if it was carried out but its response was lost. */
-export type AskPi = <Command extends RpcCommand>(command: Command) => Promise<DataOf<Command["type"]> | undefined>;
+export type AskPi = <Sent extends Command>(command: Sent) => Promise<DataOf<Sent["type"]> | undefined>;
 
 /** A request to the server itself. */
 export type AskServer = <Method extends keyof Requests>(
@@ -27,7 +27,10 @@ interface Pending {
 /** Frames that await an answer. A command that changes anything is sent again only if it is known not to have arrived. */
 export function createRequests(transmit: (frame: Question) => void) {
   const open = new Map<string, Pending>();
-  let lastId = 0;
+  // From the clock, since a page keeps its `clientId` across a reload.
+  let lastId = Date.now() * 1000;
+
+  let ending: Error | undefined;
 
   function take(id: string | undefined): Pending | undefined {
     const pending = open.get(id ?? "");
@@ -36,6 +39,7 @@ export function createRequests(transmit: (frame: Question) => void) {
   }
 
   async function send<Data>(frameOf: (id: string) => Question): Promise<Data> {
+    if (ending) throw ending;
     const id = String(++lastId);
     const frame = frameOf(id);
     if (new TextEncoder().encode(JSON.stringify(frame)).length > LIMITS.frameBytes) {
@@ -47,7 +51,11 @@ export function createRequests(transmit: (frame: Question) => void) {
     });
   }
 
-  const askPi: AskPi = (command) => send((id) => ({ type: "command", payload: { ...command, id } }));
+  function failAll(error: Error): void {
+    for (const id of open.keys()) take(id)?.reject(error);
+  }
+
+  const askPi: AskPi = (command) => send((id) => ({ type: "command", payload: { ...command, id } as Command }));
   const askServer: AskServer = (method, fields) =>
     send((id) => ({ ...fields, type: "request", id, method }) as RequestFrame);
 
@@ -88,8 +96,12 @@ export function createRequests(transmit: (frame: Question) => void) {
       }
     },
 
-    failAll(error: Error): void {
-      for (const id of open.keys()) take(id)?.reject(error);
+    failAll,
+
+    /** Also fails all that is asked from now on. */
+    end(error: Error): void {
+      ending = error;
+      failAll(error);
     },
   };
 }

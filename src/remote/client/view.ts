@@ -1,5 +1,7 @@
 // What a client shows of the session, as a pure function of the frames that it was sent. The full screen, line mode and
 // the page all draw from it.
+import { plural } from "../../base/plural.ts";
+import { messageIn } from "../protocol/entries.ts";
 import type {
   Access,
   Control,
@@ -27,12 +29,10 @@ export interface View extends Pick<Snapshot, "sessionState" | "stats" | "live" |
   /** `view` also for a client that asked only to watch. */
   access: Access;
   control: Control;
-  /** Empty if the server holds one session, and missing if it is too old to answer requests. */
-  roots?: string[];
+  /** Empty if the server holds one session. */
+  roots: string[];
   /** The transcript. It only grows, until `epoch` changes. */
   items: readonly Item[];
-  /** How many of the items were added at the start, so that an item can keep its number. */
-  prepended: number;
   epoch: number;
   connection: "connected" | "reconnecting" | "restarting";
   /** The last text that an extension put into the editor. */
@@ -49,8 +49,10 @@ function itemOf(event: PiEvent): Item | undefined {
   switch (event.type) {
     case "message_end":
       return event.message;
+    case "entry_appended":
+      return messageIn(event.entry);
     case "compaction_end": {
-      if (event.aborted) return notice("warning", "Compaction was cancelled.");
+      if (event.aborted) return notice("info", "Compaction was stopped.");
       // The command's response reports a manual one's failure.
       if (!event.result)
         return event.reason === "manual" ? undefined : notice("error", event.errorMessage ?? "Compaction failed.");
@@ -58,7 +60,10 @@ function itemOf(event: PiEvent): Item | undefined {
       return { role: "compactionSummary", summary, tokensBefore, timestamp: 0 };
     }
     case "auto_retry_end":
-      return event.success ? undefined : notice("error", `Gave up after ${event.attempt} retries: ${event.finalError}`);
+      if (event.finalError === "Retry cancelled") return notice("info", "Stopped.");
+      return event.success
+        ? undefined
+        : notice("error", `Gave up after ${plural(event.attempt, "retry", "retries")}: ${event.finalError}`);
     case "extension_error":
       return notice("error", `Extension ${event.extensionPath} failed: ${event.error}`);
     default:
@@ -68,17 +73,33 @@ function itemOf(event: PiEvent): Item | undefined {
 
 type Standing = Pick<View, "cwd" | "access" | "control" | "roots">;
 
+/** The same for a message however often it is sent. */
+export const markOf = (item: Item) => (item.role === "notice" ? item.role : `${item.role} ${item.timestamp}`);
+
+/** The pages that were loaded before the snapshot's first message stay, if they still lead up to it. */
+function transcriptOf({ messages, earlier }: Snapshot, before: View | undefined): Pick<View, "items" | "earlier"> {
+  const known = before?.items.filter(({ role }) => role !== "notice") ?? [];
+  const at = (earlier?.count ?? 0) - (before?.earlier?.count ?? 0);
+  const [old, fresh] = [known[at], messages[0]];
+  if (!earlier || !old || !fresh || markOf(old) !== markOf(fresh)) return { items: messages, earlier };
+  return { items: [...known.slice(0, at), ...messages], earlier: before?.earlier };
+}
+
 function load(snapshot: Snapshot, { cwd, access, control, roots }: Standing, before?: View): View {
-  const { sessionState, stats, live = idleLive(), messages, earlier } = snapshot;
+  const { sessionState, stats, live } = snapshot;
+  const { items, earlier } = transcriptOf(snapshot, before);
   const crashes = before?.connection === "restarting" ? before.items.filter((item) => "crash" in item).slice(-1) : [];
-  const transcript = { items: [...messages, ...crashes], earlier, prepended: 0, epoch: (before?.epoch ?? 0) + 1 };
+  const transcript = { items: [...items, ...crashes], earlier, epoch: (before?.epoch ?? 0) + 1 };
   return { cwd, access, control, roots, sessionState, stats, live, ...transcript, connection: "connected" };
 }
 
 export function welcomed(view: View | undefined, frame: WelcomeFrame, readOnly: boolean): View {
-  const access = readOnly ? "view" : (frame.access ?? "full");
-  const control = frame.control ?? { writing: access === "full", writer: null };
-  const standing = { cwd: frame.cwd ?? "", access, control, roots: frame.roots };
+  const standing = {
+    cwd: frame.cwd,
+    access: readOnly ? "view" : frame.access,
+    control: frame.control,
+    roots: frame.roots,
+  };
   if (!view || !frame.resumed) return load(frame, standing, view);
   // The replay brings the rest up to date; these are never replayed.
   const live = { ...view.live, dialogs: frame.live.dialogs };
@@ -86,7 +107,7 @@ export function welcomed(view: View | undefined, frame: WelcomeFrame, readOnly: 
 }
 
 export function withEarlier(view: View, { messages, earlier }: Requests["history"]["data"]): View {
-  return { ...view, items: [...messages, ...view.items], earlier, prepended: view.prepended + messages.length };
+  return { ...view, items: [...messages, ...view.items], earlier };
 }
 
 export function advanceView(before: View, frame: ServerFrame): View {

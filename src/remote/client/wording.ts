@@ -63,8 +63,8 @@ export function describeAge(time: number): string {
   return size ? `${Math.floor(age / size)} ${unit} ago` : "just now";
 }
 
-export const titleOf = ({ name, preview }: Pick<SessionSummary, "name" | "preview">) =>
-  name || preview || "New session";
+export const titleOf = ({ name, preview, forked }: Pick<SessionSummary, "name" | "preview" | "forked">) =>
+  (forked ? "Fork: " : "") + (name || preview || "New session");
 
 export const describeWriter = ({ control }: View) => `${control.writer ?? "Nobody"} is writing`;
 

@@ -1,4 +1,5 @@
 // The wire protocol, published as `pi-hashline/protocol`. Fields may be added; none may change.
+import type { ImageContent } from "@earendil-works/pi-ai";
 import type {
   JsonAgentSessionEvent,
   RpcCommand,
@@ -15,7 +16,25 @@ export type PiEvent =
   | JsonAgentSessionEvent
   | { type: "extension_error"; extensionPath: string; event: string; error: string };
 
-export type Message = Extract<PiEvent, { type: "message_end" }>["message"];
+/** A user's message keeps the `promptId` that it was sent with. */
+export type Message = Extract<PiEvent, { type: "message_end" }>["message"] & { promptId?: string };
+
+/** What a person wrote. */
+export interface Writing {
+  text: string;
+  images: ImageContent[];
+}
+
+/** Pi's command, with the fields that the server reads. */
+export type Command = RpcCommand & {
+  /** For `prompt` and `bash`: a name that no other has, by which its `Fate` is told. */
+  promptId?: string;
+  /** For `clear_queue`: the prompts that this client has kept. The response's `others` holds the rest, for it to keep. */
+  own?: string[];
+};
+
+/** `held` and `queued` are with the server. The others are final: it has a new owner, or is its sender's again. */
+export type Fate = "held" | "queued" | "taken" | "returned";
 
 export interface HelloFrame {
   type: "hello";
@@ -30,10 +49,16 @@ export interface HelloFrame {
   auth?: { type: "token"; token: string };
   /** Displace the `rw` client, if there is one. */
   takeover?: boolean;
-  /** Also send the `UpdateFrame` types, which older clients do not know. */
+  /** Also send the `UpdateFrame` types. */
   updates?: boolean;
-  /** The session to attach to, by Pi's `sessionId`. A stored one is started. */
+  /** The session to attach to, by Pi's `sessionId`. */
   session?: string;
+  /** Start no Pi for a stored session until a command needs one. With `cwd`, an empty one that is gone begins again. */
+  lazy?: boolean;
+  /** Also send `fate` frames. */
+  fates?: boolean;
+  /** Nobody is looking at this client, so notices go out. See `presence`. */
+  away?: boolean;
   /** Without `session`: this folder's latest session, or a new one if it has none. The server's own folder by default. */
   cwd?: string;
   /** Without `session`: start a new session in `cwd`. When reconnecting, name it by `session` instead. */
@@ -48,7 +73,7 @@ export interface HelloFrame {
   clientName?: string;
 }
 
-/** `waiting`: a dialog is open. `stored`: no Pi runs, and attaching starts one. */
+/** `waiting`: a dialog is open. `stored`: no Pi runs. */
 export type SessionActivity = "working" | "waiting" | "idle" | "stored";
 
 export interface SessionSummary {
@@ -60,6 +85,8 @@ export interface SessionSummary {
   name?: string;
   /** The start of the first prompt, to stand in for a name. */
   preview?: string;
+  /** It was forked from another. */
+  forked?: boolean;
   /** `provider/id`. */
   model?: string;
   state: SessionActivity;
@@ -71,7 +98,7 @@ export interface SessionSummary {
   clients: number;
 }
 
-/** `view` is a read-only link: one session, and no request but `list` and `history`. */
+/** `view` is a read-only link: one session, and no request that changes or shows more. */
 export type Access = "full" | "view";
 
 export interface SessionList {
@@ -109,6 +136,15 @@ export interface Requests {
   history: { fields: { before: string; limit?: number }; data: { messages: Message[]; earlier?: Earlier } };
   /** Paths for `@file`, best first, relative to the session's folder. A folder ends in `/`. Needs a session. */
   files: { fields: { query: string }; data: { paths: string[]; more: boolean } };
+  /** The sessions whose name, folder and prompts hold every word. */
+  search: { fields: { query: string }; data: { sessions: string[] } };
+  /** Stores what came before the prompt `entryId` as `session`, a new UUID, and gives that prompt. Needs a session. */
+  fork: { fields: { entryId: string; session: string }; data: Writing };
+  /** What became of a prompt, or of the answer to the dialog of that id. One that is `returned` can no longer arrive. */
+  fate: { fields: { session: string; promptId: string }; data: { fate: Fate } };
+  presence: { fields: { away: boolean }; data: object };
+  /** Revokes the link that this connection came by. */
+  unpair: { fields: object; data: object };
   /** Both need a session and `share`. */
   take_over: { fields: object; data: object };
   hand_back: { fields: object; data: object };
@@ -125,7 +161,7 @@ export type ReplyFrame = {
 
 export type ClientFrame =
   | HelloFrame
-  | { type: "command"; payload: RpcCommand }
+  | { type: "command"; payload: Command }
   | RpcExtensionUIResponse
   | RequestFrame
   | { type: "ping" };
@@ -189,11 +225,10 @@ export interface WelcomeFrame extends Snapshot {
   resumed: boolean;
   /** For a `clientId` seen before: the `id` of its last command that arrived, and those that Pi has yet to answer. */
   commands?: { last: string | null; unanswered: string[] };
-  /** The three below are missing from a server that knows no `request`. */
-  access?: Access;
-  control?: Control;
+  access: Access;
+  control: Control;
   /** As in `SessionList`. With none, the server holds one session, and Pi's `switch_session` changes it. */
-  roots?: string[];
+  roots: string[];
 }
 
 export type ErrorCode =
@@ -252,5 +287,7 @@ export type ServerFrame =
   | ({ type: "sessions" } & SessionList)
   /** To `share` clients, when the writer changes. */
   | ({ type: "control" } & Control)
+  /** To `fates` clients. It is not replayed: ask after a new connection. */
+  | { type: "fate"; promptId: string; fate: Fate }
   | ErrorFrame
   | { type: "pong" };

@@ -27,6 +27,10 @@ export const LIMITS = {
   heartbeatMs: 15_000,
   replayBytes: 16 * MIB,
   replayFrames: 50_000,
+  /** What the sessions together keep for replay, of the frames that every attached client has been sent. */
+  sharedReplayBytes: 32 * MIB,
+  /** Someone who left this recently may only be reloading the page, so no notice goes out yet. */
+  awayMs: 5000,
   /** A socket that holds this much gets nothing more until it drains. */
   socketBytes: 256 * KIB,
   /** Frames for one client alone that may wait behind its full socket. */

@@ -140,7 +140,7 @@ function withRequest(live: Live, request: UiRequestFrame): Live {
 }
 
 /** Pi accepts a prompt some time before `agent_start`, and the session must not look idle in between. */
-function startsRun(response: RpcResponse): boolean {
+export function startsRun(response: RpcResponse): boolean {
   return response.success && response.command === "prompt" && response.data?.disposition === "started";
 }
 

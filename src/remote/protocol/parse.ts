@@ -2,6 +2,7 @@ import type { RpcCommand, RpcExtensionUIResponse } from "@earendil-works/pi-codi
 import { isRecord } from "../../base/guards.ts";
 import {
   type ClientFrame,
+  type Command,
   type ErrorCode,
   type HelloFrame,
   PROTOCOL_VERSION,
@@ -33,6 +34,7 @@ const count: Rule = [
 const oneOf = (...values: unknown[]): Rule => [`one of ${values.join(", ")}`, (value) => values.includes(value)];
 const optional = ([expected, accepts]: Rule): Rule => [expected, (value) => value === undefined || accepts(value)];
 
+export const isUuid = (value: unknown) => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(String(value));
 const isImage = (value: unknown) =>
   isRecord(value) && value.type === "image" && typeof value.data === "string" && typeof value.mimeType === "string";
 
@@ -51,6 +53,9 @@ const HELLO: Shape = {
   cwd: optional(path),
   fresh: optional(flag),
   lobby: optional(flag),
+  lazy: optional(flag),
+  fates: optional(flag),
+  away: optional(flag),
   tail: optional(count),
   share: optional(flag),
   clientName: optional(name),
@@ -70,6 +75,11 @@ const REQUESTS: Record<keyof Requests | OwnerRequest["method"], Shape> = {
   folders: { path },
   history: { before: name, limit: optional(count) },
   files: { query: path },
+  search: { query: path },
+  fork: { entryId: name, session: ["a UUID", isUuid] },
+  fate: { session: name, promptId: name },
+  presence: { away: flag },
+  unpair: {},
   take_over: {},
   hand_back: {},
   shut_down: {},
@@ -88,6 +98,7 @@ const ARGUMENTS = new Map(
     prompt: { ...MESSAGE, streamingBehavior: optional(oneOf("steer", "followUp")) },
     steer: MESSAGE,
     follow_up: MESSAGE,
+    clear_queue: { own: optional(["a list", Array.isArray]) },
     new_session: { parentSession: optional(text) },
     set_model: { provider: text, modelId: text },
     set_thinking_level: { level: name },
@@ -156,13 +167,13 @@ export function parseHello(data: string): HelloFrame {
   return frame as unknown as HelloFrame;
 }
 
-function parseCommand(payload: unknown): RpcCommand {
+function parseCommand(payload: unknown): Command {
   if (!isRecord(payload)) {
     throw new Refusal("INVALID_COMMAND", '"payload" must be a Pi RPC command, such as {"type":"get_state"}.');
   }
   check(payload, { id: optional(name) }, "INVALID_COMMAND", "a command");
   const { id, type } = payload as { id?: string; type: string };
-  check(payload, { type: name }, "INVALID_COMMAND", "a command", id);
+  check(payload, { type: name, promptId: optional(name) }, "INVALID_COMMAND", "a command", id);
   if (type === "extension_ui_response") {
     throw new Refusal("INVALID_COMMAND", "Send extension_ui_response as a frame of its own, not as a command.", id);
   }

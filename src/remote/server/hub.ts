@@ -1,19 +1,25 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { LRUCache } from "lru-cache";
 import { messageOf } from "../../base/tool-error.ts";
-import type { ErrorCode } from "../protocol/frames.ts";
+import type { ErrorCode, Fate, SessionSummary } from "../protocol/frames.ts";
+import { isUuid } from "../protocol/parse.ts";
 import { Refusal } from "../protocol/refusal.ts";
-import { checkFolder, folderUnder } from "./access/roots.ts";
-import { type Host, notFound, renameSession } from "./host.ts";
-import type { Place } from "./pi/arguments.ts";
+import { checkFolder, folderUnder, realFolder } from "./access/roots.ts";
 import { accessOf, type Client } from "./session/client.ts";
+import type { Fates } from "./session/prompts.ts";
 import { createSession, type Session, type SessionSettings } from "./session/session.ts";
 import { loadMemory } from "./store/memory.ts";
-import { readHeader } from "./store/session-file.ts";
-import { createStore, type Running, type Stored } from "./store/store.ts";
+import { appendName, readEntries, readHeader } from "./store/session-file.ts";
+import { createStore, type Stored } from "./store/store.ts";
 
 /** How long a Pi that was let go to another session has to get there. */
 const CLAIM_MS = 30_000;
+/** A session with no Pi is held this long, so that a client that returns learns which of its commands arrived. */
+const LINGER_MS = 600_000;
+/** The file of its session tells of one that is forgotten. */
+const REMEMBERED_PROMPTS = 10_000;
+const ONLY_ONE = 'This server holds one session, and cannot start or stop others. "pi-server start" can.';
 
 export interface HubOptions {
   maxSessions: number;
@@ -21,9 +27,13 @@ export interface HubOptions {
   idleMs: number;
 }
 
-interface Slot extends Running {
+interface Slot {
+  session: Session;
   id: string;
   cwd: string;
+  startedAt: number;
+  /** It counts against `maxSessions`. */
+  hasPi?: boolean;
   /** The session that its Pi is about to open. */
   claim?: { id: string; until: number };
   unused?: { since: number; timer: NodeJS.Timeout | undefined };
@@ -31,59 +41,77 @@ interface Slot extends Running {
   stopping?: Promise<void>;
 }
 
-/** `pi-server start`: a Pi for each session in use, in any folder under the roots. */
-export function createHub(settings: SessionSettings, { maxSessions, idleMs }: HubOptions, onChange: () => void): Host {
-  const { roots, log } = settings;
-  const memory = loadMemory(log);
-  const store = createStore({ admit: (cwd) => folderUnder(roots, cwd), folders: memory.folders });
-  const slots = new Set<Slot>();
-  let closed = false;
+export type Hub = ReturnType<typeof createHub>;
 
-  const slotOf = (id: string) => [...slots].find((slot) => slot.id === id);
+export const notFound = (id: string) =>
+  new Refusal("SESSION_NOT_FOUND", `There is no session ${id} in the server's folders. List them, and choose another.`);
+
+/** The sessions in use, in any folder under the roots. With no roots, as under `serve`, there is one, and it is everyone's. */
+export function createHub(settings: SessionSettings, { maxSessions, idleMs }: HubOptions, onChange: () => void) {
+  const { roots, limits, log } = settings;
+  const slots = new Set<Slot>();
+  let only: Slot | undefined;
+  let closed = false;
+  const memory = roots.length > 0 ? loadMemory(log) : undefined;
+  const admit = (cwd: string) =>
+    only ? [realFolder(cwd)].find((real) => real === realFolder(only?.cwd ?? "")) : folderUnder(roots, cwd);
+  const ownFolders = () => [only?.session.place()?.file].flatMap((file) => (file ? dirname(file) : []));
+  const store = createStore({ admit, folders: memory?.folders ?? ownFolders });
+
+  const slotOf = (id: string) => [...slots].findLast((slot) => slot.id === id);
   const claimantOf = (id: string) => [...slots].find(({ claim }) => claim?.id === id && claim.until > Date.now());
-  const note = ({ id, cwd }: Pick<Slot, "id" | "cwd">, line: string) => log(`${cwd} ${id.slice(-8)}: ${line}`);
+  const note = ({ id, cwd }: Slot, line: string) => log(only ? line : `${cwd} ${id.slice(-8)}: ${line}`);
 
   /** Every session that can be opened, running or not, the latest first. */
-  async function everySession(): Promise<Stored[]> {
-    const written = await store.scan();
-    const running = [...slots].map(({ id, cwd, startedAt }) => ({ id, cwd, updatedAt: startedAt }));
-    const unwritten = memory.unwritten().filter(({ cwd }) => folderUnder(roots, cwd));
-    const byId = new Map<string, Stored>([...running, ...unwritten, ...written].map((one) => [one.id, one]));
+  function merged(written: Stored[]): Stored[] {
+    const inUse = [...slots]
+      .filter(({ hasPi, unused }) => hasPi || !unused)
+      .map(({ id, cwd, startedAt }) => ({ id, cwd, updatedAt: startedAt }));
+    const byId = new Map<string, Stored>([...inUse, ...written].map((one) => [one.id, one]));
     return [...byId.values()].sort((a, b) => b.updatedAt - a.updatedAt);
   }
 
+  const everySession = async () => merged(await store.scan());
+  const find = async (id: string) => (await everySession()).find((one) => one.id === id);
+
+  const known = new LRUCache<string, Fate>({ max: REMEMBERED_PROMPTS });
+  const fates: Fates = {
+    get: (promptId) => known.get(promptId),
+    set: (promptId, fate) => known.set(promptId, fate),
+    async lookUp(session, promptId) {
+      const entries = await readEntries((await find(session))?.file);
+      const isIt = (message: object) => "promptId" in message && message.promptId === promptId;
+      return entries.some((entry) => entry.type === "message" && isIt(entry.message)) ? "taken" : "returned";
+    },
+  };
+
   function halt(slot: Slot, why: string, code?: ErrorCode): Promise<void> {
-    if (slot.stopping) return slot.stopping;
     clearTimeout(slot.unused?.timer);
-    slot.stopping = slot.session.stop().then(() => {
-      const place = slot.session.place();
-      const isEmpty = place && !(place.file && existsSync(place.file));
-      // An empty session is kept for a client that may return to it, unless it failed or was ended without a name.
-      if (isEmpty && (code === undefined || place.name)) memory.keep({ ...place, updatedAt: slot.startedAt });
-      else memory.forget(slot.id);
+    if (!slot.stopping && slot.hasPi && !only) note(slot, why);
+    slot.stopping ??= slot.session.stop().then(() => {
       slots.delete(slot);
+      // Pi's own words may name other projects.
+      const wordsFor = (client: Client) => (accessOf(client) === "full" ? why : "The session has stopped.");
+      if (code) slot.session.dismissAll((client) => new Refusal(code, wordsFor(client)));
       onChange();
     });
-    note(slot, why);
-    // Pi's own words may name other projects.
-    const wordsFor = (client: Client) => (accessOf(client) === "full" ? why : "The session has stopped.");
-    if (code) slot.session.dismissAll((client) => new Refusal(code, wordsFor(client)));
     return slot.stopping;
   }
 
   function review(slot: Slot): void {
     const { id = slot.id, cwd = slot.cwd, file } = slot.session.place() ?? {};
     if (id !== slot.id) {
-      memory.forget(slot.id);
       Object.assign(slot, { id, cwd: folderUnder(roots, cwd) ?? cwd, startedAt: Date.now(), claim: undefined });
     }
-    memory.noteFile(file);
-    if (slot.stopping || !slot.session.isUnused()) {
+    memory?.noteFile(file);
+    slot.hasPi &&= slot.session.overview().state !== "stored";
+    if (only || slot.stopping || !slot.session.isUnused()) {
       clearTimeout(slot.unused?.timer);
       slot.unused = undefined;
     } else if (!slot.unused) {
       const expire = () => halt(slot, "Stopped, since it was idle with no client.");
-      slot.unused = { since: Date.now(), timer: idleMs > 0 ? setTimeout(expire, idleMs) : undefined };
+      const ms = slot.hasPi ? idleMs : LINGER_MS;
+      slot.unused = { since: Date.now(), timer: ms > 0 ? setTimeout(expire, ms).unref() : undefined };
     }
     onChange();
   }
@@ -92,123 +120,180 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
     const header = readHeader(file);
     if (!header) throw new Refusal("SESSION_NOT_FOUND", `${file} is not a session file.`);
     checkFolder(roots, header.cwd);
-    const holder = slotOf(header.id) ?? claimantOf(header.id);
+    const holder = header.id === slot.id ? undefined : (claimantOf(header.id) ?? slotOf(header.id));
     if (holder && holder !== slot) {
-      throw new Refusal("SESSION_IN_USE", "Another Pi of this server has that session open. Attach to it instead.");
+      if (holder.session.overview().state !== "stored") {
+        throw new Refusal("SESSION_IN_USE", "Another Pi of this server has that session open. Attach to it instead.");
+      }
+      void halt(holder, "A Pi is about to open this session. Attach again.", "SESSION_MOVED");
     }
     slot.claim = header.id === slot.id ? undefined : { id: header.id, until: Date.now() + CLAIM_MS };
   }
 
-  function launch(place: Place, startedAt: number): Session {
-    const session = createSession({
-      ...settings,
-      cwd: place.cwd,
-      place,
-      log: (line) => note(slot, line),
-      checkSwitch: (file) => checkSwitch(slot, file),
-      onChange: () => review(slot),
-    });
-    const slot: Slot = { session, id: place.id, cwd: place.cwd, startedAt };
-    slots.add(slot);
-    note(slot, "Starting Pi.");
-    session.start().then(
-      ({ ended }) => ended.catch((error) => halt(slot, messageOf(error), "SESSION_STOPPED")),
-      (error) => halt(slot, messageOf(error), "PI_PROCESS_ERROR"),
-    );
-    return session;
-  }
-
-  /** The slot that has to be stopped before another Pi can start, if one has to. */
-  function inTheWay(): Slot | undefined {
-    if (slots.size < maxSessions) return undefined;
-    const unused = [...slots]
+  async function makeRoom(slot: Slot): Promise<void> {
+    const running = [...slots].filter(({ hasPi }) => hasPi);
+    if (running.length < maxSessions) {
+      slot.hasPi = true;
+      return only ? undefined : note(slot, "Starting Pi.");
+    }
+    const unused = running
       .filter(({ unused }) => unused)
       .sort((a, b) => Number(a.unused?.since) - Number(b.unused?.since));
-    const slot = [...slots].find(({ stopping }) => stopping) ?? unused[0];
-    if (slot) return slot;
-    throw new Refusal(
-      "TOO_MANY_SESSIONS",
-      `The server runs at most ${maxSessions} sessions at once, and all are in use. Stop one, or raise --max-sessions.`,
-    );
+    const blocker = running.find(({ stopping }) => stopping) ?? unused[0];
+    if (!blocker) {
+      throw new Refusal(
+        "TOO_MANY_SESSIONS",
+        `The server runs at most ${maxSessions} sessions at once, and all are in use. Stop one, or raise --max-sessions.`,
+      );
+    }
+    await halt(blocker, "Stopped, to make room for another session.");
+    return makeRoom(slot);
   }
 
-  /** New sessions that are about to start, by folder, so that two who ask for its latest at once get the same. */
-  const beginning = new Map<string, Stored>();
+  function addSlot(place: Stored | undefined, onFailure: (error: Error) => void): Slot {
+    const { id = "", cwd = settings.cwd, updatedAt: startedAt = Date.now() } = place ?? {};
+    const session = createSession({
+      ...{ ...settings, cwd, place, fates, onFailure },
+      log: (line) => note(slot, line),
+      replayRoom: () => limits.sharedReplayBytes / slots.size,
+      makeRoom: () => makeRoom(slot),
+      checkSwitch: place && ((file) => checkSwitch(slot, file)),
+      onChange: () => review(slot),
+    });
+    const slot: Slot = { session, id, cwd, startedAt };
+    slots.add(slot);
+    return slot;
+  }
 
-  async function locate({ hello, grant }: Client): Promise<Stored> {
+  /** The session that a `hello` asks for, or one to begin. */
+  function choose({ hello, grant }: Client, sessions: Stored[]): Stored {
     const id = grant.onlySession ?? hello.session;
-    if (id !== undefined) {
-      const slot = slotOf(id);
-      if (slot && !slot.stopping) return { id, cwd: slot.cwd, updatedAt: slot.startedAt };
-      await slot?.stopping;
-      return (await everySession()).find((one) => one.id === id) ?? Promise.reject(notFound(id));
+    const begin = (as: string) => ({
+      id: as,
+      cwd: checkFolder(roots, hello.cwd ?? settings.cwd),
+      updatedAt: Date.now(),
+    });
+    if (id === undefined) {
+      const begun = begin(randomUUID());
+      return (!hello.fresh && sessions.find(({ cwd }) => cwd === begun.cwd)) || begun;
     }
-    const cwd = checkFolder(roots, hello.cwd ?? settings.cwd);
-    const begun = { id: randomUUID(), cwd, updatedAt: Date.now() };
-    if (hello.fresh) return begun;
-    const latest = (await everySession()).find((one) => one.cwd === cwd) ?? beginning.get(cwd) ?? begun;
-    if (latest === begun) beginning.set(cwd, begun);
-    return latest;
+    const found = sessions.find((one) => one.id === id);
+    // An empty session leaves nothing behind, but its client may have a draft for it.
+    if (!found && hello.lazy && hello.cwd && !grant.onlySession && isUuid(id)) return begin(id);
+    if (!found) throw notFound(id);
+    return found;
   }
 
+  /** Finds or begins the session that the client's `hello` asks for, and attaches it. Nothing can stop it before `use`. */
   async function open(client: Client, use: (session: Session) => void): Promise<void> {
-    const stored = await locate(client);
-    try {
-      const digest = stored.file && !slotOf(stored.id) ? await store.digest(stored.file) : undefined;
-      // Nothing is awaited between the look at the slots and the launch, so no two Pis can get one session.
-      if (closed || !client.isConnected()) return;
-      const slot = slotOf(stored.id);
-      if (slot && !slot.stopping) return use(slot.session);
-      if (claimantOf(stored.id))
-        throw new Refusal("SESSION_MOVED", "A Pi is about to open that session. Attach again.");
-      const blocker = slot ?? inTheWay();
-      if (!blocker) {
-        const { model = digest?.model, thinkingLevel = digest?.thinkingLevel } = stored;
-        return use(launch({ ...stored, model, thinkingLevel }, stored.updatedAt));
-      }
-      await halt(blocker, "Stopped, to make room for another session.");
-    } finally {
-      if (beginning.get(stored.cwd) === stored) beginning.delete(stored.cwd);
-    }
-    return open(client, use);
+    const { hello, readOnly, grant } = client;
+    const enter = ({ session }: Slot, withPi: boolean) => {
+      use(session);
+      session.attach(client, withPi && !readOnly);
+    };
+    if (only && hello.fresh) throw new Refusal("INVALID_HELLO", ONLY_ONE);
+    if (only) return enter(only, false);
+    const written = slotOf(grant.onlySession ?? hello.session ?? "")?.hasPi ? [] : await store.scan();
+    // Nothing is awaited from here to the new slot, so no session can get two.
+    if (closed || !client.isConnected()) return;
+    const sessions = merged(written);
+    const stored = choose(client, sessions);
+    const found = slotOf(stored.id);
+    if (found?.stopping) return found.stopping.then(() => open(client, use));
+    if (claimantOf(stored.id)) throw new Refusal("SESSION_MOVED", "A Pi is about to open that session. Attach again.");
+    const slot: Slot = found ?? addSlot(stored, (error) => halt(slot, messageOf(error), "SESSION_STOPPED"));
+    enter(slot, !hello.lazy || (hello.session === undefined && !sessions.includes(stored)));
   }
 
-  const list = async () => store.summarise(await everySession(), () => [...slots]);
+  async function list(): Promise<SessionSummary[]> {
+    const summaries: SessionSummary[] = [];
+    for (const stored of await everySession()) {
+      const { session, hasPi } = slotOf(stored.id) ?? {};
+      const summary = await store.summaryOf({ ...stored, ...(hasPi && session?.place()), cwd: stored.cwd });
+      const { cost = summary.cost, ...overview } = session?.overview() ?? {};
+      summaries.push({ ...summary, ...overview, ...(hasPi && { cost }) });
+    }
+    const isLeftEmpty = ({ id, messageCount, name, clients, state }: SessionSummary) =>
+      messageCount + clients === 0 &&
+      !name &&
+      (state === "idle" || state === "stored") &&
+      !slotOf(id)?.session.holdsAny();
+    return summaries.filter((one) => only || !isLeftEmpty(one)).sort((a, b) => b.updatedAt - a.updatedAt);
+  }
 
   return {
     roots,
     open,
     list,
-    isReady: () => true,
-    piPid: (id = "") => slotOf(id)?.session.pid(),
+    isReady: () => roots.length > 0 || only?.session.isReady() === true,
+    piPid: (id = "") => (only ?? slotOf(id))?.session.pid(),
 
-    async start() {
+    /** `ended` rejects if it cannot go on. */
+    async start(): Promise<{ ended: Promise<void> }> {
+      let fail: (error: Error) => void;
+      const ended = new Promise<void>((_, reject) => {
+        fail = ({ message }) => reject(new Error(`${message} Mend the cause, then serve again with "-- --continue".`));
+      });
+      if (roots.length === 0) only = addSlot(undefined, (error) => fail(error));
+      await only?.session.wake();
       // The first list has every file to read, so that is done before anyone waits for it.
-      list().catch((error) => log(`Cannot list the stored sessions: ${messageOf(error)}`));
-      return { ended: new Promise(() => {}) };
+      if (!only) list().catch((error) => log(`Cannot list the stored sessions: ${messageOf(error)}`));
+      return { ended };
     },
 
-    async stop() {
+    async stop(): Promise<void> {
       closed = true;
       await Promise.all([...slots].map((slot) => halt(slot, "Stopped with the server.")));
     },
 
-    async rename(id, name) {
+    async fateOf(session: string, promptId: string): Promise<Fate> {
+      const stored = fates.get(promptId) ?? (await fates.lookUp(session, promptId));
+      // It may have arrived meanwhile. If not, it is refused from now on.
+      const fate = fates.get(promptId) ?? stored;
+      fates.set(promptId, fate);
+      return fate;
+    },
+
+    async search(query: string): Promise<string[]> {
+      const wanted = query.toLowerCase().split(/\s+/);
+      const found: string[] = [];
+      for (const { id, cwd, file } of await everySession()) {
+        const { name = "", words = [] } = (file && (await store.digest(file))) || {};
+        const text = `${`${name} ${cwd}`.toLowerCase()} ${[...words].join(" ")}`;
+        if (wanted.every((word) => text.includes(word))) found.push(id);
+      }
+      return found;
+    },
+
+    /** Through its Pi if one has it open, and else in its file. */
+    async rename(id: string, name: string): Promise<void> {
       await slotOf(id)?.stopping;
-      const stored = (await everySession()).find((one) => one.id === id);
-      if (!stored) throw notFound(id);
-      const holder = () => (slotOf(id) ?? claimantOf(id))?.session;
+      const file = (await find(id))?.file;
+      const digest = file && (await store.digest(file));
       if (claimantOf(id)) throw new Refusal("SESSION_IN_USE", "A Pi is about to open that session. Try again.");
-      if (!holder() && memory.unwritten().includes(stored)) memory.keep({ ...stored, name });
-      else await renameSession(store, stored, holder, name);
+      const session = slotOf(id)?.session;
+      if (file && digest && (!session || session.overview().state === "stored")) {
+        appendName(file, digest, name);
+        session?.refresh();
+      } else if (session) {
+        await session.ask({ type: "set_session_name", name });
+        // Its state has been asked for by now, and the answer comes before this one.
+        await session.ask({ type: "get_state" });
+      } else throw notFound(id);
       onChange();
     },
 
-    async stopSession(id) {
+    async stopSession(id: string): Promise<void> {
+      if (only) throw new Refusal("INVALID_COMMAND", ONLY_ONE);
       const slot = slotOf(id);
-      if (slot)
-        await halt(slot, "The session was stopped. It is stored, and attaching starts it again.", "SESSION_STOPPED");
-      else if (!(await everySession()).some((one) => one.id === id)) throw notFound(id);
+      if (slot) await halt(slot, "The session was stopped. All that it did is kept.", "SESSION_STOPPED");
+      else if (!(await find(id))) throw notFound(id);
+    },
+
+    /** Refuses what would need a second session under `serve`. Resolves to whether `id` is free. */
+    async isFree(id: string): Promise<boolean> {
+      if (only) throw new Refusal("INVALID_COMMAND", ONLY_ONE);
+      return !(await find(id));
     },
   };
 }

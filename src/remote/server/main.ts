@@ -30,8 +30,9 @@ Options of start and serve:
   --allow-origin URL   Let web pages of this origin connect; may be repeated
   --tls-cert FILE      Serve https:// and wss:// with this PEM certificate
   --tls-key FILE       and this key
-  --notify-url URL     Post there when a run ends, fails or waits, and nobody is attached
-  --notify-format F    text, as ntfy takes it, or json (text)
+  --private-network    Allow plain http:// and ws:// beyond this machine, as in a VPN
+  --notify-url URL     Post there when a run ends, fails or waits, and nobody is looking
+  --notify-format F    text, as ntfy takes it, or json, for Slack and Discord (text)
   --notify-text        Add the start of the answer, error or question to a notice
 
 PI_SERVER_TOKEN also sets the token. Whoever can connect can run commands as you.

@@ -1,6 +1,9 @@
 import { basename } from "node:path";
+import { unescape as decode } from "node:querystring";
 import { errnoOf, messageOf } from "../../base/tool-error.ts";
+import { isLoopback } from "../loopback.ts";
 import { plainText } from "../plain-text.ts";
+import { readLinks } from "./access/links.ts";
 import type { Place } from "./pi/arguments.ts";
 import type { Occasion } from "./session/attention.ts";
 
@@ -12,6 +15,7 @@ const TEXT_LENGTH = 300;
 const WORDING: Record<Occasion["event"], [words: string, tag: string]> = {
   finished: ["has finished", "white_check_mark"],
   failed: ["has failed", "warning"],
+  stopped: ["was stopped", "stop_sign"],
   waiting: ["is waiting for an answer", "question"],
 };
 
@@ -20,32 +24,48 @@ export interface NotifyOptions {
   format: "text" | "json";
   /** Add the start of the answer, the error or the question. */
   withText: boolean;
-  /** Where the page is. */
+  /** Where the page is. By default, where the latest device was paired. */
   publicUrl: string | undefined;
+  hasPage?: boolean;
 }
 
 export type Notify = (place: Place, occasion: Occasion) => void;
 
-function noticeOf({ format, withText, publicUrl }: NotifyOptions, { id, cwd, name }: Place, occasion: Occasion) {
-  const [words, tag] = WORDING[occasion.event];
+/** Cut between two characters as a person counts them. */
+function shortened(whole: string): string {
+  const text = plainText(whole).trim();
+  const cut = new Intl.Segmenter().segment(text.slice(0, 2 * TEXT_LENGTH)).containing(TEXT_LENGTH);
+  return cut ? `${text.slice(0, cut.index)}...` : text;
+}
+
+/** Slack reads `<!channel>` and links between angle brackets; Discord reads Markdown. */
+const forSlack = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+const forDiscord = (text: string) => text.replace(/[\\*_~`|<>[\]#]/g, "\\$&");
+
+const pairedUrl = () =>
+  readLinks()?.findLast(({ url, session }) => !session && !isLoopback(new URL(url).hostname))?.url;
+
+function noticeOf(options: NotifyOptions, { id, cwd, name }: Place, { event, text: said }: Occasion) {
+  const [words, tag] = WORDING[event];
   const title = `Pi ${words}`;
-  const quoted = withText ? plainText(occasion.text).trim() : "";
-  const excerpt = quoted.length > TEXT_LENGTH ? `${quoted.slice(0, TEXT_LENGTH)}...` : quoted;
-  const where = plainText(name ? `${basename(cwd)} (${name})` : basename(cwd));
-  const text = `${title} in ${where}.${excerpt && `\n${excerpt}`}`;
-  const link = publicUrl && `${publicUrl}#session=${encodeURIComponent(id)}`;
+  const excerpt = options.withText ? shortened(said) : "";
+  const text = `${title} in ${shortened(name ? `${basename(cwd)} (${name})` : basename(cwd))}.${excerpt && `\n${excerpt}`}`;
+  const page = options.publicUrl ?? (options.hasPage ? pairedUrl() : undefined);
+  const link = page && `${page}#session=${encodeURIComponent(id)}`;
   const headers = new Headers({ title, tags: tag, ...(link && { click: link }) });
-  headers.set("content-type", format === "json" ? "application/json" : "text/plain; charset=utf-8");
-  // Slack and its like read `text`, and Discord reads `content`.
-  const fields = { event: occasion.event, title, text, content: text, session: id, folder: basename(cwd), name, link };
-  return { headers, body: format === "json" ? JSON.stringify(fields) : text };
+  headers.set("content-type", options.format === "json" ? "application/json" : "text/plain; charset=utf-8");
+  if (options.format === "text") return { headers, body: text };
+  const last = link ? `\n<${link}>` : "";
+  const chats = { text: forSlack(text) + last, content: forDiscord(text) + last, allowed_mentions: { parse: [] } };
+  const fields = { event, title, message: text, session: id, folder: basename(cwd), name, link };
+  return { headers, body: JSON.stringify({ ...fields, ...chats }) };
 }
 
 /** Posts notices and never waits for them. The log names only the receiver's host, since a topic is a secret. */
 export function createNotifier(options: NotifyOptions, log: (line: string) => void): Notify {
   const url = new URL(options.url);
   // fetch refuses a URL that holds credentials.
-  const credentials = (url.username || url.password) && decodeURIComponent(`${url.username}:${url.password}`);
+  const credentials = (url.username || url.password) && decode(`${url.username}:${url.password}`);
   [url.username, url.password] = ["", ""];
   let inFlight = 0;
 

@@ -18,7 +18,6 @@ import { rationed } from "./log.ts";
 import { createNotifier, type NotifyOptions } from "./notify.ts";
 import { RESTARTS, type SupervisorOptions } from "./pi/supervisor.ts";
 import type { Client } from "./session/client.ts";
-import { createSingleHost } from "./single-host.ts";
 
 const GOING_AWAY = 1001;
 const CLOSE_MS = 1000;
@@ -27,16 +26,16 @@ const LOOPBACK = "127.0.0.1";
 
 export interface ServerOptions
   extends Omit<SupervisorOptions, "restarts" | "limits">,
-    Pick<GateOptions, "token" | "allowedOrigins"> {
+    Pick<GateOptions, "token" | "allowedOrigins" | "privateNetwork"> {
   host: string;
   port: number;
   tls: { cert: Buffer; key: Buffer } | undefined;
   uiTimeoutMs: number;
   notify?: NotifyOptions;
   /** Set for many sessions, and the page. */
-  hub?: HubOptions & { roots: string[]; ownerToken: string; publicUrl?: string };
+  many?: HubOptions & { roots: string[]; ownerToken: string; publicUrl?: string };
   /** Answers the challenge of `findRunningServer`. */
-  prove?(challenge: string): string | undefined;
+  prove?(challenge: string, port: number | undefined): string | undefined;
   limits?: Limits;
   restarts?: typeof RESTARTS;
 }
@@ -75,15 +74,16 @@ function refuseUpgrade(stream: Duplex, refusal: Refusal): void {
 }
 
 export function createPiServer(options: ServerOptions): PiServer {
-  const { limits = LIMITS, restarts = RESTARTS, tls, hub, prove = () => undefined } = options;
+  const { limits = LIMITS, restarts = RESTARTS, tls, many, prove = () => undefined } = options;
   const log = rationed(options.log, LOG_LINES_A_MINUTE);
-  const pairing = hub && { ownerToken: hub.ownerToken, isPublic: hub.publicUrl !== undefined, links: readLinks };
+  const pairing = many && { ownerToken: many.ownerToken, isPublic: many.publicUrl !== undefined, links: readLinks };
   const gate = createGate({ ...options, limits, pairing });
-  const notify = options.notify && createNotifier(options.notify, rationed(options.log, LOG_LINES_A_MINUTE));
-  const settings = { ...options, limits, restarts, notify, roots: hub?.roots ?? [] };
-  const lobby = createLobby(() => host, limits, log);
-  const host = hub ? createHub(settings, hub, lobby.onChange) : createSingleHost(settings, lobby.onChange);
-  const routes = createRoutes({ gate, hasPage: hub !== undefined, isReady: host.isReady, prove, log });
+  const notices = options.notify && { ...options.notify, hasPage: many !== undefined };
+  const notify = notices && createNotifier(notices, rationed(options.log, LOG_LINES_A_MINUTE));
+  const settings = { ...options, limits, restarts, notify, roots: many?.roots ?? [] };
+  const lobby = createLobby(() => hub, limits, log);
+  const hub = createHub(settings, many ?? { maxSessions: 1, idleMs: 0 }, lobby.onChange);
+  const routes = createRoutes({ gate, hasPage: many !== undefined, isReady: hub.isReady, prove, log });
   /** Connections that have yet to be admitted, with their addresses. */
   const waiting = new Map<Duplex, string | undefined>();
   const admitted = new Map<Duplex, Client>();
@@ -114,15 +114,18 @@ export function createPiServer(options: ServerOptions): PiServer {
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
     gate.checkOrigin(request.headers);
     const address = request.socket.remoteAddress;
-    if ([...waiting.values()].filter((other) => other === address).length >= limits.waitingPerAddress) {
-      throw new Refusal("TOO_MANY_CONNECTIONS", "Too many connections from this address have yet to say hello.");
+    const others = [...waiting.keys()].filter((other) => waiting.get(other) === address);
+    // The oldest goes: behind a proxy, a refusal of the newest would let silent strangers shut everyone out.
+    for (const other of others.slice(0, Math.max(0, others.length + 1 - limits.waitingPerAddress))) {
+      waiting.delete(other);
+      other.destroy();
     }
     waiting.set(stream, address);
     stream.once("close", () => waiting.delete(stream) || admitted.delete(stream));
     const onJudged = (client?: Client) => waiting.delete(stream) && client && admitted.set(stream, client);
     const peer = await describePeer(request);
     sockets.handleUpgrade(request, stream, head, (socket) =>
-      serveConnection({ socket, stream, peer, gate, host, lobby, limits, log, shutDown, dropRevoked, onJudged }),
+      serveConnection({ socket, stream, peer, gate, hub, lobby, limits, log, shutDown, dropRevoked, onJudged }),
     );
   }
 
@@ -154,18 +157,20 @@ export function createPiServer(options: ServerOptions): PiServer {
       // The port first: a clash should not cost a start of Pi.
       const port = await listen(options.host, options.port, tls);
       const suitsOwner = !tls && [LOOPBACK, "0.0.0.0"].includes(options.host);
-      const localPort = hub && !suitsOwner ? await listen(LOOPBACK, 0, undefined) : port;
-      const { ended } = await host.start();
+      const localPort = many && !suitsOwner ? await listen(LOOPBACK, 0, undefined) : port;
+      const { ended } = await hub.start();
       return { port, localPort, ended: Promise.race([ended, askedToStop]) };
     },
 
     async stop() {
       for (const http of listeners) http.close().closeAllConnections();
+      // First, so that the clients see their work end and get back what waited.
+      await hub.stop();
       const closed = new Promise((resolve) => sockets.close(resolve));
       for (const socket of sockets.clients) socket.close(GOING_AWAY, "The server is stopping.");
-      await Promise.all([host.stop(), closed]);
+      await closed;
     },
 
-    piPid: host.piPid,
+    piPid: hub.piPid,
   };
 }

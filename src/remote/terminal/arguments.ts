@@ -1,12 +1,13 @@
 // From the command line to the server, the session and the prompt that it means.
+import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { resolve } from "node:path";
 import { UsageError } from "../../base/command-line.ts";
 import type { RemoteOptions } from "../client/remote.ts";
-import { isLoopback } from "../loopback.ts";
+import { EXPOSED, isExposed } from "../loopback.ts";
 import { parseCommandLine } from "../program.ts";
-import { findRunningServer, NO_SERVER } from "../running-server.ts";
-import { readTokenFile, tokenFromEnvironment } from "../token.ts";
+import { findRunningServer, knowsToken, NO_SERVER } from "../running-server.ts";
+import { generatedTokenPath, readTokenFile, tokenFromEnvironment } from "../token.ts";
 import { nodeTransport } from "./dial.ts";
 
 const DEFAULT_URL = "ws://localhost:3333";
@@ -23,6 +24,7 @@ Usage: pi-client [OPTION...]                    this folder's latest session, on
   --read-only         Watch, beside any number of other viewers
   --takeover          Displace the client that is writing
   --token-file FILE   The server's token; PI_SERVER_TOKEN also gives it
+  --private-network   Allow plain ws:// beyond this machine, as in a VPN
 
 Exit codes: 0 done, 1 failed, 2 wrong usage.
 
@@ -58,18 +60,19 @@ async function ownServer(): Promise<Server> {
   return running;
 }
 
-async function serverAt(address: string, token: string | undefined): Promise<Server> {
+async function serverAt(address: string, token: string | undefined, privateNetwork?: boolean): Promise<Server> {
   const url = socketUrl(address);
   const { protocol, hostname, port } = new URL(url);
-  if (protocol === "ws:" && !isLoopback(hostname)) {
-    console.error(
-      "Warning: plain ws:// shows the token and the session to the network. Prefer wss:// or an SSH tunnel.",
-    );
-  }
+  if (isExposed(new URL(url)) && !privateNetwork) throw new UsageError(`A connection to ${url} ${EXPOSED}`);
   if (token !== undefined || !["localhost", "127.0.0.1"].includes(hostname)) return { url, token };
   // By the address that it has proved: another program could listen on the same port of ::1.
   const running = await findRunningServer().catch(() => undefined);
-  return running && [running.url, running.address].some((own) => new URL(own).port === port) ? running : { url };
+  if (running && [running.url, running.address].some((own) => new URL(own).port === port)) return running;
+  if (!existsSync(generatedTokenPath())) return { url };
+  const own = { url: `ws://127.0.0.1:${port}`, token: readTokenFile(generatedTokenPath()) };
+  // Over TLS, the certificate is the proof.
+  if (protocol === "wss:") return { ...own, url };
+  return (await knowsToken(own.url, own.token, port).catch(() => false)) ? own : { url };
 }
 
 function splitWords([command, ...words]: string[]): { address?: string; prompt?: string } {
@@ -93,6 +96,7 @@ export async function readArguments(args: string[]): Promise<Invocation> {
     cwd: { type: "string" },
     "read-only": { type: "boolean" },
     takeover: { type: "boolean" },
+    "private-network": { type: "boolean" },
     "token-file": { type: "string" },
   });
   const { "read-only": readOnly, takeover, "token-file": tokenFile, new: fresh, session } = values;
@@ -105,7 +109,9 @@ export async function readArguments(args: string[]): Promise<Invocation> {
   }
   const given = tokenFile === undefined ? undefined : readTokenFile(tokenFile);
   const isOwn = address === undefined;
-  const { url, token } = isOwn ? await ownServer() : await serverAt(address, given ?? tokenFromEnvironment());
+  const { url, token } = isOwn
+    ? await ownServer()
+    : await serverAt(address, given ?? tokenFromEnvironment(), values["private-network"]);
   const cwd = isOwn && session === undefined ? resolve(values.cwd ?? ".") : values.cwd;
   const options = {
     transport: nodeTransport(url),

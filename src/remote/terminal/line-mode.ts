@@ -6,6 +6,7 @@ import { ringOnNews } from "./bell.ts";
 import { choiceLine, tableText } from "./layout.ts";
 import { createLinePrinter } from "./line-printer.ts";
 import { CANCEL, choice, type Question, questionFor } from "./line-questions.ts";
+import { takeReturned } from "./returns.ts";
 
 const KEYS: [string, string][] = [
   ["Ctrl+C", "Abort, or detach if nothing runs"],
@@ -37,7 +38,6 @@ export async function runLineMode(remote: Remote): Promise<number> {
         printer.line(ownQuestion.text);
         schedule();
       }),
-    restore: (text) => printer.line(`Not sent: ${text}`),
     list: (_title, rows) => printer.line(tableText(rows)),
     keys: () => KEYS,
   });
@@ -80,6 +80,8 @@ export async function runLineMode(remote: Remote): Promise<number> {
     }
     connection = status.connection;
     printer.print(view);
+    const returned = takeReturned(remote);
+    if (returned) printer.line(`Not sent: ${returned}`);
     const next = remote.nextDialog();
     if (next?.id !== dialog?.id || (dialog && dialog.watched !== isWatching())) {
       dialog = next && { id: next.id, watched: isWatching(), question: questionFor(next, remote) };

@@ -2,6 +2,7 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { Item, View } from "../client/view.ts";
 import { CUT_OFF, describeCall, describeRetry, textOf } from "../client/wording.ts";
 import { plainText } from "../plain-text.ts";
+import { RECAP } from "../protocol/entries.ts";
 
 const RESULT_LINES = 10;
 
@@ -18,10 +19,11 @@ function describeItem(item: Exclude<Item, AssistantMessage>): string | undefined
     case "toolResult":
       return indented((item.isError ? "Failed: " : "") + textOf(item.content), RESULT_LINES);
     case "bashExecution": {
-      const ending = item.cancelled ? "\n(cancelled)" : item.exitCode ? `\n(exit ${item.exitCode})` : "";
+      const ending = item.cancelled ? "\n(stopped)" : item.exitCode ? `\n(exit ${item.exitCode})` : "";
       return `$ ${item.command}\n${indented(item.output.trimEnd() + ending)}`;
     }
     case "custom":
+      if (item.customType === RECAP) return `[${textOf(item.content)}]`;
       return item.display ? `[${item.customType}] ${textOf(item.content)}` : undefined;
     case "compactionSummary":
       return `[Compacted from ${item.tokensBefore} tokens]`;
@@ -68,7 +70,7 @@ export function createLinePrinter(write: (text: string) => void) {
     [streamed, midLine] = ["", false];
     for (const block of content) if (block.type === "toolCall") line(`> ${describeCall(block.name, block.arguments)}`);
     if (stopReason === "error") line(`Error: ${errorMessage}`);
-    if (stopReason === "aborted") line("Aborted.");
+    if (stopReason === "aborted") line("Stopped.");
     if (stopReason === "length") line(CUT_OFF);
   }
 

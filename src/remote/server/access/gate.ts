@@ -1,5 +1,5 @@
 import { timingSafeEqual } from "node:crypto";
-import { isLoopback } from "../../loopback.ts";
+import { EXPOSED, isExposed, isLoopback } from "../../loopback.ts";
 import type { Limits } from "../../protocol/limits.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { hashOf, type Link } from "./links.ts";
@@ -12,6 +12,8 @@ const PAIR = 'Run "pi-server pair" on the server, and use the link that it print
 export interface GateOptions {
   token: string | undefined;
   allowedOrigins: string[];
+  /** Plain HTTP will do beyond loopback. */
+  privateNetwork?: boolean;
   limits: Pick<Limits, "failedAttempts" | "failedAttemptsMs">;
   /** Set where there is a page. */
   pairing?: Pairing;
@@ -58,11 +60,8 @@ function doubtAbout({ address, headers, ownUser }: Peer): string | undefined {
   return ownUser ? undefined : "is not known to come from the server's own user";
 }
 
-export function createGate({ token, allowedOrigins, limits, pairing }: GateOptions): Gate {
+export function createGate({ token, allowedOrigins, privateNetwork, limits, pairing }: GateOptions): Gate {
   const failures = new Map<string, { count: number; until: number }>();
-
-  /** A link says that there is a way in from elsewhere, and some tunnels make a stranger look like the user. */
-  const needsToken = () => token !== undefined || pairing?.isPublic === true || pairing?.links() !== undefined;
 
   function failuresOf(source: string): { count: number; until: number } {
     const now = Date.now();
@@ -87,6 +86,9 @@ export function createGate({ token, allowedOrigins, limits, pairing }: GateOptio
     checkOrigin(headers) {
       const origin = headers.origin ?? headers["sec-websocket-origin"]?.toString();
       if (origin === undefined || allowedOrigins.includes(origin)) return;
+      if (!privateNetwork && isExposed(urlOf(origin))) {
+        throw new Refusal("FORBIDDEN_ORIGIN", `This page's connection ${EXPOSED}`);
+      }
       // The server's own page, or a library that names the server.
       if (headers.host !== undefined && urlOf(origin)?.host === headers.host) return;
       // The same page, behind a proxy that does not pass on Host.
@@ -95,7 +97,7 @@ export function createGate({ token, allowedOrigins, limits, pairing }: GateOptio
     },
 
     checkHost(headers) {
-      if (namesThisMachine(headers) || needsToken()) return;
+      if (namesThisMachine(headers) || token !== undefined || pairing?.isPublic || pairing?.links()) return;
       throw new Refusal("UNAUTHORIZED", `No device is paired yet, so this server answers only as localhost. ${PAIR}`);
     },
 
@@ -103,13 +105,13 @@ export function createGate({ token, allowedOrigins, limits, pairing }: GateOptio
       const grant = paired(offered);
       if (grant) return grant;
       const doubt = doubtAbout(peer);
-      const unpaired = pairing && (offered !== undefined || peer.headers.origin !== undefined);
-      if (!needsToken() && !unpaired) {
+      if (token === undefined && !pairing) {
         if (!doubt) return {};
-        const fix = pairing
-          ? `. ${PAIR}`
-          : ", and the server has none. Start the server with --token-file, and give the client the same token.";
-        throw new Refusal("UNAUTHORIZED", `This connection ${doubt}, so it needs a token${fix}`);
+        const fix = "Start the server with --token-file, and give the client the same token.";
+        throw new Refusal(
+          "UNAUTHORIZED",
+          `This connection ${doubt}, so it needs a token, and the server has none. ${fix}`,
+        );
       }
       // Counted apart, so that strangers behind a local proxy cannot lock out the user at the keyboard.
       const source = doubt ? peer.address : "own user";

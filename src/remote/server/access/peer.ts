@@ -8,7 +8,7 @@ import { isLoopback } from "../../loopback.ts";
 export interface Peer {
   address: string;
   headers: IncomingMessage["headers"];
-  /** Whether the other end of the socket belongs to the server's user. Only Linux can deny it. */
+  /** Whether the other end of the socket belongs to the server's user. Only Linux can tell. */
   ownUser: boolean;
 }
 
@@ -42,7 +42,7 @@ export function ownerIn(table: string, socket: Ends): number | undefined {
 }
 
 async function isOwnUser(socket: Socket): Promise<boolean> {
-  if (process.platform !== "linux") return true;
+  if (process.platform !== "linux") return false;
   // The table is read in pieces, and a row can be missed while other sockets come and go.
   for (const name of ["tcp", "tcp6", "tcp", "tcp6"]) {
     const owner = ownerIn(await readFile(`/proc/net/${name}`, "latin1").catch(() => ""), socket);

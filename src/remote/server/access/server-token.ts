@@ -1,11 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { piAgentFolder } from "../../../base/system.ts";
 import { errnoOf, messageOf } from "../../../base/tool-error.ts";
-import { isLoopback } from "../../loopback.ts";
 import { serverFolder } from "../../running-server.ts";
-import { readTokenFile, tokenFromEnvironment } from "../../token.ts";
+import { generatedTokenPath, readTokenFile, tokenFromEnvironment } from "../../token.ts";
 
 const SAFE_LENGTH = 16;
 
@@ -30,9 +28,13 @@ function fromFile(path: string, log: (line: string) => void): string {
 }
 
 /** The token that clients must give, if any. One that is generated is kept, so that clients outlast a restart. */
-export function serverToken(file: string | undefined, host: string, log: (line: string) => void): string | undefined {
+export function serverToken(
+  file: string | undefined,
+  isNeeded: boolean,
+  log: (line: string) => void,
+): string | undefined {
   let token = file === undefined ? tokenFromEnvironment() : fromFile(file, log);
-  if (token === undefined && !isLoopback(host)) token = fromFile(join(piAgentFolder(), "pi-server-token"), log);
+  if (token === undefined && isNeeded) token = fromFile(generatedTokenPath(), log);
   if (token !== undefined && token.length < SAFE_LENGTH) {
     log(`Warning: a token of fewer than ${SAFE_LENGTH} characters is easy to guess.`);
   }

@@ -56,8 +56,8 @@ export async function status(args: string[]): Promise<number> {
   return server ? 0 : 1;
 }
 
-export function titleOf({ name, preview }: SessionSummary): string {
-  const letters = [...(name ?? preview ?? "(new)")];
+export function titleOf({ name, preview, forked }: SessionSummary): string {
+  const letters = [...(forked ? "Fork: " : ""), ...(name ?? preview ?? "(new)")];
   return letters.length > NAME_LENGTH ? `${letters.slice(0, NAME_LENGTH - 3).join("")}...` : letters.join("");
 }
 

@@ -5,7 +5,7 @@ import { UsageError } from "../../../base/command-line.ts";
 import { findPi, INSTALL_PI, isAtLeast, OLDEST_PI, piCommand } from "../../../base/find-pi.ts";
 import { expandHome } from "../../../base/system.ts";
 import { messageOf } from "../../../base/tool-error.ts";
-import { isLoopback } from "../../loopback.ts";
+import { EXPOSED, isExposed, isLoopback } from "../../loopback.ts";
 import { parseCommandLine } from "../../program.ts";
 import { folderUnder, realFolder } from "../access/roots.ts";
 import { ownerToken, serverToken } from "../access/server-token.ts";
@@ -84,6 +84,7 @@ const SERVE_FLAGS = {
   "allow-origin": { type: "string", multiple: true },
   "tls-cert": { type: "string" },
   "tls-key": { type: "string" },
+  "private-network": { type: "boolean" },
   "notify-url": { type: "string" },
   "notify-format": { type: "string" },
   "notify-text": { type: "boolean" },
@@ -119,13 +120,19 @@ type Flags = ReturnType<typeof parseServerCommand>["values"];
 function readNotify(flags: Flags, publicUrl: string | undefined): ServerOptions["notify"] {
   const { "notify-url": url, "notify-format": format = "text", "notify-text": withText = false } = flags;
   if (format !== "text" && format !== "json") throw new UsageError(`--notify-format is text or json, not "${format}".`);
-  if (url !== undefined) return { url: webUrl("--notify-url", url).href, format, withText, publicUrl };
+  if (url !== undefined) {
+    const { href, username, password } = webUrl("--notify-url", url);
+    if (/%(?![\da-f]{2})/i.test(username + password)) {
+      throw new UsageError("--notify-url has a % in its user name or password. Write it as %25.");
+    }
+    return { url: href, format, withText, publicUrl };
+  }
   if (withText || "notify-format" in flags) throw new UsageError("Say where notices go, with --notify-url.");
   return undefined;
 }
 
 /** What differs for many sessions. `cwd` is where a client that names no folder is put. */
-function readHub(flags: Flags, piArgs: string[], cwd: string): Pick<ServerOptions, "cwd" | "piArgs" | "hub"> {
+function readHub(flags: Flags, piArgs: string[], cwd: string): Pick<ServerOptions, "cwd" | "piArgs" | "many"> {
   const unfit = sessionFlagIn(piArgs);
   if (unfit)
     throw new UsageError(`"start" chooses each Pi's session itself, so "${unfit}" has no place. "serve" takes it.`);
@@ -135,8 +142,8 @@ function readHub(flags: Flags, piArgs: string[], cwd: string): Pick<ServerOption
   const maxSessions = wholeNumber("--max-sessions", flags["max-sessions"] ?? "32", 1000, 1);
   const idleMs = wholeNumber("--idle-timeout", flags["idle-timeout"] ?? "1800000", MAX_TIMER_MS);
   const publicUrl = flags["public-url"] === undefined ? undefined : pageUrl("--public-url", flags["public-url"]);
-  const hub = { roots, maxSessions, idleMs, publicUrl, ownerToken: ownerToken() };
-  return { cwd: own, piArgs: withFullPaths(piArgs, cwd), hub };
+  const many = { roots, maxSessions, idleMs, publicUrl, ownerToken: ownerToken() };
+  return { cwd: own, piArgs: withFullPaths(piArgs, cwd), many };
 }
 
 /** The server that a command line asks for. */
@@ -152,16 +159,20 @@ export function readOptions(args: string[], log: Log): ServerOptions {
   const cwd = resolve(values.cwd ?? ".");
   if (realFolder(cwd) === undefined) throw new UsageError(`--cwd ${cwd} is not a folder.`);
   const sessions = kind === "start" ? readHub(values, piArgs, cwd) : { cwd, piArgs };
-  const publicUrl = "hub" in sessions ? sessions.hub?.publicUrl : undefined;
+  const publicUrl = "many" in sessions ? sessions.many?.publicUrl : undefined;
   const allowedOrigins = [...(values["allow-origin"] ?? []), ...(publicUrl ? [publicUrl] : [])].map(origin);
   const notify = readNotify(values, publicUrl);
   const tls = readTls(values["tls-cert"], values["tls-key"]);
+  const privateNetwork = values["private-network"];
+  const exposed = Object.entries({
+    [`A connection to --host ${host}`]: !tls && !isLoopback(host),
+    "A connection to --public-url": publicUrl && isExposed(new URL(publicUrl)),
+    "A notice to --notify-url": notify && isExposed(new URL(notify.url)),
+  }).find(([, isIt]) => isIt);
+  if (exposed && !privateNetwork) throw new UsageError(`${exposed[0]} ${EXPOSED}`);
   const command = locatePi(values["pi-cli-path"], log);
-  const token = serverToken(values["token-file"], host, log);
-  if (!tls && !isLoopback(host)) {
-    log(
-      "Warning: plain ws:// shows the token and the session to the network. Use --tls-cert and --tls-key, or an SSH tunnel.",
-    );
-  }
-  return { ...sessions, host, port, command, uiTimeoutMs, token, allowedOrigins, tls, notify, log };
+  // Only Linux can tell whose a local socket is. `start` has a secret of its own.
+  const needsToken = !isLoopback(host) || (kind === "serve" && process.platform !== "linux");
+  const token = serverToken(values["token-file"], needsToken, log);
+  return { ...sessions, host, port, command, uiTimeoutMs, token, allowedOrigins, privateNetwork, tls, notify, log };
 }

@@ -2,7 +2,7 @@
 import { renderUnicodeCompact } from "uqr";
 import { UsageError } from "../../../base/command-line.ts";
 import { plural } from "../../../base/plural.ts";
-import { isLoopback } from "../../loopback.ts";
+import { isExposed, isLoopback } from "../../loopback.ts";
 import { plainText } from "../../plain-text.ts";
 import { parseCommandLine } from "../../program.ts";
 import type { SessionSummary } from "../../protocol/frames.ts";
@@ -34,14 +34,6 @@ function qrCode(text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? code.replace(/^.+$/gm, "\x1b[97;40m$&\x1b[0m") : code;
 }
 
-function cautionsFor(url: string): string[] {
-  const { hostname, protocol } = new URL(url);
-  if (isLoopback(hostname)) {
-    return ['This address works only on this machine. For a phone, give that of a tunnel: "pi-server pair --url URL".'];
-  }
-  return protocol === "http:" ? ["Warning: plain http:// shows the secret and the sessions to the network."] : [];
-}
-
 export async function pair(args: string[]): Promise<number> {
   const { values, positionals } = parseCommandLine(args, {
     ...JSON_FLAG,
@@ -58,6 +50,11 @@ export async function pair(args: string[]): Promise<number> {
   const given = values.url === undefined ? undefined : pageUrl("--url", values.url);
   const server = await requireServer();
   const url = given ?? server.publicUrl ?? `${server.address}/`;
+  if (isExposed(new URL(url)) && !server.privateNetwork) {
+    throw new UsageError(
+      `${url} would show the link's secret to the network. Give an https:// address, or start the server with --private-network.`,
+    );
+  }
   const session = values["read-only"] ? chooseSession((await visit(server)).sessions, wanted) : undefined;
   const { link, secret } = await addLink({ url, name: values.name, session: session?.id });
   // A browser sends the fragment to no server, so it is in no proxy's log.
@@ -70,7 +67,11 @@ export async function pair(args: string[]): Promise<number> {
     console.log(`${qrCode(address)}\n\n${address}\n\nWhoever has this link ${power}.`);
     console.log(`It is shown only now, and works until "pi-server revoke ${link.id}".`);
   }
-  for (const caution of cautionsFor(url)) console.error(caution);
+  if (isLoopback(new URL(url).hostname)) {
+    console.error(
+      'This address works only on this machine. For a phone, give that of a tunnel: "pi-server pair --url URL".',
+    );
+  }
   return 0;
 }
 

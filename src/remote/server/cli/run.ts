@@ -1,14 +1,15 @@
 // `serve` and `start`: the commands that run a server.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { openSync, rmSync } from "node:fs";
+import { existsSync, openSync, rmSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { networkInterfaces } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import { isRecord } from "../../../base/guards.ts";
 import { messageOf } from "../../../base/tool-error.ts";
 import { isLoopback } from "../../loopback.ts";
-import { findRunningServer, proofOf, type RunningServer, recordPath } from "../../running-server.ts";
+import { findRunningServer, nameOf, proofOf, type RunningServer, recordPath } from "../../running-server.ts";
+import { generatedTokenPath, readTokenFile } from "../../token.ts";
 import { logPath, logToFile } from "../log.ts";
 import { exclusively, writeJson } from "../private-file.ts";
 import { createPiServer, type ServerOptions } from "../server.ts";
@@ -38,9 +39,10 @@ function recordOf(options: ServerOptions, port: number, localPort: number): Runn
   return {
     pid: process.pid,
     url: `ws://127.0.0.1:${localPort}`,
-    token: options.hub?.ownerToken ?? "",
+    token: options.many?.ownerToken ?? "",
     address: urlOf("http", everywhere ? { ...options, host: "localhost" } : options, port),
-    publicUrl: options.hub?.publicUrl ?? direct,
+    publicUrl: options.many?.publicUrl ?? direct,
+    privateNetwork: options.privateNetwork,
   };
 }
 
@@ -62,7 +64,11 @@ async function runServer(life: () => Promise<void>, stop: () => Promise<void>): 
 
 export async function serve(args: string[]): Promise<number> {
   const options = readOptions(args, console.error);
-  const server = createPiServer(options);
+  // Only a generated token: the proof would let one that the user chose be guessed at leisure.
+  const generated = existsSync(generatedTokenPath()) && readTokenFile(generatedTokenPath());
+  const prove = (challenge: string, port?: number) =>
+    options.token === generated ? proofOf(generated, String(port), challenge) : undefined;
+  const server = createPiServer({ ...options, prove });
   const life = async () => {
     const { port, ended } = await server.start();
     console.log(`WebSocket listening on ${urlOf("ws", options, port)}`);
@@ -75,7 +81,10 @@ export async function serve(args: string[]): Promise<number> {
 /** Runs the user's one server in this process. `report` hears whether it started, or another was there first. */
 async function runHub(options: ServerOptions, report: (started: boolean) => unknown): Promise<void> {
   let record: RunningServer | undefined;
-  const server = createPiServer({ ...options, prove: (challenge) => record && proofOf(record, challenge) });
+  const server = createPiServer({
+    ...options,
+    prove: (challenge) => record && proofOf(record.token, nameOf(record), challenge),
+  });
 
   async function life(): Promise<void> {
     const listening = await exclusively("start", async () => {

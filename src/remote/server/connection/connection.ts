@@ -7,7 +7,7 @@ import { type OwnerRequest, parseFrame, parseHello } from "../../protocol/parse.
 import { Refusal } from "../../protocol/refusal.ts";
 import type { Gate } from "../access/gate.ts";
 import type { Peer } from "../access/peer.ts";
-import { notFound } from "../host.ts";
+import { notFound } from "../hub.ts";
 import type { Log } from "../log.ts";
 import { type Client, encode } from "../session/client.ts";
 import { createOutbox } from "../session/outbox.ts";
@@ -44,7 +44,7 @@ export interface ConnectionOptions extends Services {
 
 /** Serves one socket, from its `hello` to its end. */
 export function serveConnection(options: ConnectionOptions): void {
-  const { socket, stream, peer, gate, host, lobby, limits, log, onJudged } = options;
+  const { socket, stream, peer, gate, hub, lobby, limits, log, onJudged } = options;
   let client: Client | undefined;
   let session: Session | undefined;
   /** Frames that followed `hello` before its answer went out. */
@@ -109,7 +109,7 @@ export function serveConnection(options: ConnectionOptions): void {
     );
     const admitted: Client = {
       key: `${onlySession === undefined ? "full" : grant.link} ${readOnly ? "ro" : "rw"} ${hello.clientId}`,
-      ...{ readOnly, grant, hello, isConnected, dismiss },
+      ...{ readOnly, grant, hello, isConnected, dismiss, away: hello.away === true },
       open(first, feed) {
         clearTimeout(deadline);
         const onOverrun = () =>
@@ -125,9 +125,8 @@ export function serveConnection(options: ConnectionOptions): void {
     onJudged(admitted);
     const attach = (found: Session) => {
       session = found;
-      found.attach(admitted);
     };
-    (hello.lobby ? lobby.enter(admitted) : host.open(admitted, attach)).catch(fail);
+    (hello.lobby ? lobby.enter(admitted) : hub.open(admitted, attach)).catch(fail);
   }
 
   function serveRequest(from: Client, request: RequestFrame | OwnerRequest): void {

@@ -1,7 +1,7 @@
 import { messageOf } from "../../../base/tool-error.ts";
 import type { SessionList, SessionSummary } from "../../protocol/frames.ts";
 import type { Limits } from "../../protocol/limits.ts";
-import type { Host } from "../host.ts";
+import type { Hub } from "../hub.ts";
 import type { Log } from "../log.ts";
 import { accessOf, type Client, encode } from "../session/client.ts";
 import { createJournal } from "../session/journal.ts";
@@ -25,7 +25,7 @@ export function listFor(client: Client, roots: string[], sessions: SessionSummar
   return { sessions: sessions.filter(({ id }) => id === client.grant.onlySession), roots: [], access };
 }
 
-export function createLobby(host: () => Host, limits: Limits, log: Log): Lobby {
+export function createLobby(hub: () => Hub, limits: Limits, log: Log): Lobby {
   /** With the last list that each was sent. */
   const clients = new Map<Client, Buffer>();
   const feed = { journal: createJournal(limits), wants: () => false };
@@ -34,7 +34,7 @@ export function createLobby(host: () => Host, limits: Limits, log: Log): Lobby {
   let listing = false;
 
   const frameFor = (client: Client, sessions: SessionSummary[]) =>
-    ({ type: "sessions", ...listFor(client, host().roots, sessions) }) as const;
+    ({ type: "sessions", ...listFor(client, hub().roots, sessions) }) as const;
 
   function schedule(): void {
     clearTimeout(timer);
@@ -44,7 +44,7 @@ export function createLobby(host: () => Host, limits: Limits, log: Log): Lobby {
   async function refresh(): Promise<void> {
     [changed, listing] = [false, true];
     try {
-      const sessions = await host().list();
+      const sessions = await hub().list();
       for (const [client, last] of clients) {
         const data = encode(frameFor(client, sessions));
         if (data.equals(last)) continue;
@@ -62,7 +62,7 @@ export function createLobby(host: () => Host, limits: Limits, log: Log): Lobby {
     leave: (client) => clients.delete(client),
 
     async enter(client) {
-      const frame = frameFor(client, await host().list());
+      const frame = frameFor(client, await hub().list());
       if (!client.isConnected()) return;
       clients.set(client, encode(frame));
       client.open([frame], { ...feed, cursor: feed.journal.newest() });

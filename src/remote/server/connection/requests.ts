@@ -1,12 +1,15 @@
 import { lazy } from "../../../base/lazy.ts";
+import { historyOf } from "../../protocol/entries.ts";
 import type { RequestFrame } from "../../protocol/frames.ts";
 import type { OwnerRequest } from "../../protocol/parse.ts";
 import { Refusal } from "../../protocol/refusal.ts";
+import { removeLinks } from "../access/links.ts";
 import { listFolders } from "../access/roots.ts";
-import type { Host } from "../host.ts";
+import type { Hub } from "../hub.ts";
 import { accessOf, type Client } from "../session/client.ts";
 import { pageBefore } from "../session/history.ts";
 import type { Session } from "../session/session.ts";
+import { writeFork } from "../store/fork.ts";
 import { listFor } from "./lobby.ts";
 
 type Request = RequestFrame | OwnerRequest;
@@ -15,6 +18,11 @@ type Request = RequestFrame | OwnerRequest;
 const ASKER: Record<Request["method"], "link" | "viewer" | "writer" | "owner"> = {
   list: "link",
   history: "link",
+  presence: "link",
+  unpair: "link",
+  search: "viewer",
+  fate: "writer",
+  fork: "writer",
   files: "viewer",
   folders: "viewer",
   rename: "writer",
@@ -28,7 +36,7 @@ const ASKER: Record<Request["method"], "link" | "viewer" | "writer" | "owner"> =
 const fileNames = lazy(() => import("./file-names.ts"));
 
 export interface Services {
-  host: Host;
+  hub: Hub;
   shutDown(): void;
   dropRevoked(): void;
 }
@@ -50,7 +58,7 @@ export async function answerRequest(
   request: Request,
   client: Client,
   attached: Session | undefined,
-  { host, shutDown, dropRevoked }: Services,
+  { hub, shutDown, dropRevoked }: Services,
 ): Promise<object> {
   checkAsker(client, request);
   const session = () => {
@@ -59,25 +67,35 @@ export async function answerRequest(
   };
   switch (request.method) {
     case "list":
-      return listFor(client, host.roots, await host.list());
+      return listFor(client, hub.roots, await hub.list());
     case "folders":
-      return listFolders(host.roots, request.path);
+      return listFolders(hub.roots, request.path);
     case "files":
       return (await fileNames()).completeFile(session().place()?.cwd ?? ".", request.query);
-    case "history": {
-      const response = await session().ask({ type: "get_messages" });
-      if (!response.success) throw new Refusal("PI_PROCESS_ERROR", response.error);
-      return pageBefore(
-        response.command === "get_messages" ? response.data.messages : [],
-        request.before,
-        request.limit,
-      );
+    case "history":
+      return pageBefore(historyOf(await session().branch()), request.before, request.limit);
+    case "search":
+      return { sessions: await hub.search(request.query) };
+    case "fate":
+      return { fate: await hub.fateOf(request.session, request.promptId) };
+    case "fork": {
+      const [branch, isFree] = await Promise.all([session().branch(request.entryId), hub.isFree(request.session)]);
+      // A request that is sent again finds its fork there already.
+      return writeFork(session().place(), branch, isFree ? request.session : undefined);
     }
+    case "presence":
+      session().setAway(client, request.away);
+      return {};
+    case "unpair":
+      await removeLinks([client.grant.link ?? ""]);
+      // The reply goes out first.
+      setImmediate(dropRevoked);
+      return {};
     case "rename":
-      await host.rename(request.session, request.name.replace(/\s+/g, " ").trim());
+      await hub.rename(request.session, request.name.replace(/\s+/g, " ").trim());
       return {};
     case "stop":
-      await host.stopSession(request.session);
+      await hub.stopSession(request.session);
       return {};
     case "take_over":
     case "hand_back":

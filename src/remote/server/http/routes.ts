@@ -10,7 +10,7 @@ interface RoutesOptions {
   hasPage: boolean;
   isReady(): boolean;
   /** Shows the user's own programs that this is the server of their record. */
-  prove(challenge: string): string | undefined;
+  prove(challenge: string, port: number | undefined): string | undefined;
   log: Log;
 }
 
@@ -25,7 +25,7 @@ export function createRoutes({ gate, hasPage, isReady, prove, log }: RoutesOptio
     const [path = "", query] = (request.url ?? "").split("?", 2);
     if (path === "/healthz") {
       const challenge = new URLSearchParams(query).get("challenge");
-      const proof = challenge === null ? undefined : prove(challenge);
+      const proof = challenge === null ? undefined : prove(challenge, request.socket.localPort);
       return answer(response, isReady() ? 200 : 503, { status: isReady() ? "ready" : "starting", proof });
     }
     // A proxy that drops Upgrade leaves the rest of the handshake.

@@ -14,8 +14,6 @@ const SESSION_FLAGS = new Map(
   Object.entries({ "--continue": 0, "-c": 0, "--session": 1, "--session-id": 1, "--fork": 1, "--name": 1, "-n": 1 }),
 );
 
-const CHOICE_FLAGS = ["--model", "--models", "--provider", "--thinking"];
-
 /** Pi's flags whose value may be a path. */
 const PATH_FLAGS = ["--extension", "-e", "--skill", "--prompt-template", "--theme", "--session-dir", "--agent-dir"];
 
@@ -39,11 +37,6 @@ export function withFullPaths(args: string[], cwd: string): string[] {
   return args.map((arg, index) =>
     PATH_FLAGS.includes(args[index - 1] ?? "") && existsSync(resolve(cwd, arg)) ? resolve(cwd, arg) : arg,
   );
-}
-
-/** Pi takes the model and the thinking level from the session's file, if there is one and no flag overrides it. */
-export function restoresChoices(args: string[], { file }: Place): boolean {
-  return file !== undefined && existsSync(file) && !args.some((arg) => CHOICE_FLAGS.includes(arg));
 }
 
 /** The arguments that open `place`, whatever session `args` chose. */

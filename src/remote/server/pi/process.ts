@@ -24,21 +24,26 @@ export interface PiExit {
 export interface PiProcessOptions {
   argv: [program: string, ...args: string[]];
   cwd: string;
+  env: Record<string, string | undefined>;
   recordBytes: number;
   /** `line` is the record as Pi wrote it. */
-  onRecord(record: PiRecord, line: string): void;
+  onRecord(record: PiRecord, line: string, from: PiProcess): void;
   onStderr(line: string): void;
 }
 
-export interface PiProcess {
-  pid: number | undefined;
-  exited: Promise<PiExit>;
-  write(record: object): void;
+/** What answers for a session: its Pi, or its file while it has none. */
+export interface Source {
   /**
    * Sends a command under a new id, and returns that id. The answer comes by callback, not by promise, so that it is
    * handled exactly between the events that Pi wrote before and after it.
    */
   request(command: RpcCommand, onResponse: (response: RpcResponse) => void): string;
+}
+
+export interface PiProcess extends Source {
+  pid: number | undefined;
+  exited: Promise<PiExit>;
+  write(record: object): void;
   /** Answers every open command with a failure. */
   failOpenCommands(error: string): void;
   stop(): Promise<void>;
@@ -57,6 +62,7 @@ function parseRecord(line: string): PiRecord | RpcResponse | undefined {
 export function spawnPi({
   argv: [program, ...args],
   cwd,
+  env,
   recordBytes,
   onRecord,
   onStderr,
@@ -64,7 +70,7 @@ export function spawnPi({
   const run = randomUUID();
   const child = spawn(program, args, {
     cwd,
-    env: { ...process.env, [TOKEN_VARIABLE]: undefined, [RUN_VARIABLE]: run },
+    env: { ...process.env, ...env, [TOKEN_VARIABLE]: undefined, [RUN_VARIABLE]: run },
     // Ctrl+C must reach the server alone, or Pi's exit would look like a crash.
     detached: process.platform !== "win32",
     windowsHide: true,
@@ -84,7 +90,7 @@ export function spawnPi({
   function dispatch(line: string): void {
     const record = parseRecord(line);
     if (!record) note(line);
-    else if (record.type !== "response") onRecord(record, line);
+    else if (record.type !== "response") onRecord(record, line, pi);
     else if (record.id !== undefined) {
       const request = waiting.get(record.id);
       waiting.delete(record.id);
@@ -131,7 +137,7 @@ export function spawnPi({
     child.stdin.write(`${JSON.stringify(record)}\n`);
   }
 
-  return {
+  const pi: PiProcess = {
     pid: child.pid,
     exited,
     write,
@@ -160,6 +166,7 @@ export function spawnPi({
       clearTimeout(timer);
     },
   };
+  return pi;
 }
 
 /** Pi's response to a command, or undefined if it exits first. */

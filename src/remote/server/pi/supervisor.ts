@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RpcSessionState } from "@earendil-works/pi-coding-agent";
 import { plainText } from "../../plain-text.ts";
 import type { Limits } from "../../protocol/limits.ts";
-import { HOOKS_EXTENSION, OWN_EXTENSION, type Place, restoresChoices, resumeArguments } from "./arguments.ts";
+import { HOOKS_EXTENSION, OWN_EXTENSION, type Place, resumeArguments } from "./arguments.ts";
+import { CHOICES_VARIABLE } from "./hooks.ts";
 import { ask, type PiExit, type PiProcess, type PiRecord, spawnPi } from "./process.ts";
 
 export const RESTARTS = {
@@ -28,7 +29,7 @@ export interface SupervisorOptions {
 }
 
 export interface PiListener {
-  onRecord(record: PiRecord, line: string): void;
+  onRecord(record: PiRecord, line: string, from: PiProcess): void;
   onReady(pi: PiProcess, state: RpcSessionState): void;
   /** `reason` is for clients. */
   onExit(pi: PiProcess, reason: string): void;
@@ -69,19 +70,6 @@ export function createSupervisor(options: SupervisorOptions, listener: PiListene
   const stopping = new AbortController();
   let current: PiProcess | undefined;
 
-  async function restoreChoices(pi: PiProcess, place: Place | undefined): Promise<RpcSessionState | undefined> {
-    let state = await stateOf(pi);
-    const { model, thinkingLevel } = place && !restoresChoices(piArgs, place) ? place : {};
-    if (state && model && (model.id !== state.model?.id || model.provider !== state.model.provider)) {
-      const response = await ask(pi, { type: "set_model", provider: model.provider, modelId: model.id });
-      if (response?.success === false) log(`The session goes on with another model: ${response.error}`);
-      state = await stateOf(pi);
-    }
-    if (!state || !thinkingLevel || thinkingLevel === state.thinkingLevel) return state;
-    await ask(pi, { type: "set_thinking_level", level: thinkingLevel });
-    return stateOf(pi);
-  }
-
   async function launch(): Promise<Launch> {
     const place = listener.place();
     // If Pi fails to start, its stderr goes into that error, and is not logged twice.
@@ -91,6 +79,7 @@ export function createSupervisor(options: SupervisorOptions, listener: PiListene
     const pi = spawnPi({
       argv: [...command, "--mode", "rpc", "--extension", HOOKS_EXTENSION, "--extension", OWN_EXTENSION, ...args],
       cwd: place?.cwd ?? cwd,
+      env: { [CHOICES_VARIABLE]: place && JSON.stringify({ model: place.model, thinkingLevel: place.thinkingLevel }) },
       recordBytes: limits.recordBytes,
       onRecord: listener.onRecord,
       onStderr: (line) => (held && held.length < HELD_LINES ? held.push(line) : relay(line)),
@@ -100,7 +89,7 @@ export function createSupervisor(options: SupervisorOptions, listener: PiListene
       log(`Pi has not answered in ${restarts.startMs / 1000} s: stopping it.`);
       void pi.stop();
     }, restarts.startMs);
-    const state = await restoreChoices(pi, place);
+    const state = await stateOf(pi);
     clearTimeout(timer);
     if (state) held.forEach(relay);
     held = undefined;

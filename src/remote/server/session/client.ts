@@ -12,6 +12,8 @@ export interface Client {
   readOnly: boolean;
   grant: Grant;
   hello: HelloFrame;
+  /** Nobody is looking at it, as at a hidden page. */
+  away: boolean;
   /** Set by `open`. */
   outbox?: Outbox;
   /** When it was last heard, if it was dropped for its silence. It may have missed all that came later. */

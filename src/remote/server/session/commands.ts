@@ -1,11 +1,15 @@
 import type { RpcCommand, RpcResponse } from "@earendil-works/pi-coding-agent";
-import type { ServerFrame, WelcomeFrame } from "../../protocol/frames.ts";
+import { LRUCache } from "lru-cache";
+import type { Command, ServerFrame, WelcomeFrame } from "../../protocol/frames.ts";
 import type { Limits } from "../../protocol/limits.ts";
+import { startsRun } from "../../protocol/live.ts";
 import { isQuery } from "../../protocol/parse.ts";
 import { Refusal } from "../../protocol/refusal.ts";
-import type { PiProcess } from "../pi/process.ts";
+import { LABEL_COMMAND } from "../pi/hooks.ts";
+import type { Source } from "../pi/process.ts";
 import { type Client, encode } from "./client.ts";
 import type { Delivery, Journal } from "./journal.ts";
+import type { Prompts } from "./prompts.ts";
 import type { Roster } from "./roster.ts";
 
 const REMEMBERED_CLIENTS = 1024;
@@ -13,26 +17,29 @@ const REMEMBERED_CLIENTS = 1024;
 interface CommandsOptions {
   journal: Journal;
   roster: Roster;
+  prompts: Prompts;
   limits: Pick<Limits, "openCommands">;
   publish(frame: ServerFrame, delivery: Delivery): void;
   /** A command may have changed Pi's state, which no event announces. */
   onChange(): void;
 }
 
+/** A command that has arrived and has no answer yet. */
+export interface Open {
+  client: Client;
+  command: Command;
+  /** The id that Pi knows it by: clients choose their ids, so two may choose the same. */
+  piId?: string;
+  /** A stop came after it. */
+  stopped?: boolean;
+}
+
 /** Carries commands to Pi, and each response back to the client that asked, also across its reconnects. */
-export function createCommands({ journal, roster, limits, publish, onChange }: CommandsOptions) {
-  /** By the id that Pi knows them by: clients choose their ids, so two may choose the same. */
-  const open = new Map<string, { key: string; id: string | undefined; changes: boolean }>();
-  const lastReceived = new Map<string, string | null>();
+export function createCommands({ journal, roster, prompts, limits, publish, onChange }: CommandsOptions) {
+  const open = new Set<Open>();
+  const lastReceived = new LRUCache<string, { id: string | null }>({ max: REMEMBERED_CLIENTS });
 
-  const openOf = (key: string) => [...open.values()].filter((command) => command.key === key);
-
-  function remember(key: string, id: string | null): void {
-    lastReceived.delete(key);
-    lastReceived.set(key, id);
-    const [oldest] = lastReceived.keys();
-    if (oldest !== undefined && lastReceived.size > REMEMBERED_CLIENTS) lastReceived.delete(oldest);
-  }
+  const openOf = (key: string) => [...open].filter(({ client }) => client.key === key);
 
   function endShell({ id, command, excludeFromContext }: RpcCommand & { type: "bash" }, response: RpcResponse): void {
     const failure = { output: response.success ? "" : response.error, exitCode: 1, cancelled: false, truncated: false };
@@ -41,54 +48,81 @@ export function createCommands({ journal, roster, limits, publish, onChange }: C
     publish({ type: "shell_end", seq: journal.newest() + 1, id, message }, { update: true });
   }
 
-  function respond({ key, readOnly }: Client, payload: RpcResponse): void {
+  function amended({ id, own }: Command, response: RpcResponse): RpcResponse {
+    if (response.success && response.command === "get_commands") {
+      response.data.commands = response.data.commands.filter(({ name }) => name !== LABEL_COMMAND);
+    }
+    if (response.success && response.command === "clear_queue") {
+      const others = prompts.onCleared(response.data, own);
+      if (own) Object.assign(response.data, { others });
+    }
+    return { ...response, id };
+  }
+
+  function respond(entry: Open, response: RpcResponse): void {
+    const { client, command } = entry;
+    open.delete(entry);
+    if (command.type === "bash") endShell(command, response);
+    const payload = amended(command, response);
     const frame: ServerFrame = { type: "event", seq: journal.newest() + 1, payload };
-    if (readOnly) {
+    if (client.readOnly) {
       // Not kept, or a viewer's queries could push the writer's replay out of the journal.
       journal.append();
       roster.flush();
-      roster.get(key)?.outbox?.send(encode(frame));
-    } else publish(frame, { to: key });
+      roster.get(client.key)?.outbox?.send(encode(frame));
+    } else publish(frame, { to: client.key });
+    prompts.onResponse(command, response);
+    if (!isQuery(command)) onChange();
   }
 
   return {
-    send(pi: PiProcess | undefined, client: Client, command: RpcCommand): void {
+    /** From here on it is answered, by `send` or by `refuse`. */
+    accept(client: Client, command: Command): Open {
       const { id } = command;
-      if (!pi) throw new Refusal("PI_PROCESS_ERROR", "Pi is restarting. Send the command again in a moment.", id);
       if (openOf(client.key).length >= limits.openCommands) {
         throw new Refusal("TOO_MANY_COMMANDS", `Wait for a response: ${limits.openCommands} commands are open.`, id);
       }
-      let piId: string;
-      try {
-        piId = pi.request(command, (response) => {
-          open.delete(piId);
-          if (command.type === "bash") endShell(command, response);
-          respond(client, { ...response, id });
-          if (!isQuery(command)) onChange();
-        });
-      } catch (error) {
-        if (!(error instanceof RangeError)) throw error;
-        throw new Refusal("INVALID_COMMAND", "The command is nested too deeply.", id);
-      }
-      open.set(piId, { key: client.key, id, changes: !isQuery(command) });
-      if (id !== undefined && !isQuery(command)) remember(client.key, id);
-      if (command.type === "bash") {
-        const shell = { id, command: command.command, excludeFromContext: command.excludeFromContext };
-        publish({ type: "shell_start", seq: journal.newest() + 1, ...shell }, { update: true });
-      }
+      if (id !== undefined && !isQuery(command)) lastReceived.set(client.key, { id });
+      const entry = { client, command };
+      open.add(entry);
+      return entry;
     },
 
-    isBusy: () => [...open.values()].some(({ changes }) => changes),
+    /** Throws if the command cannot be passed on. */
+    send(source: Source, entry: Open): void {
+      const { command } = entry;
+      try {
+        entry.piId = source.request(command, (response) => {
+          respond(entry, response);
+          // Pi takes a while to begin a run, and an abort in that time finds none.
+          if (entry.stopped && startsRun(response)) source.request({ type: "abort" }, () => {});
+        });
+      } catch (error) {
+        throw error instanceof RangeError ? new Refusal("INVALID_COMMAND", "The command is nested too deeply.") : error;
+      }
+      prompts.onCommand(command);
+      if (command.type !== "bash") return;
+      const shell = { id: command.id, command: command.command, excludeFromContext: command.excludeFromContext };
+      publish({ type: "shell_start", seq: journal.newest() + 1, ...shell }, { update: true });
+    },
+
+    refuse(entry: Open, { frame }: Refusal): void {
+      open.delete(entry);
+      roster.get(entry.client.key)?.outbox?.send(encode({ ...frame, id: entry.command.id }));
+    },
+
+    /** Those that change something. */
+    unanswered: () => [...open].filter(({ command }) => !isQuery(command)),
 
     /** The id that a client gave to the command that Pi knows as `piId`. */
-    originalId: (piId: string) => (open.has(piId) ? open.get(piId)?.id : piId),
+    originalId: (piId: string) => ([...open].find((entry) => entry.piId === piId)?.command ?? { id: piId }).id,
 
     /** Tells a returning writer which of its commands arrived, so that it need never send one twice. */
     receiptFor({ key, readOnly }: Client): WelcomeFrame["commands"] {
       if (readOnly) return undefined;
       const last = lastReceived.get(key);
-      remember(key, last ?? null);
-      return last === undefined ? undefined : { last, unanswered: openOf(key).flatMap(({ id }) => id ?? []) };
+      lastReceived.set(key, last ?? { id: null });
+      return last && { last: last.id, unanswered: openOf(key).flatMap(({ command }) => command.id ?? []) };
     },
   };
 }

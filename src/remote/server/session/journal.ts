@@ -1,5 +1,8 @@
 import type { Limits } from "../../protocol/limits.ts";
 
+/** What a frame costs beside its bytes, so that a flood of tiny ones is bounded too. */
+export const FRAME_OVERHEAD = 256;
+
 export interface Delivery {
   /** The one client that it is for, by key. */
   to?: string;
@@ -26,6 +29,8 @@ export interface Journal {
   /** Stores the frame numbered `newest() + 1`. With no text, the number is spent on a frame that is not kept. */
   append(text?: string, delivery?: Delivery): void;
   withdraw(seq: number): void;
+  /** Forgets frames up to `seq`, the oldest first, until no more than `room` bytes are in use. */
+  shed(seq: number, room: number): void;
   /** Whether every frame after `seq` is still here. */
   reaches(seq: number): boolean;
   /** What came before belongs to another conversation: nobody may resume from it. */
@@ -51,16 +56,18 @@ export function createJournal(limits: Pick<Limits, "replayBytes" | "replayFrames
     if (entry.progressOf && latestProgress.get(entry.progressOf) === entry) latestProgress.delete(entry.progressOf);
   }
 
+  function dropOldest(): void {
+    erase(entries.get(oldest));
+    entries.delete(oldest++);
+  }
+
   function trim(): void {
     for (const entry of superseded) {
       if (bytes <= limits.replayBytes) break;
       erase(entry);
     }
     // The newest stays whatever its size: nobody has been sent it yet.
-    while (oldest < newest && (bytes > limits.replayBytes || newest - oldest >= limits.replayFrames)) {
-      erase(entries.get(oldest));
-      entries.delete(oldest++);
-    }
+    while (oldest < newest && (bytes > limits.replayBytes || newest - oldest >= limits.replayFrames)) dropOldest();
   }
 
   return {
@@ -83,6 +90,10 @@ export function createJournal(limits: Pick<Limits, "replayBytes" | "replayFrames
     },
 
     withdraw: (seq: number) => erase(entries.get(seq)),
+
+    shed(seq, room) {
+      while (oldest <= seq && bytes + entries.size * FRAME_OVERHEAD > room) dropOldest();
+    },
 
     reaches: (seq: number) => seq + 1 >= oldest && seq <= newest,
 

@@ -1,10 +1,7 @@
 import type { Duplex } from "node:stream";
 import type { WebSocket } from "ws";
 import type { Limits } from "../../protocol/limits.ts";
-import type { Entry, Journal } from "./journal.ts";
-
-/** What a waiting frame costs beside its bytes, so that a flood of tiny ones is bounded too. */
-const FRAME_OVERHEAD = 256;
+import { type Entry, FRAME_OVERHEAD, type Journal } from "./journal.ts";
 
 interface OutboxOptions {
   socket: WebSocket;
@@ -18,6 +15,8 @@ interface OutboxOptions {
 }
 
 export interface Outbox {
+  /** The last frame of the journal that it has passed on. */
+  cursor(): number;
   /** Passes on what is new in the journal. */
   flush(): void;
   /** Sends a frame that is not in the journal, in order with those that are. */
@@ -66,6 +65,7 @@ export function createOutbox({ socket, stream, journal, limits, cursor, wants, o
 
   return {
     flush,
+    cursor: () => cursor,
 
     send(data) {
       if (backlogBytes > limits.backlogBytes) {

@@ -3,6 +3,9 @@ import type { Limits } from "../../protocol/limits.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { type Client, encode } from "./client.ts";
 
+/** A writer that is back within this time has only reloaded its page, or lost its connection. */
+const RETURN_MS = 60_000;
+
 /** Who is attached to a session, and which one of them may write. */
 export interface Roster {
   all(): Client[];
@@ -28,6 +31,8 @@ export function createRoster(limits: Pick<Limits, "viewers">): Roster {
   /** Those that lost their turn and stayed to watch, the latest last. */
   let displaced: string[] = [];
 
+  let absent: { key: string; until: number } | undefined;
+
   const all = () => [...clients.values()];
 
   function controlFor({ key }: Client): Control {
@@ -36,7 +41,7 @@ export function createRoster(limits: Pick<Limits, "viewers">): Roster {
   }
 
   function giveTurn(key: string | undefined): void {
-    writer = key;
+    [writer, absent] = [key, undefined];
     displaced = displaced.filter((other) => other !== key);
     for (const client of all()) {
       if (client.hello.share) client.outbox?.send(encode({ type: "control", ...controlFor(client) }));
@@ -52,7 +57,8 @@ export function createRoster(limits: Pick<Limits, "viewers">): Roster {
   }
 
   function handBack({ key }: Client): void {
-    if (key === writer) giveTurn(displaced.at(-1));
+    const watcher = all().findLast((other) => other.key !== key && !other.readOnly);
+    if (key === writer) giveTurn(displaced.at(-1) ?? watcher?.key);
   }
 
   return {
@@ -65,7 +71,8 @@ export function createRoster(limits: Pick<Limits, "viewers">): Roster {
     add(client) {
       const { key, readOnly, hello } = client;
       const own = clients.get(key);
-      const writes = !readOnly && (writer === undefined || writer === key || hello.takeover === true);
+      const returns = absent?.key === key && absent.until > Date.now();
+      const writes = !readOnly && (writer === undefined || writer === key || returns || hello.takeover === true);
       if (!readOnly && !writes && !hello.share) {
         throw new Refusal("CLIENT_ALREADY_CONNECTED", "Another client already connected");
       }
@@ -82,7 +89,9 @@ export function createRoster(limits: Pick<Limits, "viewers">): Roster {
       if (clients.get(client.key) !== client) return false;
       clients.delete(client.key);
       displaced = displaced.filter((key) => key !== client.key);
-      handBack(client);
+      if (client.key !== writer) return true;
+      giveTurn(displaced.at(-1));
+      if (client.hello.share) absent = { key: client.key, until: Date.now() + RETURN_MS };
       return true;
     },
 

@@ -1,24 +1,28 @@
-import { randomUUID } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
-import type { RpcCommand, RpcExtensionUIResponse, RpcResponse } from "@earendil-works/pi-coding-agent";
-import type { ServerFrame, SessionSummary } from "../../protocol/frames.ts";
+import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RpcCommand, RpcExtensionUIResponse, RpcResponse, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { messageOf } from "../../../base/tool-error.ts";
+import type { Command, Fate, ServerFrame } from "../../protocol/frames.ts";
 import type { Limits } from "../../protocol/limits.ts";
 import { isDialog } from "../../protocol/live.ts";
 import { isQuery } from "../../protocol/parse.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { rationed } from "../log.ts";
-import type { Notify } from "../notify.ts";
 import type { Place } from "../pi/arguments.ts";
-import type { PiProcess, PiRecord } from "../pi/process.ts";
-import { createSupervisor, type Supervisor, type SupervisorOptions } from "../pi/supervisor.ts";
-import { createAttention } from "./attention.ts";
+import type { Signal } from "../pi/hooks.ts";
+import { ask, type PiProcess, type PiRecord } from "../pi/process.ts";
+import { fetchBranch } from "../pi/queries.ts";
+import { createSupervisor, type SupervisorOptions } from "../pi/supervisor.ts";
+import { keepUnwritten } from "../store/session-file.ts";
+import { storedSource } from "../store/stored-source.ts";
+import { createAttention, type Occasion } from "./attention.ts";
 import { type Client, encode } from "./client.ts";
 import { createCommands } from "./commands.ts";
 import { createDialogs } from "./dialogs.ts";
-import { createJournal, type Delivery } from "./journal.ts";
-import { createMirror, fetchStatus, type Picture, type Status } from "./mirror.ts";
-import { createRoster, type Roster } from "./roster.ts";
-import { pictureFor, welcome } from "./welcome.ts";
+import { createFeed } from "./feed.ts";
+import type { Delivery } from "./journal.ts";
+import { createPrompts, type Fates } from "./prompts.ts";
+import { createRoster } from "./roster.ts";
 import { createWhereabouts } from "./whereabouts.ts";
 
 /** Events after which Pi's state or figures may differ. */
@@ -31,64 +35,78 @@ const CHANGES_STATUS = [
 ];
 /** Commands that wait for the run to stop, which it cannot while a dialog is open. */
 const STOPS_RUN = ["new_session", "switch_session", "fork", "clone", "compact"];
+const STARTING = "Pi is starting. Try again in a moment.";
 const LOG_LINES_A_MINUTE = 300;
+/** How long work that is stopped has to end in order, so that what it did is stored. */
+const WIND_DOWN_MS = 3000;
 
 /** What all of a server's sessions have in common. */
 export interface SessionSettings extends SupervisorOptions {
   uiTimeoutMs: number;
   limits: Limits;
   roots: string[];
-  notify: Notify | undefined;
+  notify?(place: Place, occasion: Occasion): void;
 }
 
 export interface SessionOptions extends SessionSettings {
   /** The conversation to open. With none, Pi's arguments decide. */
   place?: Place;
+  fates: Fates;
+  replayRoom(): number;
+  /** Resolves once one more Pi may run. */
+  makeRoom(): Promise<void>;
   /** Throws a `Refusal` if this Pi may not open that session file. */
   checkSwitch?(file: string): void;
   /** Its place, its figures, its clients or its activity may have changed. */
   onChange(): void;
+  /** Its Pi keeps dying. */
+  onFailure(error: Error): void;
 }
 
-/** One Pi, and the clients that are attached to it. */
-export interface Session extends Supervisor, Pick<Roster, "takeOver" | "handBack"> {
-  place(): Place | undefined;
-  overview(): Pick<SessionSummary, "state" | "clients"> & Partial<Pick<SessionSummary, "cost">>;
-  isReady(): boolean;
-  /** Stopping it now would interrupt nothing and nobody. */
-  isUnused(): boolean;
-  attach(client: Client): void;
-  detach(client: Client): void;
-  dismissAll(refusalFor: (client: Client) => Refusal): void;
-  command(client: Client, command: RpcCommand): void;
-  answer(client: Client, answer: RpcExtensionUIResponse): void;
-  /** A command of the server's own. */
-  ask(command: RpcCommand): Promise<RpcResponse>;
-}
+export type Session = ReturnType<typeof createSession>;
 
-export function createSession(options: SessionOptions): Session {
-  const { uiTimeoutMs, limits, roots, onChange } = options;
-  const serverId = randomUUID();
-  const journal = createJournal(limits);
+/** One conversation and the clients that are attached to it. Its file answers for it until a writer needs a Pi. */
+export function createSession(options: SessionOptions) {
+  const { uiTimeoutMs, limits, roots, fates, onChange } = options;
+  let pi: PiProcess | undefined;
+  let waking: Promise<void> | undefined;
+  let stopping = false;
+  /** Done in order, once Pi has started and the clients have its history. */
+  let postponed: ((failure?: Refusal) => void)[] = [];
+  /** The branch of a session that has had no prompt, which Pi keeps only in memory. */
+  let unwritten: SessionEntry[] = [];
+
   const roster = createRoster(limits);
-  const mirror = createMirror();
-  const commands = createCommands({ journal, roster, limits, publish, onChange: refreshStatus });
-  const whereabouts = createWhereabouts({ ...options, onMove });
+  const whereabouts = createWhereabouts({ ...options, onSignal });
+  const { place } = whereabouts;
+  const stored = options.place && storedSource(place);
+  const source = () => (waking ? pi : stored);
+  const feed = createFeed({
+    ...{ limits, roster, source, replayRoom: options.replayRoom },
+    factsFor: (client) => ({ cwd: place()?.cwd ?? options.cwd, roots, commands: commands.receiptFor(client) }),
+    onCurrent: () => pi && release(),
+    onStatus({ sessionState }) {
+      if (pi) whereabouts.noteState(sessionState);
+      dismissOutsiders();
+      onChange();
+    },
+  });
+  const { journal, live, activity } = feed;
+  const prompts = createPrompts({ live, announce });
+  const commands = createCommands({ journal, roster, prompts, limits, publish, onChange: afterCommand });
   const attention = createAttention({
-    live: mirror.live,
-    clients: roster.all,
+    ...{ live, awayMs: limits.awayMs, clients: roster.all },
     notify(occasion) {
-      const place = whereabouts.place();
-      if (place && !stopping) options.notify?.(place, occasion);
+      const where = place();
+      if (where && !stopping) options.notify?.(where, occasion);
     },
   });
   const dialogs = createDialogs({
     timeoutMs: uiTimeoutMs,
     onClose({ id, seq }, answer, expired) {
       pi?.write(answer);
-      journal.withdraw(seq);
-      mirror.advance({ type: "dialog_closed", id });
-      roster.broadcast({ type: "dialog_closed", id });
+      fates.set(id, "value" in answer ? "taken" : "returned");
+      feed.closeDialog(id, seq);
       onChange();
       if (!expired) return;
       roster.broadcast(
@@ -96,34 +114,52 @@ export function createSession(options: SessionOptions): Session {
       );
     },
   });
-  let pi: PiProcess | undefined;
-  let status: Status | undefined;
-  /** The history was replaced, and attached clients have yet to hear of it. */
-  let replaced = false;
-  let fetchingPicture = false;
-  let stopping = false;
 
-  function activity(): SessionSummary["state"] {
-    const { dialogs, running, shells, compaction } = mirror.live();
-    if (dialogs.length > 0) return "waiting";
-    return running || compaction || shells.length > 0 ? "working" : "idle";
+  function announce(promptId: string, fate: Fate): void {
+    fates.set(promptId, fate);
+    for (const { hello, outbox } of roster.all())
+      if (hello.fates) outbox?.send(encode({ type: "fate", promptId, fate }));
   }
 
-  function publish(frame: ServerFrame, delivery: Delivery = {}, text = JSON.stringify(frame)): void {
+  function publish(frame: ServerFrame, delivery?: Delivery, text?: string): void {
     const before = activity();
-    journal.append(text, delivery);
-    mirror.advance(frame);
-    roster.flush();
+    feed.publish(frame, delivery, text);
     attention.onFrame(frame);
     if (activity() !== before) onChange();
   }
 
-  function onRecord(record: PiRecord, line: string): void {
+  function release(failure?: Refusal): void {
+    const steps = postponed;
+    postponed = [];
+    for (const step of steps) step(failure);
+  }
+
+  function afterCommand(): void {
+    feed.refreshStatus();
+    const file = place()?.file;
+    if (!pi || !file || existsSync(file)) return;
+    fetchBranch(pi, (branch) => {
+      if (typeof branch !== "string") unwritten = branch;
+    });
+  }
+
+  function saveUnwritten(): void {
+    try {
+      keepUnwritten(place(), unwritten);
+    } catch (error) {
+      options.log(`Cannot store the session: ${messageOf(error)}`);
+    }
+    unwritten = [];
+  }
+
+  function onRecord(record: PiRecord, line: string, from: PiProcess): void {
     const seq = journal.newest() + 1;
     if (record.type === "extension_ui_request") {
-      if (whereabouts.intercept(record, pi)) return;
+      if (whereabouts.intercept(record, from)) return;
       const frame = { ...record, seq };
-      publish(frame);
+      // What Pi says as it starts would be gone with the picture that follows.
+      if (!pi && record.method === "notify") postponed.push(() => publish({ ...record, seq: journal.newest() + 1 }));
+      else publish(frame);
       if (isDialog(frame)) dialogs.add(frame);
     } else if (record.type === "bash_execution_update") {
       publish({ type: "event", seq, payload: { ...record, id: record.id && commands.originalId(record.id) } });
@@ -134,8 +170,17 @@ export function createSession(options: SessionOptions): Session {
         { progressOf },
         `{"type":"event","seq":${seq},"payload":${line}}`,
       );
-      if (CHANGES_STATUS.includes(record.type)) refreshStatus();
+      prompts.onEvent(record, from);
+      // Pi would keep them for some later run.
+      if (record.type === "agent_settled" && prompts.ownsQueue()) clearQueue(from);
+      if (CHANGES_STATUS.includes(record.type)) feed.refreshStatus();
     }
+  }
+
+  function clearQueue(of: PiProcess): void {
+    of.request({ type: "clear_queue" }, (response) => {
+      if (response.success && response.command === "clear_queue") prompts.onCleared(response.data);
+    });
   }
 
   /** A read-only link must not follow this Pi to another conversation, nor a newcomer that named this one. */
@@ -149,142 +194,196 @@ export function createSession(options: SessionOptions): Session {
     }
   }
 
-  function onMove(arrived: boolean): void {
+  function onSignal(signal: Signal): void {
+    dialogs.onSignal(signal);
     dismissOutsiders();
-    if (!arrived) {
-      mirror.clearDecorations();
-      return;
+    if (signal.type === "left") {
+      prompts.onLeft();
+      saveUnwritten();
+      feed.reset();
     }
-    // Noted at once: Pi may have gone on again by the time that it reports its state.
-    if (status && !whereabouts.isAt(status.sessionState.sessionId)) replaced = true;
-    onChange();
-    refreshStatus();
+    if (signal.type === "opened" || signal.type === "branched") {
+      // Noted at once: Pi may have gone on again by the time that it reports its state.
+      if (pi) feed.replace();
+      onChange();
+      feed.refreshStatus();
+    }
   }
 
-  function noteStatus(next: Status): void {
-    if (status && next.sessionState.sessionId !== status.sessionState.sessionId) replaced = true;
-    whereabouts.noteState(next.sessionState);
-    dismissOutsiders();
-    if (!isDeepStrictEqual(next, status)) roster.broadcast({ type: "state", ...next });
-    status = next;
-    onChange();
+  /** Stops whatever asks, too: a dialog that follows is declined until all that was going on has ended. */
+  function declineDialogs(): void {
+    for (const open of commands.unanswered()) open.stopped = open.command.type !== "bash";
+    dialogs.cancelAll(() => !stopping && !commands.unanswered().some(({ stopped }) => stopped));
   }
 
-  function refreshStatus(): void {
-    if (!pi) return;
-    fetchStatus(pi, (next) => {
-      noteStatus(next);
-      if (replaced) sendPictures();
-    });
-  }
-
-  /** One fetch serves all who wait, so that a crowd of viewers costs Pi no more than one. */
-  function sendPictures(): void {
-    if (!pi || fetchingPicture) return;
-    fetchingPicture = true;
-    const newcomers = () => roster.all().filter(({ outbox }) => !outbox);
-    const onPicture = (picture: Picture) => {
-      fetchingPicture = false;
-      noteStatus({ sessionState: picture.sessionState, stats: picture.stats });
-      if (replaced) {
-        replaced = false;
-        journal.cut();
-        for (const client of roster.all().filter(({ hello }) => hello.updates)) {
-          client.outbox?.send(
-            encode({ type: "snapshot", ...pictureFor(client, picture), currentSeq: journal.newest() }),
-          );
-        }
-      }
-      const cwd = whereabouts.place()?.cwd ?? options.cwd;
-      for (const client of newcomers()) {
-        const own = { control: roster.controlFor(client), commands: commands.receiptFor(client) };
-        welcome(client, picture, journal, { serverId, cwd, roots, ...own });
-      }
-    };
-    mirror.fetchPicture(pi, onPicture, (error) => {
-      fetchingPicture = false;
-      // If Pi has died, they wait for the next one.
-      if (pi) for (const client of newcomers()) client.dismiss(new Refusal("PI_PROCESS_ERROR", error));
-    });
+  function afterExit(ended: PiProcess | undefined, reason: string): void {
+    pi = undefined;
+    dialogs.cancelAll();
+    for (const id of prompts.onExit()) void fates.lookUp(place()?.id ?? "", id).then((fate) => announce(id, fate));
+    ended?.failOpenCommands(reason);
+    release(new Refusal("PI_PROCESS_ERROR", reason));
+    saveUnwritten();
+    feed.reset();
+    feed.replace();
   }
 
   const supervisor = createSupervisor(
     { ...options, log: rationed(options.log, LOG_LINES_A_MINUTE) },
     {
       onRecord,
-      place: whereabouts.place,
+      place,
       onReady(started, sessionState) {
         pi = started;
-        status ??= { sessionState };
         whereabouts.noteState(sessionState);
-        if (replaced || roster.all().length > 0) sendPictures();
+        if (roster.all().length > 0) feed.sendPictures();
+        else if (commands.unanswered().length > 0) release();
         onChange();
       },
       onExit(ended, reason) {
-        pi = undefined;
-        replaced = true;
         attention.onCrash(reason);
-        dialogs.cancelAll();
-        ended.failOpenCommands(reason);
-        mirror.reset();
+        afterExit(ended, reason);
         roster.broadcast(new Refusal("PI_PROCESS_ERROR", reason).frame);
         onChange();
       },
     },
   );
 
+  /** Starts its Pi, unless it has one. If that fails, the session is stored as before. */
+  function wake(): Promise<void> {
+    waking ??= options.makeRoom().then(async () => {
+      if (stopping) return;
+      // The file may have grown since the clients were sent it.
+      feed.replace();
+      const { ended } = await supervisor.start();
+      ended.catch(options.onFailure);
+    });
+    const attempt = waking;
+    return attempt.catch((error) => {
+      const refusal = error instanceof Refusal ? error : new Refusal("PI_PROCESS_ERROR", messageOf(error));
+      if (waking === attempt) {
+        waking = undefined;
+        release(refusal);
+        onChange();
+        // After those who waited for Pi have heard.
+        setImmediate(feed.sendPictures);
+      }
+      throw refusal;
+    });
+  }
+
+  function command(client: Client, sent: Command): void {
+    const { id, promptId } = sent;
+    if (!isQuery(sent)) roster.checkWriter(client, id);
+    // The hooks ask as well, but can only cancel the switch, which tells a program nothing.
+    if (sent.type === "switch_session") whereabouts.checkSwitch(sent.sessionPath, id);
+    if (promptId !== undefined && fates.get(promptId)) {
+      throw new Refusal("INVALID_COMMAND", "That prompt was sent before, or has gone back to its draft.", id);
+    }
+    const open = commands.accept(client, sent);
+    if (promptId !== undefined) announce(promptId, "held");
+    const send = (failure?: Refusal) => {
+      try {
+        const target = source();
+        if (failure || !target || stopping)
+          throw failure ?? new Refusal("PI_PROCESS_ERROR", "The session is stopping.");
+        commands.send(target, open);
+        // After the command, so that the run is marked as stopped by the time that the dialog lets it go on.
+        if (sent.type === "abort" || (live().running && STOPS_RUN.includes(sent.type))) declineDialogs();
+      } catch (error) {
+        if (promptId !== undefined) announce(promptId, "returned");
+        commands.refuse(open, error instanceof Refusal ? error : new Refusal("INTERNAL_ERROR", messageOf(error)));
+      }
+    };
+    if (!waking && roster.controlFor(client).writing) wake().catch(() => {});
+    if (!stopping && waking && (!pi || postponed.length > 0)) postponed.push(send);
+    else send();
+  }
+
   return {
-    start: supervisor.start,
+    place,
+    wake,
+    command,
     pid: supervisor.pid,
-    place: whereabouts.place,
     takeOver: roster.takeOver,
     handBack: roster.handBack,
-    overview: () => ({ state: activity(), clients: roster.all().length, cost: status?.stats?.cost }),
+    refresh: feed.refreshStatus,
+    holdsAny: () => unwritten.some(({ type }) => type === "message"),
     isReady: () => pi !== undefined,
-    isUnused: () => pi !== undefined && roster.all().length === 0 && activity() === "idle" && !commands.isBusy(),
+    overview: () => ({
+      state: waking ? activity() : ("stored" as const),
+      clients: roster.all().length,
+      cost: feed.cost(),
+    }),
+    /** Stopping it now would interrupt nothing and nobody. */
+    isUnused: () =>
+      source() !== undefined &&
+      roster.all().length === 0 &&
+      activity() === "idle" &&
+      commands.unanswered().length === 0,
 
-    async stop() {
+    /** As a client's Stop, and then the end of Pi. */
+    async stop(): Promise<void> {
       stopping = true;
-      dialogs.cancelAll();
+      const running = pi;
+      if (running && (activity() !== "idle" || commands.unanswered().length > 0)) {
+        clearQueue(running);
+        const aborted = Promise.all([ask(running, { type: "abort_bash" }), ask(running, { type: "abort" })]);
+        declineDialogs();
+        const deadline = Date.now() + WIND_DOWN_MS;
+        const within = (work: Promise<unknown>) => Promise.race([work, sleep(Math.max(0, deadline - Date.now()))]);
+        await within(aborted);
+        while (live().shells.length > 0 && Date.now() < deadline) await sleep(10);
+        await within(ask(running, { type: "get_state" }));
+      }
       await supervisor.stop();
-      pi?.failOpenCommands("The session was stopped.");
-      pi = undefined;
+      afterExit(running, "The session was stopped.");
     },
 
-    attach(client) {
+    /** Throws if it is refused. With `withPi`, its `welcome` waits for one. */
+    attach(client: Client, withPi: boolean): void {
       roster.add(client);
-      sendPictures();
+      if (withPi) wake().catch(client.dismiss);
+      // Only its file knows what has happened since.
+      if (!waking) journal.cut();
+      feed.sendPictures();
       onChange();
     },
 
-    detach(client) {
+    detach(client: Client): void {
       if (!roster.remove(client)) return;
-      attention.onLeave(client);
+      attention.onLookAway(client);
       onChange();
     },
 
-    dismissAll(refusalFor) {
+    setAway(client: Client, away: boolean): void {
+      if (away) attention.onLookAway(client);
+      client.away = away;
+    },
+
+    dismissAll(refusalFor: (client: Client) => Refusal): void {
       for (const client of roster.all()) client.dismiss(refusalFor(client));
     },
 
-    command(client, command) {
-      if (!isQuery(command)) roster.checkWriter(client, command.id);
-      // The hooks ask as well, but can only cancel the switch, which tells a program nothing.
-      if (command.type === "switch_session") whereabouts.checkSwitch(command.sessionPath, command.id);
-      commands.send(pi, client, command);
-      // After the command, so that the run is marked as stopped by the time that the dialog lets it go on.
-      if (command.type === "abort" || (mirror.live().running && STOPS_RUN.includes(command.type))) dialogs.cancelAll();
-    },
-
-    answer(client, answer) {
+    answer(client: Client, answer: RpcExtensionUIResponse): void {
       roster.checkWriter(client, answer.id);
       dialogs.answer(answer);
     },
 
-    ask: (command) =>
-      new Promise((resolve, reject) => {
-        if (pi) pi.request(command, resolve);
-        else reject(new Refusal("PI_PROCESS_ERROR", "Pi is starting. Try again in a moment."));
+    branch: (leafId?: string) =>
+      new Promise<SessionEntry[]>((resolve, reject) => {
+        const fail = (why: string) => reject(new Refusal("PI_PROCESS_ERROR", why));
+        const from = pi ?? stored;
+        if (from) fetchBranch(from, (branch) => (typeof branch === "string" ? fail(branch) : resolve(branch)), leafId);
+        else fail(STARTING);
       }),
+
+    /** A command of the server's own. */
+    async ask(own: RpcCommand): Promise<RpcResponse> {
+      await wake();
+      const response = pi && (await ask(pi, own));
+      if (!response?.success) throw new Refusal("PI_PROCESS_ERROR", response?.error ?? STARTING);
+      afterCommand();
+      return response;
+    },
   };
 }

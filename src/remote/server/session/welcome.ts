@@ -1,22 +1,26 @@
-import { PROTOCOL_VERSION, type WelcomeFrame } from "../../protocol/frames.ts";
+import { PROTOCOL_VERSION, type Snapshot, type WelcomeFrame } from "../../protocol/frames.ts";
 import { accessOf, type Client } from "./client.ts";
 import { lastPage } from "./history.ts";
 import type { Journal } from "./journal.ts";
-import type { Picture } from "./mirror.ts";
 
-type Facts = Required<Pick<WelcomeFrame, "serverId" | "cwd" | "control" | "roots">> & Pick<WelcomeFrame, "commands">;
+export type Picture = Omit<Snapshot, "currentSeq">;
+type Facts = Pick<WelcomeFrame, "serverId" | "cwd" | "control" | "roots" | "commands">;
 
 /** As much of the picture as the client asked for. */
 export function pictureFor({ hello }: Client, picture: Picture): Picture {
   return hello.tail === undefined ? picture : { ...picture, ...lastPage(picture.messages, hello.tail) };
 }
 
-/** Starts a client's stream: where it left off if the journal reaches that far, and else at `picture`. */
+/** Where a client left off, if the journal reaches that far. */
+export function resumePoint({ hello }: Client, journal: Journal, serverId: string): number | undefined {
+  const { lastSeq, serverId: known = serverId } = hello;
+  return known === serverId && lastSeq !== undefined && journal.canResume(lastSeq) ? lastSeq : undefined;
+}
+
+/** Starts a client's stream: at its `resumePoint`, or else at `picture`. */
 export function welcome(client: Client, picture: Picture, journal: Journal, facts: Facts): void {
   const { hello, key } = client;
-  const sameServer = hello.serverId === undefined || hello.serverId === facts.serverId;
-  const from =
-    sameServer && hello.lastSeq !== undefined && journal.canResume(hello.lastSeq) ? hello.lastSeq : undefined;
+  const from = resumePoint(client, journal, facts.serverId);
   const resumed = from !== undefined;
   const cursor = from ?? journal.newest();
   const access = accessOf(client);

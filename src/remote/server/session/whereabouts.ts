@@ -4,19 +4,18 @@ import { expandHome } from "../../../base/system.ts";
 import { messageOf } from "../../../base/tool-error.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import type { Place } from "../pi/arguments.ts";
-import { SESSION_SIGNAL, SWITCH_SIGNAL } from "../pi/hooks.ts";
+import { type Signal, STATUS_SIGNAL, SWITCH_SIGNAL } from "../pi/hooks.ts";
 import type { PiProcess } from "../pi/process.ts";
 
 interface WhereaboutsOptions {
   cwd: string;
   place?: Place;
   checkSwitch?(file: string): void;
-  /** Pi has left its session, or has arrived in one. */
-  onMove(arrived: boolean): void;
+  onSignal(signal: Signal): void;
 }
 
 /** Follows one Pi from session to session, by what `pi/hooks.ts` reports. */
-export function createWhereabouts({ cwd, place, checkSwitch, onMove }: WhereaboutsOptions) {
+export function createWhereabouts({ cwd, place, checkSwitch, onSignal }: WhereaboutsOptions) {
   let between = false;
 
   const check = (file: string) => checkSwitch?.(resolve(place?.cwd ?? cwd, expandHome(file)));
@@ -35,7 +34,8 @@ export function createWhereabouts({ cwd, place, checkSwitch, onMove }: Whereabou
     isAt: (id: string) => !between && place?.id === id,
 
     noteState({ sessionId: id, sessionFile: file, sessionName: name, model, thinkingLevel }: RpcSessionState): void {
-      const chosen = model && { provider: model.provider, id: model.id };
+      // Pi stands this in for a model that it lacks.
+      const chosen = model && model.id !== "unknown" ? { provider: model.provider, id: model.id } : undefined;
       place = { cwd: place?.cwd ?? cwd, id, file, name, model: chosen, thinkingLevel };
     },
 
@@ -49,16 +49,19 @@ export function createWhereabouts({ cwd, place, checkSwitch, onMove }: Whereabou
     },
 
     /** True if the request came from the hooks, and is dealt with. */
-    intercept(request: RpcExtensionUIRequest, pi: PiProcess | undefined): boolean {
+    intercept(request: RpcExtensionUIRequest, pi: PiProcess): boolean {
       if (request.method === "input" && request.title === SWITCH_SIGNAL) {
-        pi?.write({ type: "extension_ui_response", id: request.id, value: objectionTo(request.placeholder ?? "") });
+        pi.write({ type: "extension_ui_response", id: request.id, value: objectionTo(request.placeholder ?? "") });
         return true;
       }
-      if (request.method !== "setStatus" || request.statusKey !== SESSION_SIGNAL) return false;
-      const opened: Place | undefined = request.statusText ? JSON.parse(request.statusText) : undefined;
-      between = !opened;
-      if (opened) place = opened.id === place?.id ? { ...place, ...opened } : opened;
-      onMove(!between);
+      if (request.method !== "setStatus" || request.statusKey !== STATUS_SIGNAL) return false;
+      const signal: Signal = JSON.parse(request.statusText ?? "");
+      if (signal.type === "left") between = true;
+      if (signal.type === "opened") {
+        between = false;
+        place = signal.place.id === place?.id ? { ...place, ...signal.place } : signal.place;
+      }
+      onSignal(signal);
       return true;
     },
   };

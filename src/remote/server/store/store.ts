@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { piAgentFolder } from "../../../base/system.ts";
 import type { SessionSummary } from "../../protocol/frames.ts";
 import type { Place } from "../pi/arguments.ts";
-import type { Session } from "../session/session.ts";
 import { type Digest, type Header, readDigest, readHeader } from "./session-file.ts";
 
 /** A session that can be opened. One that has had no prompt has no file. */
 export interface Stored extends Place {
   updatedAt: number;
+  forked?: boolean;
 }
 
 interface StoreOptions {
@@ -24,13 +24,7 @@ export interface Store {
   /** The latest first. It reads no more than the first line of a file. */
   scan(): Promise<Stored[]>;
   digest(file: string): Promise<Digest | undefined>;
-  /** The stored sessions and the running ones as one list, the latest first. */
-  summarise(stored: Stored[], running: () => Running[]): Promise<SessionSummary[]>;
-}
-
-export interface Running {
-  session: Session;
-  startedAt: number;
+  summaryOf(stored: Stored): Promise<SessionSummary>;
 }
 
 interface Known {
@@ -80,18 +74,20 @@ export function createStore({ admit, folders }: StoreOptions): Store {
     return entry.digest;
   }
 
-  async function summaryOf({ id, cwd, file, name, model, updatedAt }: Stored): Promise<SessionSummary> {
+  async function summaryOf({ id, cwd, file, name, model, updatedAt, forked }: Stored): Promise<SessionSummary> {
     const read = file === undefined ? undefined : await digest(file);
     const chosen = model ?? read?.model;
     return {
-      ...{ id, cwd, file, name: name ?? read?.name, preview: read?.preview || undefined },
+      ...{ id, cwd, file, forked, name: name ?? read?.name, preview: read?.preview || undefined },
       model: chosen && `${chosen.provider}/${chosen.id}`,
-      ...{ state: "stored", cost: read?.cost ?? 0, messageCount: read?.messageCount ?? 0, updatedAt, clients: 0 },
+      ...{ state: "stored", cost: read?.cost ?? 0, messageCount: read?.messageCount ?? 0, clients: 0 },
+      updatedAt: (!forked && read?.spokenAt) || updatedAt,
     };
   }
 
   return {
     digest,
+    summaryOf,
 
     async scan() {
       const home = join(piAgentFolder(), "sessions");
@@ -109,26 +105,11 @@ export function createStore({ admit, folders }: StoreOptions): Store {
           const cwd = admitted.get(header.cwd);
           // Of two copies of one session, the later stands for it.
           if (cwd === undefined || (found.get(header.id)?.updatedAt ?? -1) > updatedAt) continue;
-          found.set(header.id, { id: header.id, cwd, file, updatedAt });
+          found.set(header.id, { id: header.id, cwd, file, updatedAt, forked: header.forked || undefined });
         }
       }
       for (const file of known.keys()) if (!seen.has(file)) known.delete(file);
       return [...found.values()].sort((a, b) => b.updatedAt - a.updatedAt);
-    },
-
-    async summarise(stored, running) {
-      const summaries = new Map<string, SessionSummary>();
-      for (const one of stored) summaries.set(one.id, await summaryOf(one));
-      for (const { session, startedAt } of running()) {
-        const place = session.place();
-        if (!place) continue;
-        const onDisk = summaries.get(place.id);
-        const cwd = onDisk?.cwd ?? place.cwd;
-        const summary = await summaryOf({ ...place, cwd, updatedAt: onDisk?.updatedAt ?? startedAt });
-        const { cost = summary.cost, ...overview } = session.overview();
-        summaries.set(place.id, { ...summary, ...overview, cost });
-      }
-      return [...summaries.values()].sort((a, b) => b.updatedAt - a.updatedAt);
     },
   };
 }

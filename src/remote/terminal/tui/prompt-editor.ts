@@ -1,7 +1,7 @@
 import { CustomEditor, getSelectListTheme, keyText } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteProvider } from "@earendil-works/pi-tui";
 import type { Surface } from "../../client/commands.ts";
-import { createCompleter } from "../../client/completion.ts";
+import { createCompleter, replacedAfter } from "../../client/completion.ts";
 import { createInput } from "../../client/input.ts";
 import type { Remote } from "../../client/remote.ts";
 import { tableText } from "../layout.ts";
@@ -35,7 +35,8 @@ function completionFor(remote: Remote): AutocompleteProvider {
     applyCompletion(lines, cursorLine, column, { value }, prefix) {
       const line = lines[cursorLine] ?? "";
       const start = line.slice(0, column - prefix.length) + value;
-      return { lines: lines.with(cursorLine, start + line.slice(column)), cursorLine, cursorCol: start.length };
+      const rest = line.slice(column + replacedAfter(line.slice(column), { value }));
+      return { lines: lines.with(cursorLine, start + rest), cursorLine, cursorCol: start.length };
     },
   };
 }
@@ -46,7 +47,6 @@ export function createPromptEditor(remote: Remote, { tui, theme, keys }: Look, a
   const editor = new CustomEditor(tui, style, keys, { paddingX: 1 });
   const input = createInput(remote, {
     choose: actions.choose,
-    restore,
     list: (_title, rows) => remote.notify("info", tableText(rows)),
     keys: describeKeys,
   });

@@ -5,6 +5,7 @@ import type { Remote } from "../../client/remote.ts";
 import type { View } from "../../client/view.ts";
 import { typedText } from "../../client/wording.ts";
 import { ringOnNews } from "../bell.ts";
+import { takeReturned } from "../returns.ts";
 import { dialogBox } from "./dialog-box.ts";
 import { displayable, oneLine } from "./displayable.ts";
 import { createLook } from "./look.ts";
@@ -14,6 +15,8 @@ import { createPromptEditor } from "./prompt-editor.ts";
 import { createTranscript } from "./transcript.ts";
 
 const FRAME_MS = 16;
+/** A dialog waits for such a pause in the typing, or it would take the rest of the sentence for its answer. */
+const PAUSE_MS = 1500;
 
 const titleOf = (view?: View) => view?.live.decorations.find((decoration) => decoration.method === "setTitle")?.title;
 
@@ -30,6 +33,16 @@ export async function runScreen(remote: Remote): Promise<void> {
   let ownQuestion: Component | undefined;
   let before: View | undefined;
   let timer: NodeJS.Timeout | undefined;
+  let typing: NodeJS.Timeout | undefined;
+
+  editor.onChange = (text) => {
+    clearTimeout(typing);
+    const pause = () => {
+      typing = undefined;
+      showInput();
+    };
+    typing = dialog ? undefined : setTimeout(pause, text === "" ? 0 : PAUSE_MS);
+  };
 
   function choose(title: string, choices: Choice[]): Promise<number | undefined> {
     return new Promise((resolve) => {
@@ -43,7 +56,7 @@ export async function runScreen(remote: Remote): Promise<void> {
   }
 
   function showInput(): void {
-    const next = remote.view().control.writing ? remote.nextDialog() : undefined;
+    const next = remote.view().control.writing && !typing ? remote.nextDialog() : undefined;
     if (next?.id !== dialog?.id) dialog = next && { id: next.id, box: dialogBox(next, remote, look) };
     const focus = ownQuestion ?? dialog?.box ?? editor;
     if (slot.children[0] === focus) return;
@@ -54,6 +67,8 @@ export async function runScreen(remote: Remote): Promise<void> {
   }
 
   function show(): void {
+    const returned = takeReturned(remote);
+    if (returned) restore(returned);
     timer = undefined;
     const view = remote.view();
     if (view.editorText && view.editorText !== before?.editorText && view.control.writing)
@@ -88,13 +103,16 @@ export async function runScreen(remote: Remote): Promise<void> {
   } finally {
     unsubscribe();
     clearTimeout(timer);
+    clearTimeout(typing);
     // Leave the transcript on the screen, without an editor and a status that are no longer true.
     for (const part of [...panels.above, slot, panels.below]) tui.removeChild(part);
     tui.renderNow();
     await tui.terminal.drainInput();
     process.off("exit", stop);
     stop();
-    const draft = editor.getExpandedText();
+    const { text, sent } = remote.prompts.read();
+    const unsure = sent.flatMap((prompt) => (prompt.state === "sending" ? prompt.text : []));
+    const draft = displayable([...unsure, text, editor.getExpandedText()].filter(Boolean).join("\n\n"));
     if (draft.trim()) console.log(`Your unsent draft:\n${draft}`);
   }
 }

@@ -1,11 +1,13 @@
 // The fragment of the address: the session that is open, and for a moment the secret of a pairing link.
 import { useEffect, useState } from "preact/hooks";
 import type { Access } from "../../protocol/frames.ts";
-import { keep, recall } from "./storage.ts";
+import { forgetAll, keep, recall } from "./storage.ts";
 
 export interface Address {
   token?: string;
   session?: string;
+  /** The token is this tab's alone, and the browser has another to go back to. */
+  isGuest: boolean;
 }
 
 export const linkTo = (session?: string) => (session ? `#${new URLSearchParams({ session })}` : "#");
@@ -20,40 +22,55 @@ export function replaceAddress(session?: string): void {
   dispatchEvent(new Event("hashchange"));
 }
 
+const sessionInAddress = () => new URLSearchParams(location.hash.slice(1)).get("session") ?? undefined;
+const keepForTab = (key: string, text = "") => keep(key, text, "sessionStorage");
+
 /** Takes a pairing link, or the bare token. */
 export function pairWith(pasted: string): void {
   const fields = new URLSearchParams(pasted.slice(pasted.indexOf("#") + 1));
-  // Only for this tab, until the server has accepted it: a wrong or read-only link must not unpair the device.
-  keep("token", fields.get("token") ?? pasted, "sessionStorage");
-  offered = fields.get("token") ?? pasted;
-  replaceAddress(fields.get("session") ?? undefined);
+  const session = fields.get("session") ?? recall("wanted");
+  keep("wanted", "");
+  // Only for this tab and address, until the server has accepted it: a wrong or read-only link must not unpair the device.
+  keepForTab("token", fields.get("token") ?? pasted);
+  keepForTab("session", session);
+  replaceAddress(session);
 }
 
-/** Also in memory, for a browser that stores nothing. */
-let offered = recall("token", "sessionStorage");
+export const isPaired = (token: string) => token === recall("token");
 
 export function tokenAccepted(token: string, access: Access): void {
-  if (access === "full" || !recall("token")) keep("token", token);
+  if (token !== recall("token", "sessionStorage") || (access !== "full" && recall("token"))) return;
+  keep("token", token);
+  keepForTab("token");
+  dispatchEvent(new Event("hashchange"));
 }
 
+/** A device that has lost its pairing keeps nothing. */
 export function tokenRefused(token: string): void {
-  for (const area of ["localStorage", "sessionStorage"] as const)
-    if (recall("token", area) === token) keep("token", "", area);
+  if (isPaired(token)) forgetAll();
+  else if (recall("token", "sessionStorage") === token) keepForTab("token");
+  dispatchEvent(new Event("hashchange"));
 }
 
 function readAddress(): Address {
   if (new URLSearchParams(location.hash.slice(1)).has("token")) pairWith(location.hash);
-  const session = new URLSearchParams(location.hash.slice(1)).get("session") ?? undefined;
-  return { token: offered || recall("token"), session };
+  const [session, paired] = [sessionInAddress(), recall("token")];
+  if (paired && session !== recall("session", "sessionStorage")) keepForTab("token");
+  const token = recall("token", "sessionStorage") ?? paired;
+  // As from a notice. The pairing link may then open in another tab.
+  if (!token && session) keep("wanted", session);
+  return { token, session, isGuest: paired !== undefined && token !== paired };
 }
 
 export function useAddress(): Address {
   const [address, setAddress] = useState(readAddress);
   useEffect(() => {
+    const listening = new AbortController();
     const update = () => setAddress(readAddress());
-    addEventListener("hashchange", update);
+    // Another tab may pair or unpair, and it changes the drafts, which are drawn anew with all else.
+    for (const event of ["hashchange", "storage"]) addEventListener(event, update, listening);
     update();
-    return () => removeEventListener("hashchange", update);
+    return () => listening.abort();
   }, []);
   return address;
 }

@@ -3,12 +3,12 @@ import { type Lobby, type LobbyState, watchSessions } from "../../client/lobby.t
 import { titleOf } from "../../client/wording.ts";
 import type { SessionList } from "../../protocol/frames.ts";
 import { Refusal } from "../../protocol/refusal.ts";
-import { tokenAccepted, tokenRefused, useAddress } from "./address.ts";
+import { type Address, isPaired, tokenAccepted, tokenRefused, useAddress } from "./address.ts";
 import { useAttachment } from "./attachment.ts";
 import { Conversation } from "./conversation.tsx";
 import { NewSession } from "./new-session.tsx";
 import { Pairing } from "./pairing.tsx";
-import { Blank, Icon } from "./parts.tsx";
+import { Blank, Icon, IconButton, Problem } from "./parts.tsx";
 import { SessionMenu } from "./session-menu.tsx";
 import { Sessions } from "./sessions.tsx";
 import { transport } from "./transport.ts";
@@ -28,17 +28,16 @@ function useTitle({ sessions }: SessionList, open: string | undefined): void {
   }, [title, waiting]);
 }
 
-interface WorkspaceProps {
+interface WorkspaceProps extends Address {
   token: string;
-  session: string | undefined;
   lobby: Lobby;
   list: SessionList;
   offline: boolean;
 }
 
-function Workspace({ token, session, lobby, list, offline }: WorkspaceProps) {
+function Workspace({ token, session, isGuest, lobby, list, offline }: WorkspaceProps) {
   const isViewer = list.access === "view";
-  const open = isViewer ? (list.sessions[0]?.id ?? session) : session;
+  const open = session ?? (isViewer ? list.sessions[0]?.id : undefined);
   const { attachment, start, retry, leave } = useAttachment(token, open);
   const [choosingFolder, setChoosingFolder] = useState(false);
   const [menuOf, setMenuOf] = useState<string>();
@@ -48,10 +47,14 @@ function Workspace({ token, session, lobby, list, offline }: WorkspaceProps) {
 
   return (
     <main class="workspace" data-showing={attachment ? "conversation" : "sessions"}>
-      {!isViewer && <Sessions {...{ list, open, offline, onNew }} onStart={start} onMenu={setMenuOf} />}
+      {!isViewer && <Sessions {...{ list, lobby, open, offline, onNew }} onStart={start} onMenu={setMenuOf} />}
       <div class="conversation">
         {attachment ? (
-          <Conversation {...{ attachment, list, lobby }} onRetry={retry} onLeave={leave} />
+          <Conversation
+            {...{ attachment, list, lobby }}
+            onRetry={retry}
+            onLeave={!isViewer || isGuest ? leave : undefined}
+          />
         ) : (
           <Blank title="Choose a session" heading="h1">
             <p>Sessions go on running when you close this page.</p>
@@ -69,7 +72,8 @@ function Workspace({ token, session, lobby, list, offline }: WorkspaceProps) {
   );
 }
 
-function Paired({ token, session }: { token: string; session: string | undefined }) {
+function Paired({ onRefused, ...address }: Address & { token: string; onRefused(): void }) {
+  const { token } = address;
   const [{ list, connection, error }, setState] = useState<LobbyState>({ connection: "connecting" });
   const [lobby, setLobby] = useState<Lobby>();
   const isRefused = error instanceof Refusal && error.code === "UNAUTHORIZED";
@@ -80,18 +84,20 @@ function Paired({ token, session }: { token: string; session: string | undefined
   }, [token]);
   useEffect(() => {
     if (list?.access) tokenAccepted(token, list.access);
-    if (isRefused) tokenRefused(token);
+    if (!isRefused) return;
+    onRefused();
+    tokenRefused(token);
   }, [token, list?.access, isRefused]);
 
-  if (error) return <Pairing problem={isRefused ? "This link is wrong, or was revoked." : error.message} />;
-  if (list && lobby) return <Workspace {...{ token, session, lobby, list }} offline={connection !== "connected"} />;
+  if (error && !isRefused) return <Pairing problem={error.message} />;
+  if (list && lobby) return <Workspace {...{ ...address, lobby, list }} offline={connection !== "connected"} />;
   return (
     <main class="alone">
       <Blank title="Connecting…" heading="h1" busy>
         {connection === "reconnecting" && (
           <p>
             The server does not answer. Is it running? If it is behind a proxy, that must pass on WebSockets and the
-            Host header.
+            Host header. {!isSecureContext && "Over plain http:// it needs --private-network."}
           </p>
         )}
       </Blank>
@@ -100,6 +106,21 @@ function Paired({ token, session }: { token: string; session: string | undefined
 }
 
 export function App() {
-  const { token, session } = useAddress();
-  return token ? <Paired key={token} {...{ token, session }} /> : <Pairing />;
+  const { token, ...address } = useAddress();
+  const [problem, setProblem] = useState<string>();
+  const onRefused = () => setProblem("This link is wrong, or was revoked.");
+  // A link that is tried next is not the one that was refused.
+  useEffect(() => void (token && !isPaired(token) && setProblem(undefined)), [token]);
+  if (!token) return <Pairing problem={problem} />;
+  return (
+    <>
+      {problem && (
+        <aside class="toast">
+          <Problem text={`${problem} This device is still paired.`} />
+          <IconButton icon="close" label="Dismiss" onClick={() => setProblem(undefined)} />
+        </aside>
+      )}
+      <Paired key={token} {...address} {...{ token, onRefused }} />
+    </>
+  );
 }

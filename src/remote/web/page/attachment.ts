@@ -1,8 +1,12 @@
 // Keeps the address and the attached session in step, whichever of them moves.
 import { useEffect, useRef, useState } from "preact/hooks";
+import { newId } from "../../client/link.ts";
 import { attach, type Remote, type Target } from "../../client/remote.ts";
 import type { View } from "../../client/view.ts";
+import { Refusal } from "../../protocol/refusal.ts";
 import { go, replaceAddress } from "./address.ts";
+import { folderOf, noteFolder, shelf } from "./draft.ts";
+import { keep, recall } from "./storage.ts";
 import { transport } from "./transport.ts";
 
 const PAGE_OF_MESSAGES = 60;
@@ -21,6 +25,15 @@ function deviceName(): string {
   return device ? `A browser on ${device}` : "A desktop browser";
 }
 
+/** The same after a reload, so that the tab keeps its turn to write. */
+function tabId(id = recall("client", "sessionStorage") ?? newId()): string {
+  keep("client", id, "sessionStorage");
+  return id;
+}
+
+const targetOf = (session: string): Target => ({ session, cwd: folderOf(session) });
+const isAway = () => document.hidden;
+
 export function useAttachment(token: string, session: string | undefined) {
   const [attachment, setAttachment] = useState<Attachment>();
   const current = useRef<{ session?: string; detach: AbortController }>(undefined);
@@ -34,10 +47,27 @@ export function useAttachment(token: string, session: string | undefined) {
     if (!target) return;
     try {
       const options = { transport, token, target, signal, tail: PAGE_OF_MESSAGES, clientName: deviceName() };
-      const remote = await attach({ ...options, share: true, insistent: true });
+      const remote = await attach({
+        ...options,
+        shelf,
+        isAway,
+        clientId: tabId(),
+        share: true,
+        insistent: true,
+        loyal: true,
+      });
+      const tellPresence = () => remote.askServer("presence", { away: isAway() }).catch(() => {});
+      document.addEventListener("visibilitychange", tellPresence, { signal });
+      void tellPresence();
+      let noted: string | undefined;
       const follow = () => {
-        const { sessionId } = remote.view().sessionState;
-        if (sessionId === own.session || signal.aborted) return;
+        const { sessionState, cwd, items, access } = remote.view();
+        const { sessionId } = sessionState;
+        if (signal.aborted) return;
+        const folder = access === "full" && !items.some(({ role }) => role === "user") ? cwd : "";
+        if (noted !== sessionId + folder) noteFolder(sessionId, folder);
+        noted = sessionId + folder;
+        if (sessionId === own.session) return;
         const isFirst = own.session === undefined;
         own.session = sessionId;
         (isFirst ? go : replaceAddress)(sessionId);
@@ -50,12 +80,16 @@ export function useAttachment(token: string, session: string | undefined) {
       if (!signal.aborted) go();
     } catch (error) {
       if (signal.aborted || !(error instanceof Error)) return;
-      setAttachment({ target: own.session ? { session: own.session } : target, error });
+      const again = own.session ? targetOf(own.session) : target;
+      // A copy of this tab has its id.
+      if (!(error instanceof Refusal && error.code === "REPLACED")) return setAttachment({ target: again, error });
+      tabId(newId());
+      await open(again);
     }
   }
 
   useEffect(() => {
-    if (session !== current.current?.session) void open(session ? { session } : undefined);
+    if (session !== current.current?.session) void open(session ? targetOf(session) : undefined);
   }, [session]);
   useEffect(() => () => current.current?.detach.abort(), []);
 

@@ -1,10 +1,10 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../base/tool-error.ts";
-import type { Suggestion } from "../../client/completion.ts";
-import { type Behaviour, type Input, isCommand } from "../../client/input.ts";
+import { replacedAfter, type Suggestion } from "../../client/completion.ts";
+import { type Behaviour, type Input, isBusy, isCommand } from "../../client/input.ts";
 import type { Remote } from "../../client/remote.ts";
 import type { View } from "../../client/view.ts";
-import type { Draft } from "./draft.ts";
+import { arePicturesKept } from "./draft.ts";
 import { IconButton, Problem } from "./parts.tsx";
 import { readPicture, sourceOf } from "./pictures.ts";
 import { optionId, Suggestions, useOffer } from "./suggestions.tsx";
@@ -14,7 +14,7 @@ export const KEYS: [string, string][] = [
   ["Enter", "Send, or steer the run. On a touch screen, a new line"],
   ["Alt+Enter", "Send when the run is over"],
   ["Shift+Enter", "New line"],
-  ["Esc", "Stop the run"],
+  ["Esc", "Stop"],
 ];
 
 const isTouch = () => matchMedia("(pointer: coarse)").matches;
@@ -23,43 +23,49 @@ interface ComposerProps {
   remote: Remote;
   view: View;
   input: Input;
-  draft: Draft;
+  /** Called in the same turn as any change of the draft, so that the field never lags behind the keys. */
+  onEdit(): void;
   onSent(): void;
 }
 
-function Pictures({ draft, view }: Pick<ComposerProps, "draft" | "view">) {
-  if (draft.pictures.length === 0) return null;
+function Pictures({ remote: { prompts }, view }: Pick<ComposerProps, "remote" | "view">) {
+  const { images } = prompts.read();
+  if (images.length === 0) return null;
   const isBlind = view.sessionState.model?.input.includes("image") === false;
   return (
     <>
       <ul class="attached">
-        {draft.pictures.map((picture, index) => (
+        {images.map((picture, index) => (
           <li key={index}>
             <img src={sourceOf(picture)} alt={`Attachment ${index + 1}`} />
             <IconButton
               icon="close"
               label={`Remove attachment ${index + 1}`}
-              onClick={() => draft.changePictures((all) => all.filter((other) => other !== picture))}
+              onClick={() => prompts.edit({ images: images.filter((other) => other !== picture) })}
             />
           </li>
         ))}
       </ul>
       <Problem text={isBlind ? "This model cannot see pictures. Choose another before you send." : undefined} />
-      {!draft.picturesKept && <p class="nothing">These are too large for the browser to keep: a reload drops them.</p>}
+      {!arePicturesKept(view.sessionState.sessionId) && (
+        <p class="nothing">These are too large for the browser to keep: a reload drops them.</p>
+      )}
     </>
   );
 }
 
-export function Composer({ remote, view, input, draft, onSent }: ComposerProps) {
+export function Composer({ remote, view, input, onEdit, onSent }: ComposerProps) {
+  const { prompts } = remote;
+  const draft = prompts.read();
   const [field, chooser] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLInputElement>(null)];
   const [cursor, setCursor] = useState(0);
   const [problem, setProblem] = useState<string>();
   const before = draft.text.slice(0, cursor);
   const [offer, setOffer] = useOffer(remote, before);
-  const { running, compaction, shells } = view.live;
+  const { running } = view.live;
   const isOffline = view.connection !== "connected";
-  const isEmpty = draft.text.trim() === "" && draft.pictures.length === 0;
-  const joinsRun = running && !isEmpty && !isCommand(draft.text);
+  const isEmpty = draft.text.trim() === "" && draft.images.length === 0;
+  const joinsRun = running && !isCommand(draft.text);
 
   useLayoutEffect(() => {
     if (!isTouch()) field.current?.focus();
@@ -70,17 +76,19 @@ export function Composer({ remote, view, input, draft, onSent }: ComposerProps) 
     setProblem(undefined);
     setOffer(undefined);
     onSent();
-    void draft.send((text, pictures) => input.submit(text, behaviour, pictures.length > 0 ? pictures : undefined));
+    void input.submit(prompts.read().text, behaviour);
   }
 
   function edited(): void {
-    draft.setText(field.current?.value ?? "");
+    prompts.edit({ text: field.current?.value ?? "" });
+    onEdit();
     setCursor(field.current?.selectionStart ?? 0);
   }
 
   function pick({ value }: Suggestion): void {
     if (!offer) return;
-    field.current?.setRangeText(value, offer.before.length - offer.prefix.length, cursor, "end");
+    const end = cursor + replacedAfter(draft.text.slice(cursor), { value });
+    field.current?.setRangeText(value, offer.before.length - offer.prefix.length, end, "end");
     field.current?.focus();
     setOffer(undefined);
     edited();
@@ -90,7 +98,7 @@ export function Composer({ remote, view, input, draft, onSent }: ComposerProps) 
     setProblem(undefined);
     for (const file of [...(files ?? [])]) {
       await readPicture(file).then(
-        (picture) => draft.changePictures((all) => [...all, picture]),
+        (picture) => prompts.edit({ images: [...prompts.read().images, picture] }),
         (error) => setProblem(messageOf(error)),
       );
     }
@@ -111,7 +119,6 @@ export function Composer({ remote, view, input, draft, onSent }: ComposerProps) 
   }
 
   function onKey({ key, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean {
-    if (key === "Escape") return input.interrupt();
     if (key !== "Enter" || shiftKey || (isTouch() && !(altKey || ctrlKey || metaKey))) return false;
     send(altKey ? "followUp" : "steer");
     return true;
@@ -127,9 +134,31 @@ export function Composer({ remote, view, input, draft, onSent }: ComposerProps) 
   return (
     <div class="composer">
       {offer && <Suggestions offer={offer} onPick={pick} />}
-      <Pictures {...{ draft, view }} />
+      <Pictures {...{ remote, view }} />
       <Problem text={problem} />
-      <div class="composer-row" data-wide={joinsRun || undefined}>
+      <div class="grow" data-text={draft.text}>
+        <textarea
+          ref={field}
+          rows={1}
+          aria-label="Message"
+          aria-autocomplete="list"
+          aria-controls={offer && "suggestions"}
+          aria-activedescendant={offer && optionId(offer.active)}
+          placeholder={running ? "Steer, or queue a message" : "Message, / or @"}
+          value={draft.text}
+          onInput={edited}
+          onClick={({ currentTarget }) => setCursor(currentTarget.selectionStart)}
+          onKeyUp={({ currentTarget }) => setCursor(currentTarget.selectionStart)}
+          // While an input method composes, Enter is its own. Safari tells that only by the code 229.
+          onKeyDown={(event) =>
+            !event.isComposing && event.keyCode !== 229 && (onOfferKey(event) || onKey(event)) && event.preventDefault()
+          }
+          onPaste={(event) => takeFiles(event, event.clipboardData)}
+          onDrop={(event) => takeFiles(event, event.dataTransfer)}
+        />
+      </div>
+      {/* Each button has a place of its own, which no other ever takes. */}
+      <div class="composer-actions">
         <IconButton icon="picture" label="Add a picture" onClick={() => chooser.current?.click()} />
         <input
           ref={chooser}
@@ -142,66 +171,30 @@ export function Composer({ remote, view, input, draft, onSent }: ComposerProps) 
             currentTarget.value = "";
           }}
         />
-        <div class="grow" data-text={draft.text}>
-          <textarea
-            ref={field}
-            rows={1}
-            aria-label="Message"
-            aria-autocomplete="list"
-            aria-controls={offer && "suggestions"}
-            aria-activedescendant={offer && optionId(offer.active)}
-            placeholder={running ? "Steer, or queue a message" : "Message, / or @"}
-            value={draft.text}
-            onInput={edited}
-            onClick={edited}
-            onKeyUp={({ currentTarget }) => setCursor(currentTarget.selectionStart)}
-            // While an input method composes, Enter is its own. Safari tells that only by the code 229.
-            onKeyDown={(event) =>
-              !event.isComposing &&
-              event.keyCode !== 229 &&
-              (onOfferKey(event) || onKey(event)) &&
-              event.preventDefault()
-            }
-            onPaste={(event) => takeFiles(event, event.clipboardData)}
-            onDrop={(event) => takeFiles(event, event.dataTransfer)}
-          />
-        </div>
-        <div class="composer-actions">
-          {(running || compaction || shells.length > 0) && (
-            <IconButton icon="stop" label="Stop" tone="strong" disabled={isOffline} onClick={input.interrupt} />
-          )}
-          {joinsRun && (
-            <>
-              <button
-                type="button"
-                class="button"
-                title="Send when the run is over"
-                disabled={isOffline}
-                onClick={() => send("followUp")}
-              >
-                Queue
-              </button>
-              <button
-                type="button"
-                class="button primary"
-                title="Send at the run's next step"
-                disabled={isOffline}
-                onClick={() => send()}
-              >
-                Steer
-              </button>
-            </>
-          )}
-          {!joinsRun && !(running && isEmpty) && (
-            <IconButton
-              icon="send"
-              label="Send"
-              tone="primary"
-              disabled={isEmpty || isOffline}
-              onClick={() => send()}
-            />
-          )}
-        </div>
+        {isBusy(remote) && (
+          <IconButton icon="stop" label="Stop" tone="strong" disabled={isOffline} onClick={input.interrupt} />
+        )}
+        <span />
+        {joinsRun && (
+          <button
+            type="button"
+            class="button"
+            title="Send when the run is over"
+            disabled={isEmpty || isOffline}
+            onClick={() => send("followUp")}
+          >
+            Queue
+          </button>
+        )}
+        <button
+          type="button"
+          class="button primary"
+          title={joinsRun ? "Send at the run's next step" : undefined}
+          disabled={isEmpty || isOffline}
+          onClick={() => send()}
+        >
+          {joinsRun ? "Steer" : "Send"}
+        </button>
       </div>
     </div>
   );

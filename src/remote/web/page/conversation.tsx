@@ -1,15 +1,13 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { createInput, type Input } from "../../client/input.ts";
 import type { Lobby } from "../../client/lobby.ts";
 import type { Remote } from "../../client/remote.ts";
 import type { View } from "../../client/view.ts";
 import { statusParts, titleOf } from "../../client/wording.ts";
 import type { SessionList } from "../../protocol/frames.ts";
-import { Refusal } from "../../protocol/refusal.ts";
 import { type Attachment, useView } from "./attachment.ts";
 import { Composer, KEYS } from "./composer.tsx";
-import { useDraft } from "./draft.ts";
 import { Blank, folderName, IconButton, Option, Problem, Spinner } from "./parts.tsx";
 import { Question } from "./question.tsx";
 import { SessionMenu } from "./session-menu.tsx";
@@ -22,7 +20,8 @@ interface ConversationProps {
   list: SessionList;
   lobby: Lobby;
   onRetry(): void;
-  onLeave(): void;
+  /** Missing if there is no list to go back to. */
+  onLeave: (() => void) | undefined;
 }
 
 interface HeadProps extends Pick<ConversationProps, "list" | "onLeave"> {
@@ -40,7 +39,7 @@ function Head({ list, id, cwd, onLeave, children }: HeadProps) {
   useLayoutEffect(() => heading.current?.focus(), []);
   return (
     <div class="bar">
-      {list.access === "full" && (
+      {onLeave && (
         <span class="back" data-waiting={othersWaiting || undefined}>
           <IconButton
             icon="back"
@@ -51,7 +50,7 @@ function Head({ list, id, cwd, onLeave, children }: HeadProps) {
       )}
       <div class="bar-title">
         <h1 ref={heading} tabIndex={-1}>
-          {titleOf(summary ?? {})}
+          {summary || id === undefined || cwd ? titleOf(summary ?? {}) : "Session"}
         </h1>
         <small title={folder}>{folderName(folder)}</small>
       </div>
@@ -88,7 +87,7 @@ function Actions({ view, input, onClose }: { view: View; input: Input; onClose()
 function Attached({ remote, list, lobby, onLeave }: ConversationProps & { remote: Remote }) {
   const view = useView(remote);
   const { sessionId } = view.sessionState;
-  const draft = useDraft(remote, sessionId);
+  const [, setEdits] = useState(0);
   const [sheet, setSheet] = useState<ComponentChildren>();
   const [showsMenu, setShowsMenu] = useState(false);
   const [sent, setSent] = useState(0);
@@ -100,15 +99,22 @@ function Attached({ remote, list, lobby, onLeave }: ConversationProps & { remote
           setSheet(<ChoiceSheet {...{ title, choices, onChosen }} />),
         ).finally(onClose),
       list: (title, rows) => setSheet(<TableSheet {...{ title, rows, onClose }} />),
-      restore: draft.restore,
       keys: () => KEYS,
     });
-  }, [remote, draft.restore]);
+  }, [remote]);
   const { writing } = view.control;
   useLayoutEffect(() => {
-    if (view.editorText && remote.view().control.writing) draft.restore(view.editorText.text);
-  }, [view.editorText, remote, draft.restore]);
-  const dialog = remote.nextDialog();
+    if (view.editorText && remote.view().control.writing) remote.prompts.restore({ ...view.editorText, images: [] });
+  }, [view.editorText, remote]);
+  useEffect(() => {
+    const onKey = ({ key, defaultPrevented, isComposing }: KeyboardEvent) => {
+      const isFree = !defaultPrevented && !isComposing && !document.querySelector("dialog");
+      if (key === "Escape" && isFree && remote.view().control.writing) input.interrupt();
+    };
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, [remote, input]);
+  const [dialog] = view.live.dialogs;
   const summary = list.sessions.find(({ id }) => id === sessionId);
   const closeMenu = () => setShowsMenu(false);
 
@@ -128,15 +134,15 @@ function Attached({ remote, list, lobby, onLeave }: ConversationProps & { remote
       <div class="dock">
         <Decorations live={view.live} placement="aboveEditor" />
         <Queue live={view.live} onEdit={writing ? input.editQueue : undefined} />
-        {dialog && (
-          <Question
-            key={dialog.id}
-            dialog={dialog}
-            onAnswer={writing ? (answer) => remote.answer(dialog.id, answer) : undefined}
+        {dialog && <Question key={dialog.id} {...{ remote, dialog, writing }} />}
+        {!writing && <Watching view={view} onTakeOver={() => input.command("takeover")} />}
+        {writing && (
+          <Composer
+            {...{ remote, view, input }}
+            onEdit={() => setEdits((count) => count + 1)}
+            onSent={() => setSent(sent + 1)}
           />
         )}
-        {!writing && <Watching view={view} onTakeOver={() => input.command("takeover")} />}
-        {writing && !dialog && <Composer {...{ remote, view, input, draft }} onSent={() => setSent(sent + 1)} />}
         <Decorations live={view.live} placement="belowEditor" />
         <Status {...{ view, input }} />
       </div>
@@ -155,15 +161,17 @@ export function Conversation(props: ConversationProps) {
   const { attachment, list, onRetry, onLeave } = props;
   const { target, remote, error } = attachment;
   if (remote) return <Attached key={JSON.stringify(target)} {...props} remote={remote} />;
-  const isStopped = error instanceof Refusal && error.code === "SESSION_STOPPED";
+  const isListed = list.sessions.every(({ id }) => id === target.session);
   return (
     <>
       <Head {...{ list, onLeave }} id={target.session} cwd={target.cwd} />
       {error ? (
-        <Blank title={isStopped ? "This session was stopped" : "This session cannot be opened"}>
-          {isStopped ? <p>The conversation is kept.</p> : <Problem text={error.message} />}
+        <Blank title="This session cannot be opened">
+          <Problem
+            text={list.access === "view" && !isListed ? "Your read-only link is for another session." : error.message}
+          />
           <button type="button" class="button primary" onClick={onRetry}>
-            {isStopped ? "Resume" : "Try again"}
+            Try again
           </button>
         </Blank>
       ) : (

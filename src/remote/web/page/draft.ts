@@ -1,77 +1,57 @@
-// What the user has written and Pi has not yet taken. It is kept in the browser, for each session.
-import type { ImageContent } from "@earendil-works/pi-ai";
-import { useCallback, useState } from "preact/hooks";
-import { isCommand } from "../../client/input.ts";
-import type { Remote } from "../../client/remote.ts";
-import { keep, recall } from "./storage.ts";
+// Each session's draft and unsettled prompts. They are read from the browser each time, so all its tabs have the same.
+import type { Shelf } from "../../client/prompts.ts";
+import type { SessionSummary } from "../../protocol/frames.ts";
+import { isKept, keep, keysOf, recall } from "./storage.ts";
 
-interface Contents {
-  text: string;
-  pictures: ImageContent[];
-  /** Prompts that are on their way. After a reload they are in the draft again. */
-  sending: string[];
+/** Pictures are too large to parse at every key. */
+const parsed = new Map<string, { json: string | undefined; list: never[] }>();
+
+function listAt(key: string): never[] {
+  const [json, known] = [recall(key), parsed.get(key)];
+  const list = known && known.json === json ? known.list : JSON.parse(json ?? "[]");
+  parsed.set(key, { json, list });
+  return list;
 }
 
-export interface Draft extends Pick<Contents, "text" | "pictures"> {
-  /** False if the browser had no room for the pictures. */
-  picturesKept: boolean;
-  setText(text: string): void;
-  changePictures(change: (pictures: ImageContent[]) => ImageContent[]): void;
-  /** Puts text before what is there. */
-  restore(text: string): void;
-  /** Empties the draft, and hands it to `deliver`. The pictures come back if that fails. */
-  send(deliver: (text: string, pictures: ImageContent[]) => Promise<boolean>): Promise<void>;
-}
+const jsonOf = (list: object[]) => (list.length > 0 ? JSON.stringify(list) : "");
 
-const drafts = new Map<string, Contents>();
-const unkept = new WeakSet<ImageContent[]>();
-const joined = (...texts: string[]) => texts.filter(Boolean).join("\n\n");
-
-function contentsOf(session: string): Contents {
-  const contents = drafts.get(session) ?? {
+export const shelf: Shelf = {
+  read: (session) => ({
     text: recall(`draft ${session}`) ?? "",
-    pictures: JSON.parse(recall(`pictures ${session}`) ?? "[]"),
-    sending: [],
-  };
-  drafts.set(session, contents);
-  return contents;
-}
+    images: listAt(`pictures ${session}`),
+    sent: listAt(`sent ${session}`),
+  }),
 
-export function useDraft(remote: Remote, session: string): Draft {
-  const [, setChanges] = useState(0);
-  const change = useCallback((id: string, fieldsOf: (contents: Contents) => Partial<Contents>) => {
-    const fields = fieldsOf(contentsOf(id));
-    const next = { ...contentsOf(id), ...fields };
-    drafts.set(id, next);
-    keep(`draft ${id}`, joined(...next.sending, next.text));
-    const { pictures } = fields;
-    if (pictures && !keep(`pictures ${id}`, pictures.length > 0 ? JSON.stringify(pictures) : "")) unkept.add(pictures);
-    setChanges((count) => count + 1);
-  }, []);
-  // To the session that is attached by then: a fork gives its prompt back in the new one.
-  const restore = useCallback(
-    (given: string) => change(remote.view().sessionState.sessionId, ({ text }) => ({ text: joined(given, text) })),
-    [remote, change],
-  );
-  const { text, pictures } = contentsOf(session);
+  write(session, { text, images, sent }) {
+    // What is emptied goes first. That makes room, and no other tab sees a prompt in two places.
+    if (text === "") keep(`draft ${session}`, "");
+    if (images?.length === 0) keep(`pictures ${session}`, "");
+    if (sent)
+      keep(`sent ${session}`, jsonOf(sent), "localStorage", jsonOf(sent.map((one) => ({ ...one, images: [] }))));
+    if (text) keep(`draft ${session}`, text);
+    if (images?.length) keep(`pictures ${session}`, jsonOf(images));
+  },
+};
 
-  return {
-    text,
-    pictures,
-    picturesKept: !unkept.has(pictures),
-    restore,
-    setText: (typed) => change(session, () => ({ text: typed })),
-    changePictures: (apply) => change(session, (contents) => ({ pictures: apply(contents.pictures) })),
-    async send(deliver) {
-      const taken = contentsOf(session);
-      // A command is answered only when it is over, which may be long after it arrived.
-      const own = isCommand(taken.text) ? [] : [taken.text];
-      change(session, ({ sending }) => ({ text: "", pictures: [], sending: [...sending, ...own] }));
-      const worked = await deliver(taken.text, taken.pictures);
-      change(session, ({ sending, pictures }) => ({
-        sending: sending.filter((prompt) => !own.includes(prompt)),
-        ...(!worked && { pictures: [...taken.pictures, ...pictures] }),
-      }));
-    },
-  };
+export const arePicturesKept = (session: string) => isKept(`pictures ${session}`) && isKept(`sent ${session}`);
+
+/** The server forgets an empty session. With its folder, the page can begin it again. */
+export const noteFolder = (session: string, cwd: string) => keep(`folder ${session}`, cwd);
+export const folderOf = (session: string) => recall(`folder ${session}`);
+
+/** The empty sessions that something was written for, so that it stays within reach. */
+export function draftedSessions(listed: SessionSummary[]): SessionSummary[] {
+  const ids = keysOf().flatMap((key) => /^folder (.*)/.exec(key)?.[1] ?? []);
+  return ids.flatMap((id) => {
+    const { text, images, sent } = shelf.read(id);
+    if (listed.some((one) => one.id === id) || text.length + images.length + sent.length === 0) return [];
+    const facts = { cost: 0, messageCount: 0, updatedAt: Date.now(), clients: 0 };
+    return {
+      id,
+      cwd: folderOf(id) ?? "",
+      preview: `Draft: ${text || (sent[0]?.text ?? "")}`,
+      state: "stored",
+      ...facts,
+    };
+  });
 }

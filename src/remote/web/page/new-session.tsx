@@ -17,8 +17,10 @@ export function NewSession({ list: { roots }, lobby, onStart, onClose }: NewSess
   /** The folders that were opened, the one shown last. */
   const [trail, setTrail] = useState(top);
   const [inside, setInside] = useState<Requests["folders"]["data"] & { of: string; problem?: string }>();
+  const [problem, setProblem] = useState<string>();
   const path = trail.at(-1);
   useEffect(() => {
+    setProblem(undefined);
     if (path === undefined) return;
     lobby.askServer("folders", { path }).then(
       (data) => setInside({ ...data, of: path }),
@@ -35,8 +37,14 @@ export function NewSession({ list: { roots }, lobby, onStart, onClose }: NewSess
           class="field-row"
           onSubmit={(event) => {
             event.preventDefault();
-            onStart(String(new FormData(event.currentTarget).get("folder")).trim());
-            onClose();
+            const folder = String(new FormData(event.currentTarget).get("folder")).trim();
+            lobby.askServer("folders", { path: folder }).then(
+              () => {
+                onStart(folder);
+                onClose();
+              },
+              (error) => setProblem(messageOf(error)),
+            );
           }}
         >
           <input
@@ -52,6 +60,7 @@ export function NewSession({ list: { roots }, lobby, onStart, onClose }: NewSess
           </button>
         </form>
       )}
+      <Problem text={problem} />
       <div class="options folders">
         {trail.length > top.length && <Option icon="back" label="Up" onClick={() => setTrail(trail.slice(0, -1))} />}
         {shown?.folders.map((folder) => (

@@ -1,25 +1,17 @@
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import type { Answer } from "../../client/remote.ts";
+import type { Answer, Remote } from "../../client/remote.ts";
 import { plainText } from "../../plain-text.ts";
 import type { DialogFrame } from "../../protocol/frames.ts";
 import { Option } from "./parts.tsx";
-import { keep, recall } from "./storage.ts";
 
 interface QuestionProps {
+  remote: Remote;
   dialog: DialogFrame;
-  /** Missing for a client that only watches. */
-  onAnswer: ((answer: Answer) => void) | undefined;
+  writing: boolean;
 }
 
-function Fields({
-  dialog,
-  onAnswer,
-  labelId,
-}: {
-  dialog: DialogFrame;
-  onAnswer(answer: Answer): void;
-  labelId: string;
-}) {
+function Fields({ remote, dialog, labelId }: Omit<QuestionProps, "writing"> & { labelId: string }) {
+  const onAnswer = (answer: Answer) => remote.answer(dialog.id, answer);
   const button = (label: string, answer: Answer, tone = "") => (
     <button type="button" class={`button ${tone}`} onClick={() => onAnswer(answer)}>
       {label}
@@ -46,20 +38,18 @@ function Fields({
       </>
     );
   }
-  // A half-written answer is a draft too.
-  const key = `answer ${dialog.id}`;
+  const written = remote.prompts.read().sent.find(({ id }) => id === dialog.id)?.text;
   const field = {
     name: "value",
     "aria-labelledby": labelId,
-    defaultValue: recall(key, "sessionStorage") ?? (dialog.method === "editor" ? dialog.prefill : undefined),
+    defaultValue: written ?? (dialog.method === "editor" ? dialog.prefill : undefined),
     onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-      keep(key, currentTarget.value, "sessionStorage"),
+      remote.prompts.noteAnswer(dialog.id, currentTarget.value, "answering"),
   };
   return (
     <form
       onSubmit={(event) => {
         event.preventDefault();
-        keep(key, "", "sessionStorage");
         onAnswer({ value: String(new FormData(event.currentTarget).get("value")) });
       }}
     >
@@ -79,10 +69,13 @@ function Fields({
 }
 
 /** An extension's dialog. It is not modal: the conversation that it is about must stay readable. */
-export function Question({ dialog, onAnswer }: QuestionProps) {
+export function Question({ remote, dialog, writing }: QuestionProps) {
   const [card, id] = [useRef<HTMLDivElement>(null), useId()];
-  // The card, not a button: a key meant for the composer must not answer it.
-  useLayoutEffect(() => card.current?.focus(), []);
+  const isAnswered = remote.nextDialog()?.id !== dialog.id;
+  // The card, not a button, and never from a field: keys that were meant for something else must not answer it.
+  useLayoutEffect(() => {
+    if (!document.activeElement?.matches("textarea, input")) card.current?.focus();
+  }, []);
   return (
     <div
       ref={card}
@@ -90,19 +83,29 @@ export function Question({ dialog, onAnswer }: QuestionProps) {
       role="alertdialog"
       aria-labelledby={id}
       tabIndex={-1}
-      onKeyDown={({ key }) => key === "Escape" && onAnswer?.({ cancelled: true })}
+      onKeyDown={(event) => {
+        if (event.key !== "Escape" || !writing || isAnswered) return;
+        event.preventDefault();
+        remote.answer(dialog.id, { cancelled: true });
+      }}
     >
-      <span class="state waiting">{onAnswer ? "Needs you" : "Waiting for an answer"}</span>
+      <span class="state waiting">
+        {isAnswered ? "Sending your answer…" : writing ? "Needs you" : "Waiting for an answer"}
+      </span>
       <h2 id={id}>{plainText(dialog.title)}</h2>
       {dialog.method === "confirm" && <p>{plainText(dialog.message)}</p>}
-      {dialog.method === "select" && !onAnswer && (
+      {dialog.method === "select" && !writing && (
         <ul>
           {dialog.options.map((option, index) => (
             <li key={index}>{plainText(option)}</li>
           ))}
         </ul>
       )}
-      {onAnswer && <Fields {...{ dialog, onAnswer }} labelId={id} />}
+      {writing && (
+        <fieldset disabled={isAnswered}>
+          <Fields {...{ remote, dialog }} labelId={id} />
+        </fieldset>
+      )}
     </div>
   );
 }

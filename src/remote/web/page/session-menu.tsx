@@ -4,6 +4,7 @@ import { messageOf } from "../../../base/tool-error.ts";
 import type { Lobby } from "../../client/lobby.ts";
 import { titleOf } from "../../client/wording.ts";
 import type { SessionSummary } from "../../protocol/frames.ts";
+import { LIMITS } from "../../protocol/limits.ts";
 import { Option, Problem, Sheet } from "./parts.tsx";
 
 interface SessionMenuProps {
@@ -25,12 +26,13 @@ export function SessionMenu({ session, lobby, onClose, children }: SessionMenuPr
         onSubmit={(event) => {
           event.preventDefault();
           const typed = String(new FormData(event.currentTarget).get("name")).trim();
-          void finish(lobby.askServer("rename", { session: id, name: typed }));
+          if (typed === "") setProblem("Type a name first.");
+          else void finish(lobby.askServer("rename", { session: id, name: typed }));
         }}
       >
         <input
           name="name"
-          required
+          maxLength={LIMITS.idLength}
           autocomplete="off"
           aria-label="Name"
           placeholder="Name this session"

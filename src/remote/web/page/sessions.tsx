@@ -1,17 +1,21 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Lobby } from "../../client/lobby.ts";
 import { describeAge, dollars, titleOf } from "../../client/wording.ts";
 import type { SessionList, SessionSummary } from "../../protocol/frames.ts";
 import { linkTo } from "./address.ts";
+import { draftedSessions } from "./draft.ts";
 import { folderName, Icon, IconButton, Spinner } from "./parts.tsx";
 import { forgetAll } from "./storage.ts";
 
 /** How many stored sessions a project shows at first, and how many more at each press. */
 const [FIRST_SHOWN, MORE_SHOWN] = [4, 30];
 const AGE_TICK_MS = 60_000;
+const SEARCH_MS = 150;
 const STATES = { waiting: "Needs you", working: "Working", idle: "Idle", stored: "" };
 
 interface SessionsProps {
   list: SessionList;
+  lobby: Lobby;
   open: string | undefined;
   offline: boolean;
   onNew(): void;
@@ -19,14 +23,25 @@ interface SessionsProps {
   onMenu(id: string): void;
 }
 
-/** Waiting sessions come first, and so do their projects. */
-function byProject(sessions: SessionSummary[]): [cwd: string, SessionSummary[]][] {
-  const projects = new Map<string, SessionSummary[]>();
+/** The projects and sessions that have been shown, in their order. */
+type Order = Map<string, string[]>;
+
+/** Waiting sessions come first, and so do their projects. But what has a place in `order` keeps it. */
+function byProject(sessions: SessionSummary[], order: Order): [cwd: string, SessionSummary[]][] {
+  const projects = new Map<string, SessionSummary[]>([...order.keys()].map((cwd) => [cwd, []]));
   for (const session of sessions.toSorted((a, b) => Number(b.state === "waiting") - Number(a.state === "waiting"))) {
     if (!projects.has(session.cwd)) projects.set(session.cwd, []);
     projects.get(session.cwd)?.push(session);
   }
-  return [...projects];
+  for (const [cwd, own] of projects) {
+    const places = new Map(order.get(cwd)?.map((id, place) => [id, place]));
+    own.sort((a, b) => (places.get(a.id) ?? -1) - (places.get(b.id) ?? -1));
+    order.set(
+      cwd,
+      own.map(({ id }) => id),
+    );
+  }
+  return [...projects].filter(([, own]) => own.length > 0);
 }
 
 function Row({ session, open, onMenu }: { session: SessionSummary } & Pick<SessionsProps, "open" | "onMenu">) {
@@ -78,56 +93,78 @@ function Project({
   );
 }
 
-function unpair(): void {
-  if (!confirm("Remove the pairing and your drafts from this browser?")) return;
+async function unpair(lobby: Lobby): Promise<void> {
+  if (!confirm("Revoke this device's link, and remove your drafts from this browser?")) return;
+  await lobby
+    .askServer("unpair", {})
+    .catch(() => alert('The server is out of reach. End the link there, with "pi-server revoke".'));
   forgetAll();
   location.replace(location.pathname);
 }
 
 export function Sessions(props: SessionsProps) {
-  const { list, offline, onNew } = props;
+  const { list, lobby, offline, onNew } = props;
   const [search, setSearch] = useState("");
   const [, setNow] = useState(0);
   useEffect(() => {
     const ageing = setInterval(() => setNow(Date.now()), AGE_TICK_MS);
     return () => clearInterval(ageing);
   }, []);
+  const [returns, setReturns] = useState(0);
+  useEffect(() => {
+    const onReturn = () => setReturns((count) => count + 1);
+    document.addEventListener("visibilitychange", onReturn);
+    return () => document.removeEventListener("visibilitychange", onReturn);
+  }, []);
   const wanted = search.trim().toLowerCase();
-  const found = list.sessions.filter(({ name = "", preview = "", cwd }) =>
-    `${name}\n${preview}\n${cwd}`.toLowerCase().includes(wanted),
+  // Only the server knows the later prompts.
+  const [hits, setHits] = useState<{ query: string; sessions: string[] }>();
+  useEffect(() => {
+    const ask = () =>
+      lobby.askServer("search", { query: wanted }).then(
+        (found) => setHits({ ...found, query: wanted }),
+        () => {},
+      );
+    const timer = wanted ? setTimeout(ask, SEARCH_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [lobby, wanted]);
+  const found = [...draftedSessions(list.sessions), ...list.sessions].filter(
+    (session) =>
+      wanted.split(/\s+/).every((word) => `${titleOf(session)} ${session.cwd}`.toLowerCase().includes(word)) ||
+      (hits?.query === wanted && hits.sessions.includes(session.id)),
   );
+  // Sorted anew only when the user has been away from the page, or searches.
+  const order = useMemo<Order>(() => new Map(), [returns, wanted]);
 
   return (
     <nav class="sessions" aria-label="Sessions">
       <div class="bar">
         <img src="icon.svg" alt="" width="28" height="28" />
         <h1>Sessions</h1>
+        {offline && (
+          <small role="status">
+            <Spinner /> Reconnecting…
+          </small>
+        )}
         <button type="button" class="button primary" aria-label="New session" onClick={onNew}>
           <Icon name="plus" /> New
         </button>
       </div>
-      {offline && (
-        <p class="banner" role="status">
-          <Spinner /> Reconnecting…
-        </p>
-      )}
       <div class="scroll">
-        {(list.sessions.length > FIRST_SHOWN || search) && (
-          <input
-            type="search"
-            aria-label="Search sessions"
-            placeholder="Search"
-            value={search}
-            onInput={({ currentTarget }) => setSearch(currentTarget.value)}
-          />
-        )}
-        {byProject(found).map(([cwd, sessions]) => (
+        <input
+          type="search"
+          aria-label="Search sessions"
+          placeholder="Search"
+          value={search}
+          onInput={({ currentTarget }) => setSearch(currentTarget.value)}
+        />
+        {byProject(found, order).map(([cwd, sessions]) => (
           <Project key={cwd} {...props} {...{ cwd, sessions }} />
         ))}
         {found.length === 0 && (
           <p class="nothing">{wanted ? "No session matches." : "No sessions yet. Start one with New."}</p>
         )}
-        <button type="button" class="quiet unpair" onClick={unpair}>
+        <button type="button" class="quiet unpair" onClick={() => unpair(lobby)}>
           Unpair this device
         </button>
       </div>

@@ -2,28 +2,43 @@
 type Area = "localStorage" | "sessionStorage";
 
 const PREFIX = `pi ${location.pathname} `;
+/** What the browser had no room for, or refused, lasts as long as the page. */
+const unkept = new Map<string, string>();
+
+export const isKept = (key: string) => !unkept.has(`localStorage ${key}`);
 
 export function recall(key: string, area: Area = "localStorage"): string | undefined {
   try {
-    return window[area].getItem(PREFIX + key) ?? undefined;
+    return unkept.get(`${area} ${key}`) ?? window[area].getItem(PREFIX + key) ?? undefined;
   } catch {
     return undefined;
   }
 }
 
-/** Empty text removes the key. False if the browser's storage is full or turned off. */
-export function keep(key: string, text: string, area: Area = "localStorage"): boolean {
+/** Empty text removes the key. `lesser` is stored if the text does not fit. */
+export function keep(key: string, text: string, area: Area = "localStorage", lesser = ""): void {
+  const store = (value: string) =>
+    value ? window[area].setItem(PREFIX + key, value) : window[area].removeItem(PREFIX + key);
+  unkept.delete(`${area} ${key}`);
+  for (const value of [text, lesser]) {
+    try {
+      store(value);
+      return;
+    } catch {
+      if (text) unkept.set(`${area} ${key}`, text);
+    }
+  }
+}
+
+export function keysOf(area: Area = "localStorage"): string[] {
   try {
-    window[area].removeItem(PREFIX + key);
-    if (text) window[area].setItem(PREFIX + key, text);
-    return true;
+    return Object.keys(window[area]).flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []));
   } catch {
-    return false;
+    return [];
   }
 }
 
 export function forgetAll(): void {
-  for (const area of [localStorage, sessionStorage]) {
-    for (const key of Object.keys(area)) if (key.startsWith(PREFIX)) area.removeItem(key);
-  }
+  unkept.clear();
+  for (const area of ["localStorage", "sessionStorage"] as const) for (const key of keysOf(area)) keep(key, "", area);
 }

@@ -3,6 +3,7 @@ import { useErrorBoundary, useMemo } from "preact/hooks";
 import type { Item } from "../../../client/view.ts";
 import { CUT_OFF, textOf, typedText } from "../../../client/wording.ts";
 import { plainText } from "../../../plain-text.ts";
+import { RECAP } from "../../../protocol/entries.ts";
 import type { LiveTool } from "../../../protocol/frames.ts";
 import { Icon } from "../parts.tsx";
 import { Fold, Pictures } from "./fold.tsx";
@@ -88,6 +89,18 @@ function Answer({
   );
 }
 
+/** What the user said. */
+export function Bubble({ text, content, isSending }: { text: string; content: unknown; isSending?: boolean }) {
+  return (
+    <div class={isSending ? "prompt sending" : "prompt"}>
+      <h2 class="unseen">You</h2>
+      <Pictures content={content} />
+      {text && <p>{text}</p>}
+      {isSending && <small>Sending…</small>}
+    </div>
+  );
+}
+
 function draw(props: EntryProps) {
   const { item } = props;
   switch (item.role) {
@@ -95,19 +108,14 @@ function draw(props: EntryProps) {
       const text = typedText(
         typeof item.content === "string" ? item.content : item.content.filter(({ type }) => type === "text"),
       );
-      return (
-        <div class="prompt">
-          <h2 class="unseen">You</h2>
-          <Pictures content={item.content} />
-          {text && <p>{text}</p>}
-        </div>
-      );
+      return <Bubble text={text} content={item.content} />;
     }
     case "assistant":
       return <Answer {...props} item={item} />;
     case "bashExecution":
       return <Shell shell={item} />;
     case "custom":
+      if (item.customType === RECAP) return <Notice level="info" text={textOf(item.content)} />;
       return item.display ? <Notice level="info" title={item.customType} text={textOf(item.content)} /> : null;
     case "compactionSummary":
       return (

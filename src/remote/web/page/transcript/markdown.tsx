@@ -32,7 +32,10 @@ function Code({ text, language }: { text: string; language: string }) {
 }
 
 function link(address: unknown, children: ComponentChild): ComponentChild {
-  if (typeof address !== "string" || !SAFE_LINK.test(address)) return children;
+  if (typeof address !== "string" || address === "") return children;
+  // Such as a file of the project, which there is no way to open.
+  if (!SAFE_LINK.test(address))
+    return [children, " (", <code key="address">{parser.normalizeLinkText(address)}</code>, ")"];
   return (
     <a href={address} title={address} target="_blank" rel="noopener noreferrer">
       {children}

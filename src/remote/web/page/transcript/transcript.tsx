@@ -2,11 +2,12 @@ import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { plural } from "../../../../base/plural.ts";
 import { messageOf } from "../../../../base/tool-error.ts";
+import { isCommand } from "../../../client/input.ts";
 import type { Remote } from "../../../client/remote.ts";
-import type { View } from "../../../client/view.ts";
+import { markOf, type View } from "../../../client/view.ts";
 import { describeActivity } from "../../../client/wording.ts";
 import { Blank, folderName, IconButton, Problem, Spinner } from "../parts.tsx";
-import { type Calls, Entry } from "./entry.tsx";
+import { Bubble, type Calls, Entry } from "./entry.tsx";
 import { useScroll } from "./scroll.ts";
 import { Shell } from "./tool-call.tsx";
 
@@ -50,14 +51,31 @@ function resultsByAnswer(items: View["items"]): Map<number, ToolResultMessage[]>
 
 /** `sent` counts what the user has sent, which brings the end into view. */
 export function Transcript({ remote, view, sent }: { remote: Remote; view: View; sent: number }) {
-  const { items, prepended, earlier, live, cwd, epoch, connection } = view;
-  const { viewport, content, isAway, toEnd, onScroll } = useScroll(prepended, sent);
+  const { items, earlier, live, cwd, connection } = view;
+  const { viewport, content, isAway, toEnd, onScroll } = useScroll(sent, (key) => {
+    const [oldest] = items;
+    const isBefore =
+      earlier !== undefined && oldest?.role !== "notice" && Number(key.split(" ")[1]) <= Number(oldest?.timestamp);
+    if (isBefore) remote.loadEarlier().catch(() => {});
+    return isBefore;
+  });
+  // A command that asks something has plainly arrived.
+  const sending = remote.prompts
+    .read()
+    .sent.filter(
+      ({ state, text }) => state === "sending" || (state === "held" && !(isCommand(text) && live.dialogs.length > 0)),
+    );
+  const repeats = new Map<string, number>();
   const results = useMemo(() => resultsByAnswer(items), [items]);
   // The answer in flight has the place and key that it will keep, so that what is unfolded in it stays so.
   const shown = live.message?.role === "assistant" ? [...items, live.message] : items;
   const lastAnswer = shown.findLastIndex(({ role }) => role === "assistant" || role === "user");
   const activity = connection === "connected" && live.dialogs.length === 0 && describeActivity(live);
-  const isEmpty = !earlier && !live.running && live.shells.length === 0 && shown.every(({ role }) => role === "system");
+  const isEmpty =
+    !earlier &&
+    !live.running &&
+    live.shells.length + sending.length === 0 &&
+    shown.every(({ role }) => role === "system");
 
   return (
     <div class="transcript">
@@ -82,16 +100,19 @@ export function Transcript({ remote, view, sent }: { remote: Remote; view: View;
             const running = index === lastAnswer && live.running ? live.tools : undefined;
             const opensTurn = shown[index - 1]?.role !== "toolResult";
             const calls: Calls = { cwd, results: results.get(index) ?? [], running };
+            const mark = markOf(item);
+            const key = `${mark} ${repeats.set(mark, (repeats.get(mark) ?? 0) + 1).get(mark)}`;
             return (
-              <Entry
-                key={`${epoch} ${index - prepended}`}
-                {...{ item, calls, opensTurn }}
-                streaming={item === live.message}
-              />
+              <div key={key} class="entry" data-key={key}>
+                <Entry {...{ item, calls, opensTurn }} streaming={item === live.message} />
+              </div>
             );
           })}
           {live.shells.map((shell) => (
             <Shell key={shell.id} shell={shell} />
+          ))}
+          {sending.map(({ id, text, images }) => (
+            <Bubble key={id} text={text} content={images} isSending />
           ))}
           {activity && (
             <p class="activity">

@@ -1,0 +1,135 @@
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { historyOf } from "../../protocol/entries.ts";
+import type { ServerFrame, SessionActivity, WelcomeFrame } from "../../protocol/frames.ts";
+import type { Limits } from "../../protocol/limits.ts";
+import { advanceLive, idleLive } from "../../protocol/live.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import type { Source } from "../pi/process.ts";
+import { fetchBranch, fetchStatus, type Status } from "../pi/queries.ts";
+import { type Client, encode } from "./client.ts";
+import { createJournal, type Delivery } from "./journal.ts";
+import type { Roster } from "./roster.ts";
+import { pictureFor, resumePoint, welcome } from "./welcome.ts";
+
+interface FeedOptions {
+  limits: Limits;
+  roster: Roster;
+  /** This session's part of `sharedReplayBytes`. */
+  replayRoom(): number;
+  /** None while Pi starts. */
+  source(): Source | undefined;
+  factsFor(client: Client): Pick<WelcomeFrame, "cwd" | "roots" | "commands">;
+  onStatus(status: Status): void;
+  /** Every client has the present history. */
+  onCurrent(): void;
+}
+
+/** Keeps a session's clients up to date: a picture to start from, and the frames that follow it. */
+export function createFeed({ limits, roster, replayRoom, source, factsFor, onStatus, onCurrent }: FeedOptions) {
+  const serverId = randomUUID();
+  const journal = createJournal(limits);
+  /** All that the server remembers for those who come later. The history stays with its source. */
+  let live = idleLive();
+  let status: Status | undefined;
+  /** The history was replaced, and attached clients have yet to hear of it. */
+  let replaced = false;
+  let fetching = false;
+
+  const newcomers = () => roster.all().filter(({ outbox }) => !outbox);
+  const needsHistory = (client: Client) =>
+    client.outbox ? replaced : replaced || !client.hello.updates || !resumePoint(client, journal, serverId);
+
+  function noteStatus(next: Status): void {
+    if (status && next.sessionState.sessionId !== status.sessionState.sessionId) replaced = true;
+    onStatus(next);
+    if (!isDeepStrictEqual(next, status)) roster.broadcast({ type: "state", ...next });
+    status = next;
+  }
+
+  function deliver(fetched: Status, branch: SessionEntry[] = []): void {
+    const picture = { ...fetched, messages: historyOf(branch), live };
+    if (replaced) {
+      replaced = false;
+      journal.cut();
+      for (const client of roster.all().filter(({ hello }) => hello.updates)) {
+        client.outbox?.send(encode({ type: "snapshot", ...pictureFor(client, picture), currentSeq: journal.newest() }));
+      }
+    }
+    for (const client of newcomers()) {
+      welcome(client, picture, journal, { serverId, control: roster.controlFor(client), ...factsFor(client) });
+    }
+    onCurrent();
+  }
+
+  /** One fetch serves all who wait, so that a crowd of viewers costs no more than one. */
+  function sendPictures(): void {
+    const from = source();
+    if (!from || fetching) return;
+    fetching = true;
+    const withHistory = roster.all().some(needsHistory);
+    let fetched: Status | undefined;
+    const finish = (branch?: SessionEntry[] | string) => {
+      fetching = false;
+      if (source() !== from) return sendPictures();
+      if (!fetched || typeof branch === "string") {
+        const refusal = new Refusal("PI_PROCESS_ERROR", `The session cannot be read. ${branch ?? ""}`);
+        for (const client of newcomers()) client.dismiss(refusal);
+        return onCurrent();
+      }
+      noteStatus(fetched);
+      return !branch && roster.all().some(needsHistory) ? sendPictures() : deliver(fetched, branch);
+    };
+    fetchStatus(from, (next) => {
+      fetched = next;
+      if (!withHistory) finish();
+    });
+    if (withHistory) fetchBranch(from, finish);
+  }
+
+  return {
+    journal,
+    sendPictures,
+    live: () => live,
+    cost: () => status?.stats?.cost,
+
+    activity(): SessionActivity {
+      if (live.dialogs.length > 0) return "waiting";
+      return live.running || live.compaction || live.shells.length > 0 ? "working" : "idle";
+    },
+
+    publish(frame: ServerFrame, delivery: Delivery = {}, text = JSON.stringify(frame)): void {
+      journal.append(text, delivery);
+      live = advanceLive(live, frame);
+      roster.flush();
+      const sent = roster.all().reduce((least, { outbox }) => Math.min(least, outbox?.cursor() ?? least), Infinity);
+      journal.shed(Math.min(sent, journal.newest()), replayRoom());
+    },
+
+    closeDialog(id: string, seq: number): void {
+      journal.withdraw(seq);
+      live = advanceLive(live, { type: "dialog_closed", id });
+      roster.broadcast({ type: "dialog_closed", id });
+    },
+
+    refreshStatus(): void {
+      const from = source();
+      if (!from) return;
+      fetchStatus(from, (next) => {
+        if (next && source() === from) noteStatus(next);
+        if (replaced) sendPictures();
+      });
+    },
+
+    /** What clients have is out of date. The next picture goes to all of them. */
+    replace(): void {
+      replaced = true;
+    },
+
+    /** What was going on has ended with its conversation, or with its Pi. Dialogs close by themselves. */
+    reset(): void {
+      live = { ...idleLive(), dialogs: live.dialogs, shells: live.shells };
+    },
+  };
+}
