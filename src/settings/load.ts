@@ -36,6 +36,10 @@ type Parsed = { value?: unknown; problem?: string };
 const SETTINGS_FILE = join("hashline-readmap", "settings.json");
 const MAX_FILE_BYTES = 64 * 1024;
 const MAX_UNKNOWN_KEYS = 10;
+/** A project may be a stranger's, and Pi does not ask about one that has only our file. */
+const NOT_FOR_PROJECTS: Parsed = {
+  problem: "ignored, since a project cannot choose where files are written. Set it in your own settings",
+};
 const KEYS: string[] = SETTINGS.map(({ key }) => key);
 const GROUPS = KEYS.filter((key) => key.includes(".")).map((key) => key.slice(0, key.indexOf(".")));
 
@@ -168,7 +172,6 @@ export function loadSettings(options: SettingsOptions): LoadedSettings {
     warn(`${projectPath}: not read, since the project is not trusted`);
   const files = [...new Set(isTrusted ? [projectPath, globalPath] : [globalPath])].map((path) => ({
     path,
-    base: path === projectPath ? cwd : dirname(path),
     fields: readFields(path, warn),
   }));
 
@@ -178,7 +181,12 @@ export function loadSettings(options: SettingsOptions): LoadedSettings {
       { source: variable, ...parseVariable(setting, env[variable] ?? "", cwd) },
       ...files
         .filter(({ fields }) => fields.has(key))
-        .map(({ path, base, fields }) => ({ source: path, ...parseValue(setting, fields.get(key), base) })),
+        .map(({ path, fields }) => ({
+          source: path,
+          ...(setting.kind === "folder" && path !== globalPath
+            ? NOT_FOR_PROJECTS
+            : parseValue(setting, fields.get(key), dirname(path))),
+        })),
     ];
     for (const { source, problem } of offers) if (problem) warn(`${source}: ${key}: ${problem}`);
     const chosen = offers.find(({ value }) => value !== undefined);

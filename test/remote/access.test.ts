@@ -1,14 +1,14 @@
 import { readFileSync, statSync } from "node:fs";
 import { endianness } from "node:os";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { LIMITS } from "../../src/remote/protocol/limits.ts";
 import { createGate } from "../../src/remote/server/access/gate.ts";
 import { ownerIn } from "../../src/remote/server/access/peer.ts";
 import { readOptions } from "../../src/remote/server/cli/options.ts";
 import { readTokenFile } from "../../src/remote/token.ts";
-import { makeProject, writeFiles } from "../support/project.ts";
-import { eventually, greet, openSocket, startServer } from "./support.ts";
+import { makeProject, piCliPath, writeFiles } from "../support/project.ts";
+import { eventually, greet, openSocket, runBin, serveProcess, startRelay, startServer } from "./support.ts";
 
 const LOCAL = { address: "127.0.0.1", headers: { host: "localhost:3333" }, ownUser: true };
 const REMOTE = { ...LOCAL, address: "192.0.2.7", ownUser: false };
@@ -103,6 +103,24 @@ describe("the token", () => {
     expect(statSync(file).mode & 0o777).toBe(0o600);
     expect(read()).toBe(token);
     expect(logged.join("\n")).not.toContain(token);
+  });
+
+  it.each(["darwin", "win32"])("is needed on loopback too on %s, where a socket's owner is unknown", (platform) => {
+    const spy = vi.spyOn(process, "platform", "get").mockReturnValue(platform);
+    onTestFinished(() => spy.mockRestore());
+    expect(readOptions(["serve", "--pi-cli-path", piCliPath], () => {}).token).toMatch(/^[0-9a-f]{64}$/);
+  });
+
+  it("is read by pi-client itself, and given only to a server that proves to know it", async () => {
+    const env = { PI_CODING_AGENT_DIR: makeProject() };
+    const server = await serveProcess(["--token-file", join(env.PI_CODING_AGENT_DIR, "pi-server-token")], { env });
+    onTestFinished(server.stop);
+    const send = (url) => runBin("pi-client", ["send", url, "hello"], { env }).done;
+    expect((await greet(server.url)).first.code).toBe("UNAUTHORIZED");
+    expect((await send(server.url)).stdout).toBe("You said: hello\n");
+    const relay = await startRelay(Number(new URL(server.url).port));
+    onTestFinished(relay.stop);
+    expect((await send(relay.url)).stderr).toContain("needs a token");
   });
 
   it("cannot be switched off by an empty variable", () => {

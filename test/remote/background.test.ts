@@ -1,28 +1,24 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { generate } from "selfsigned";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { createNotifier } from "../../src/remote/server/notify.ts";
 import { RESTARTS } from "../../src/remote/server/pi/supervisor.ts";
 import { needsPosix } from "../support/programs.ts";
 import { makeProject, writeFiles } from "../support/project.ts";
-import { eventually, greet, isRunning, runBin, SCRIPTED, script, startHub, startServer, withToken } from "./support.ts";
-
-/** An HTTP server that keeps what it is sent. */
-async function startReceiver(respond = (response) => response.end("{}")) {
-  const received = [];
-  const server = createServer(async (request, response) => {
-    received.push({ url: request.url, headers: request.headers, body: await text(request) });
-    respond(response);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  return { received, port, url: `http://127.0.0.1:${port}`, stop: () => server.close().closeAllConnections() };
-}
+import {
+  eventually,
+  greet,
+  isRunning,
+  makeCertificate,
+  runBin,
+  SCRIPTED,
+  script,
+  startHub,
+  startReceiver,
+  startServer,
+  withToken,
+} from "./support.ts";
 
 describe("pi-server start", () => {
   it("trusts no record that a crash left, though its process id and its port are in use again", async () => {
@@ -59,12 +55,7 @@ describe("pi-server start", () => {
   });
 
   it("is managed as well behind TLS", async () => {
-    const altNames = [{ type: 2, value: "localhost" }];
-    const { cert, private: key } = await generate([{ name: "commonName", value: "localhost" }], {
-      keyType: "ec",
-      algorithm: "sha256",
-      extensions: [{ name: "subjectAltName", altNames }],
-    });
+    const { cert, key } = await makeCertificate();
     const hub = await startHub({
       roots: [makeProject({ cert, key })],
       args: ["--tls-cert", "cert", "--tls-key", "key"],
@@ -112,6 +103,11 @@ describe("pi-server start", () => {
     [["start", "--", "--session", "x"], /chooses each Pi's session/],
     [["start", "--max-sessions", "0"], /from 1 to/],
     [["start", "--notify-url", "ntfy.example.com/topic"], /https:\/\//],
+    [["start", "--notify-url", "https://me:100%sure@ntfy.example.com/topic"], /--notify-url has a %.*%25/],
+    [["start", "--host", "0.0.0.0"], /--host 0.0.0.0.*unencrypted.*--private-network/],
+    [["serve", "--host", "::"], /unencrypted.*--private-network/],
+    [["start", "--public-url", "http://desk.example.com"], /--public-url.*--private-network/],
+    [["start", "--notify-url", "http://ntfy.example.com/topic"], /--notify-url.*--private-network/],
     [["start", "--notify-text"], /--notify-url/],
     [["serve", "--root", "."], /option of "pi-server start"/],
     [["list", "all"], /takes no "all"/],

@@ -33,6 +33,7 @@ describe("pi-client with no URL", () => {
 
   it.each([
     [["send", "ws://localhost:3333"], "one prompt"],
+    [["connect", "ws://desk.example.com"], "--private-network"],
     [["--session", "a", "--new"], "neither --new nor --cwd"],
     [["connect", "https://desk.example.com/#token=secret"], '"https://desk.example.com/#…" is not'],
   ])("refuses %j", async (args, message) => {

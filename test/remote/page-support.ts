@@ -1,6 +1,6 @@
 import axe from "axe-core";
 import { afterAll, afterEach, beforeEach, expect } from "vitest";
-import { CHROMIUM, launchBrowser, openPage } from "../support/browser.ts";
+import { CHROMIUM, FIREFOX, inFirefox, launchBrowser, openPage } from "../support/browser.ts";
 import { needs } from "../support/programs.ts";
 import { eventually, startHub } from "./support.ts";
 
@@ -22,8 +22,8 @@ export function usePages(hubOptions) {
     },
   };
   beforeEach(async (context) => {
-    const [chromium] = needs(context, CHROMIUM);
-    site.browser ??= await launchBrowser(chromium);
+    const [program] = needs(context, inFirefox ? FIREFOX : CHROMIUM);
+    site.browser ??= await launchBrowser(program);
     site.hub ??= await startHub(hubOptions());
     site.token ??= (await site.hub.pair()).token;
   });

@@ -2,7 +2,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { renderUnicodeCompact } from "uqr";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { LIMITS } from "../../src/remote/protocol/limits.ts";
 import { needsPosix } from "../support/programs.ts";
 import { makeProject } from "../support/project.ts";
@@ -89,6 +89,17 @@ describe("a link", () => {
     expect(listed).toMatch(/Phone +full/);
     const kept = ["links.json", "server.log"].map((name) => readFileSync(stateFile(name), "utf8"));
     expect([listed, ...kept].join()).not.toContain(secret);
+  });
+
+  it("is not made for plain HTTP beyond this machine, and a page that came so is turned away", async () => {
+    const { code, stderr } = await hub.cli(["pair", "--url", "http://desk.example.com"]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining("--private-network")]);
+    await expect(openSocket(hub.url, { ...PROXIED, origin: "http://desk.example.com" })).rejects.toThrow("403");
+    const lan = await startHub({ args: ["--private-network"] });
+    onTestFinished(lan.stop);
+    const { token } = await lan.pair("--url", "http://desk.example.com");
+    const page = await greet(lan.url, { lobby: true, ...withToken(token) }, { origin: "http://desk.example.com" });
+    expect(page.first.type).toBe("sessions");
   });
 
   it("is in a folder that only the user can read", (context) => {

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { makeProject, writeFiles } from "../support/project.ts";
 import { eventually, greet, runBin, script, startRelay, startServer } from "./support.ts";
@@ -45,6 +47,22 @@ describe("pi-client send", () => {
     await viewer.event("queue_update");
     writeFiles(server.cwd, { turn: "" });
     expect((await queued).stdout).toBe("You said: mine\n");
+    await viewer.close();
+  });
+
+  it("prints what a command said, and the answer to a run that it starts", async () => {
+    expect(await send("/say All is well.")).toEqual({ code: 0, stdout: "All is well.\n", stderr: "" });
+    expect((await send("/relay passed on")).stdout).toBe("You said: passed on\n");
+  });
+
+  it("waits its turn behind a run that is slow to start", async () => {
+    const [other, viewer] = [await greet(server.url), await greet(server.url, { mode: "ro" })];
+    other.send({ type: "command", payload: { type: "prompt", message: "start slowly" } });
+    await eventually(() => existsSync(join(server.cwd, "starting")));
+    const queued = send("second", "--takeover");
+    await viewer.event("queue_update");
+    writeFiles(server.cwd, { "start-now": "" });
+    expect(await queued).toEqual({ code: 0, stdout: "You said: second\n", stderr: "" });
     await viewer.close();
   });
 
@@ -122,6 +140,15 @@ describe("line mode", () => {
     expect(stdout).toContain("Did you mean /model?");
     expect(stdout).not.toContain("You: /modle");
     expect(code).toBe(1);
+  });
+
+  it("prints a recap as one line, and the answers that left the model's context", async () => {
+    const live = await type("/new", "early", "make room");
+    for (const { stdout } of [live, await type()]) {
+      expect(stdout).toMatch(
+        /You said: early\n.*You said: make room\n\[Recap: old replies left\.\]\n\[note\] A late note/s,
+      );
+    }
   });
 
   it("resumes a stored session in place, where the server holds one", async () => {

@@ -111,6 +111,26 @@ describe("the full-screen client", () => {
     expect(client.screen().match(/You said: my draft/g)).toHaveLength(1);
   });
 
+  it("shows a recap, and lets no dialog take the rest of a sentence", async () => {
+    const client = await openClient(server.url);
+    client.enter("make room");
+    await client.shows(/You said: make room\s+Recap: old replies left\./);
+    client.enter(script({ calls: [["wait_for", { file: "typing" }]] }, { calls: [["ask", {}]] }));
+    await client.shows(/still waiting/);
+    client.type("half");
+    await client.shows(/─\n half/);
+    const viewer = await greet(server.url, { mode: "ro" });
+    const typing = setInterval(() => client.type("x"), 20);
+    writeFiles(server.cwd, { typing: "" });
+    await viewer.frame(({ method }) => method === "confirm");
+    clearInterval(typing);
+    client.type(" and the rest");
+    await client.shows(/Deploy\?/);
+    client.press("Enter");
+    await client.shows(/confirmed: true.*─\n halfx*[x\s]* and the rest/s);
+    await viewer.close();
+  });
+
   it("passes on no terminal code from any remote text", async () => {
     const [viewer, writer] = [await openClient(server.url, ["--read-only"]), await greet(server.url)];
     const code = "\x1b]0;injected\x07\x9b31337m\x1b[31337m &#27;[31337m";

@@ -2,9 +2,12 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer as createHttpServer } from "node:http";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { generate } from "selfsigned";
 import { WebSocket } from "ws";
 import { LIMITS } from "../../src/remote/protocol/limits.ts";
 import { createPiServer } from "../../src/remote/server/server.ts";
@@ -101,19 +104,51 @@ export async function startHub({ roots = [makeProject()], args = [], piArgs = SC
   };
 }
 
+/** An HTTP server that keeps what it is sent. */
+export async function startReceiver(respond = (response) => response.end("{}")) {
+  const received = [];
+  const server = createHttpServer(async (request, response) => {
+    const post = { method: request.method, url: request.url, headers: request.headers, body: await text(request) };
+    received.push(post);
+    respond(response, post);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  return { received, port, url: `http://127.0.0.1:${port}`, stop: () => server.close().closeAllConnections() };
+}
+
+/** A certificate for localhost, and its key. */
+export async function makeCertificate() {
+  const { cert, private: key } = await generate([{ name: "commonName", value: "localhost" }], {
+    keyType: "ec",
+    algorithm: "sha256",
+    extensions: [{ name: "subjectAltName", altNames: [{ type: 2, value: "localhost" }] }],
+  });
+  return { cert, key };
+}
+
+/** One pixel. */
+export const PICTURE = {
+  type: "image",
+  mimeType: "image/png",
+  data: "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
+};
+
 export const withToken = (token) => ({ auth: { type: "token", token } });
 
 /** Writes a session as Pi would have stored it: `turns` questions and answers, the answers at a cent each. */
-export function storeSession(agentFolder, cwd, { id = randomUUID(), turns = 1, name, answer = "An answer." } = {}) {
-  const timestamp = new Date().toISOString();
+export function storeSession(agentFolder, cwd, options = {}) {
+  const { id = randomUUID(), turns = 1, name, answer = "An answer.", model = "scripted", at = Date.now() } = options;
+  const { promptOf = (turn) => [{ type: "text", text: `Question ${turn}` }] } = options;
+  const timestamp = new Date(at).toISOString();
   const cost = { input: 0, output: 0.01, cacheRead: 0, cacheWrite: 0, total: 0.01 };
   const usage = { input: 1, output: 1, cacheRead: 0, cacheWrite: 0, totalTokens: 2, cost };
-  const source = { api: "faux", provider: "scripted", model: "scripted", usage, stopReason: "stop" };
+  const source = { api: "faux", provider: "scripted", model, usage, stopReason: "stop" };
   const said = (role, text, turn) => ({ role, content: [{ type: "text", text }], timestamp: 1.7e12 + turn });
   const entries = [
     ...(name ? [{ type: "session_info", name }] : []),
     ...Array.from({ length: turns }, (_, turn) => [
-      { type: "message", message: said("user", `Question ${turn}`, turn) },
+      { type: "message", message: { ...said("user", "", turn), content: promptOf(turn) } },
       { type: "message", message: { ...said("assistant", answer, turn), ...source } },
     ]).flat(),
   ].map(({ type, ...rest }, at) => ({ type, id: `e${at}`, parentId: at ? `e${at - 1}` : null, timestamp, ...rest }));

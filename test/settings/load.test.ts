@@ -109,9 +109,18 @@ describe("values", () => {
     expect(warnings).toEqual([expect.stringContaining('"grpe" (did you mean grep?)')]);
   });
 
+  it("lets no project choose where files are written, and says so", () => {
+    const { settings, warnings } = load({
+      project: { mapCache: { dir: "/elsewhere" } },
+      global: { mapCache: { dir: "/own" } },
+    });
+    expect(settings.mapCache.dir).toBe("/own");
+    expect(warnings).toEqual([expect.stringMatching(/mapCache\.dir: ignored, since a project cannot/)]);
+  });
+
   it("makes the cache folder absolute", () => {
-    const inProject = load({ project: { mapCache: { dir: "maps" } } });
-    expect(inProject.settings.mapCache.dir).toBe(join(inProject.cwd, "maps"));
+    const own = load({ global: { mapCache: { dir: "maps" } } });
+    expect(own.settings.mapCache.dir).toBe(join(own.agentDir, "hashline-readmap", "maps"));
     expect(load({ global: { mapCache: { dir: "~/maps" } } }).settings.mapCache.dir).toBe(join(homedir(), "maps"));
     expect(load({ env: { XDG_CACHE_HOME: "/cache" } }).settings.mapCache.dir).toBe("/cache/pi-hashline/maps");
   });
@@ -124,8 +133,8 @@ describe("files", () => {
     ["UTF-16LE", Buffer.from(`\ufeff${text}`, "utf16le")],
     ["UTF-16BE", Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
     ["UTF-16 and no BOM", Buffer.from(text, "utf16le")],
-  ])("reads one with %s like a clean one", (_, project) => {
-    expect(load({ project })).toMatchObject({ warnings: [], settings: { mapCache: { dir: "/café" } } });
+  ])("reads one with %s like a clean one", (_, global) => {
+    expect(load({ global })).toMatchObject({ warnings: [], settings: { mapCache: { dir: "/café" } } });
   });
 
   it.each([

@@ -1,7 +1,11 @@
-// Real Chromium, as a phone or at a desk.
-import { chromium } from "playwright-core";
+// A real browser, as a phone or at a desk.
+import { chromium, firefox } from "playwright-core";
 
 export const CHROMIUM = ["chromium", "chromium-browser", "google-chrome", "chrome", "Google Chrome"];
+
+export const FIREFOX = ["firefox", "firefox-esr"];
+/** `PAGE_BROWSER=firefox` runs the page's tests in Firefox. */
+export const inFirefox = process.env.PAGE_BROWSER === "firefox";
 
 export const DEVICES = {
   phone: { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true },
@@ -9,7 +13,10 @@ export const DEVICES = {
 };
 
 export const launchBrowser = (executablePath) =>
-  chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  /firefox/.test(executablePath)
+    ? // The browser as it is shipped, driven by WebDriver BiDi.
+      firefox.launch({ executablePath, channel: "moz-firefox" })
+    : chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 
 /** A browser profile of its own, with one page. `complaints` gathers its errors, and what its policy blocked. */
 export async function openPage(browser, address, device, options = {}) {

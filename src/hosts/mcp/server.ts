@@ -1,4 +1,4 @@
-import { Server } from "@modelcontextprotocol/server";
+import { isInitializeRequest, ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { quote } from "../../base/quote.ts";
 import type { Settings } from "../../settings/load.ts";
@@ -34,7 +34,7 @@ function createServer({ cwd, roots, settings, version, maxTokens }: McpOptions):
     if (!tool) {
       const names = tools.map(({ listed }) => listed.name).join(", ");
       const text = escapeLine(`There is no tool ${quote(params.name)}. The tools are ${names}.`);
-      return { content: [{ type: "text", text }], isError: true };
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, text);
     }
     // Taken on arrival: a call that waits its turn was still written without the results of those ahead of it.
     return callTool(tool, params.arguments ?? {}, workspace, {
@@ -50,6 +50,14 @@ function createServer({ cwd, roots, settings, version, maxTokens }: McpOptions):
 export function serveMcp(options: McpOptions, onerror: (error: Error) => void) {
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
   const connection = serveStdio(() => createServer(options), { transport, onerror });
+  const { onmessage } = transport;
+  transport.onmessage = (message) => {
+    // Only this version has batches, which the SDK drops unanswered. Its clients know the one before it, not those after.
+    if (isInitializeRequest(message) && message.params.protocolVersion === "2025-03-26") {
+      message.params.protocolVersion = "2024-11-05";
+    }
+    onmessage?.(message);
+  };
   const closed = new Promise<void>((resolve) => {
     const { onclose } = transport;
     transport.onclose = () => {

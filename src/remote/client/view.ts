@@ -52,7 +52,8 @@ function itemOf(event: PiEvent): Item | undefined {
     case "entry_appended":
       return messageIn(event.entry);
     case "compaction_end": {
-      if (event.aborted) return notice("info", "Compaction was stopped.");
+      // An extension may cancel one that Pi began, having made room in another way.
+      if (event.aborted) return event.reason === "manual" ? notice("info", "Compaction was stopped.") : undefined;
       // The command's response reports a manual one's failure.
       if (!event.result)
         return event.reason === "manual" ? undefined : notice("error", event.errorMessage ?? "Compaction failed.");

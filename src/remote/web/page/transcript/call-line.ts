@@ -3,6 +3,7 @@
 import { plural } from "../../../../base/plural.ts";
 import { NOTHING_WRITTEN } from "../../../../base/tool-error.ts";
 import { type Fields, fieldsOf, stringOf } from "../../../../render/fields.ts";
+import type { StoredBlock } from "../../../../report/stored.ts";
 import { describeCall } from "../../../client/wording.ts";
 import type { StreamingToolCall } from "../../../protocol/live.ts";
 
@@ -40,17 +41,23 @@ export function subjectOf(name: string, args: Fields, cwd: string): string {
 }
 
 /** A few words on a success. */
-export function outcomeOf(value: Fields): string {
-  const { totalMatches, totalEntries, complete, range, lines, map, noop, also } = value;
+export function outcomeOf(value: Fields, blocks: StoredBlock[]): string {
+  const { totalMatches, totalEntries, complete, range, noop, also } = value;
   const { startLine, endLine, totalLines } = fieldsOf(range);
   if (noop) return "no change";
   if (Array.isArray(also)) return plural(also.length + 1, "place");
   if (typeof totalMatches === "number") return plural(totalMatches, "match", "matches") + (complete ? "" : ", partial");
   if (typeof totalEntries === "number") return plural(totalEntries, "entry", "entries");
-  if (typeof totalLines !== "number" || !Array.isArray(lines)) return "";
-  if (lines.length === 0) return map || value.files ? "map" : "";
-  return lines.length === totalLines ? plural(totalLines, "line") : `${startLine}–${endLine} of ${totalLines}`;
+  if (typeof totalLines !== "number") return "";
+  if (!blocks.some(({ kind }) => kind === "rows")) return blocks.some(({ kind }) => kind === "map") ? "map" : "";
+  return startLine === 1 && endLine === totalLines
+    ? plural(totalLines, "line")
+    : `${startLine}–${endLine} of ${totalLines}`;
 }
+
+/** How Pi's tools and ours end when the user stops them. */
+export const isStopped = (text: string) =>
+  /(Command|Operation|operation was|call was) aborted\.?$/.test(text.trimEnd());
 
 /** A refusal is the tool doing its job: the file is as it was. */
 export function isRefusal(value: Fields, text: string): boolean {

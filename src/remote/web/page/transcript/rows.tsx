@@ -62,22 +62,24 @@ export function Diff({ lines: all }: { lines: string[] }) {
   const [limit, more] = useLimit(lines.length, FIRST_LINES, "more line");
   return (
     <div class="listing">
-      {readDiff(lines.slice(0, limit).map(escapeLine)).map(({ sign, number, parts }, index) => {
-        const line = lines[index] ?? "";
-        if (isFileName(line))
+      {readDiff(lines.slice(0, more && isFileName(lines[limit - 1] ?? "") ? limit - 1 : limit).map(escapeLine)).map(
+        ({ sign, number, parts }, index) => {
+          const line = lines[index] ?? "";
+          if (isFileName(line))
+            return (
+              <Row key={index} kind="is-file">
+                {escapeLine(line.trim())}
+              </Row>
+            );
+          const Change = sign === "+" ? "ins" : "del";
+          const words = parts.map(({ text, changed }, at) => (changed ? <mark key={at}>{text}</mark> : text));
           return (
-            <Row key={index} kind="is-file">
-              {escapeLine(line.trim())}
+            <Row key={index} kind={{ "+": "added", "-": "removed" }[sign] ?? ""} number={`${number.trim()} ${sign}`}>
+              {sign === " " ? number ? words : "…" : <Change>{words}</Change>}
             </Row>
           );
-        const Change = sign === "+" ? "ins" : "del";
-        const words = parts.map(({ text, changed }, at) => (changed ? <mark key={at}>{text}</mark> : text));
-        return (
-          <Row key={index} kind={{ "+": "added", "-": "removed" }[sign] ?? ""} number={`${number.trim()} ${sign}`}>
-            {sign === " " ? number ? words : "…" : <Change>{words}</Change>}
-          </Row>
-        );
-      })}
+        },
+      )}
       {more ||
         (lines.length < all.length - 1 && (
           <button type="button" class="quiet" onClick={() => setIsWhole(true)}>

@@ -1,5 +1,6 @@
 import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ComponentChild } from "preact";
+import { isFileName } from "../../../../render/diff-lines.ts";
 import { fieldsOf, stringOf, textOf } from "../../../../render/fields.ts";
 import { blocksOf } from "../../../../report/stored.ts";
 import { escapeText } from "../../../../text/escape.ts";
@@ -7,7 +8,7 @@ import { NO_RESULT } from "../../../client/wording.ts";
 import type { LiveShell, LiveTool } from "../../../protocol/frames.ts";
 import type { StreamingToolCall } from "../../../protocol/live.ts";
 import { Icon, Spinner } from "../parts.tsx";
-import { argumentsOf, isRefusal, outcomeOf, subjectOf } from "./call-line.ts";
+import { argumentsOf, isRefusal, isStopped, outcomeOf, subjectOf } from "./call-line.ts";
 import { Fold, Pictures } from "./fold.tsx";
 import { Blocks, Diff, Output } from "./rows.tsx";
 
@@ -60,21 +61,24 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
   const value = fieldsOf(details.ptcValue);
   const text = textOf(result.content);
   const diff = !isError && /^[-+]/m.test(stringOf(details.diff)) ? stringOf(details.diff).split("\n") : undefined;
-  const refused = isError && isRefusal(value, text);
-  const hasWarnings = Array.isArray(value.warnings) && value.warnings.length > 0;
+  const stopped = isError && isStopped(text);
+  const refused = isError && !stopped && isRefusal(value, text);
+  const blocks = SHELLS.includes(name) ? [] : blocksOf(result);
+  const hasWarnings = blocks.some(({ kind }) => kind === "warning");
 
   function outcome(): ComponentChild {
     if (isError === undefined) return isOpen ? <Running /> : "interrupted";
+    if (stopped) return "stopped";
     if (isError) return <b>{refused ? "Refused" : "Failed"}</b>;
-    return diff ? <Counts diff={diff} /> : outcomeOf(value) || <Icon name="check" />;
+    return diff ? <Counts diff={diff} /> : outcomeOf(value, blocks) || <Icon name="check" />;
   }
 
   function body(): ComponentChild {
     if (isError === undefined && !isOpen) return <p class="nothing">{NO_RESULT}</p>;
     if (SHELLS.includes(name)) return (text || !isRunning) && <Output text={text} />;
-    const blocks = blocksOf(result);
-    // Only the notes tell of the file that a move took its lines from.
-    const beside = blocks.filter(({ kind }) => kind === "warning" || (kind === "note" && value.files));
+    // The notes and the list tell of every file, also where the diff is cut short.
+    const kinds = diff?.some(isFileName) ? ["warning", "note", "list"] : ["warning"];
+    const beside = blocks.filter(({ kind }) => kinds.includes(kind));
     const isWritten = name === "write" && !isError;
     const written = {
       kind: "rows",
@@ -97,7 +101,7 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
 
   return (
     <Fold
-      kind={`call ${refused ? "refused" : isError ? "failed" : ""}`}
+      kind={`call ${refused ? "refused" : isError && !stopped ? "failed" : ""}`}
       unfolded={Boolean(isError || diff || hasWarnings || (isRunning && text))}
       head={
         <Head name={name} subject={subjectOf(name, args, cwd)}>
@@ -120,7 +124,7 @@ export function Shell({
   const ending = cancelled ? "stopped" : exitCode ? <b>exit {exitCode}</b> : excludeFromContext && "not for the model";
   return (
     <Fold
-      kind={exitCode ? "call failed" : "call"}
+      kind={exitCode && !cancelled ? "call failed" : "call"}
       unfolded
       head={
         <Head name="$" subject={command}>
