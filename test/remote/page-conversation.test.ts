@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { makeProject, repoRoot, writeFiles } from "../support/project.ts";
 import { anchor, setLine } from "../support/rows.ts";
 import { usePages } from "./page-support.ts";
-import { eventually } from "./support.ts";
+import { eventually, script } from "./support.ts";
 
 const LONG = `const words = "${"wide ".repeat(60)}";`;
 const HOSTILE = [
@@ -36,7 +36,12 @@ const SCRIPTS = {
 };
 
 const site = usePages(() => {
-  const root = makeProject({ "src/my notes.md": "", "src/price.ts": "", "scripts.json": JSON.stringify(SCRIPTS) });
+  const root = makeProject({
+    "src/my notes.md": "",
+    "src/price.ts": "",
+    "packages/@acme/ui.ts": "",
+    "scripts.json": JSON.stringify(SCRIPTS),
+  });
   return { roots: [root], env: { SCRIPTED_MODEL_FILE: join(root, "scripts.json") } };
 });
 
@@ -94,6 +99,7 @@ describe("the page", () => {
     await page.shows("Done.");
     for (const name of ["Thinking", "<b>.html"]) await page.log.locator("summary", { hasText: name }).click();
     await page.shows(/(<img src="x".*){3}/s);
+    await page.shows("here (#token=stolen)");
     expect(await page.log.locator("img, script").count()).toBe(0);
     const links = await page.log.getByRole("link").evaluateAll((all) => all.map(({ href, rel }) => `${href} ${rel}`));
     expect(new Set(links)).toEqual(
@@ -110,6 +116,7 @@ describe("the page", () => {
     const rows = () => page.locator(".listing").first().locator(".text").allInnerTexts();
     const change = ["near", "oldName();", "newName();", "near"];
     expect(await rows()).toEqual(["many/one.js", ...change, "many/two.js", ...change]);
+    await page.shows(/2 files:\s+many\/one\.js: 1\s+many\/two\.js: 1/);
     await page.push("More context");
     await eventually(async () => (await rows()).includes("far"));
   });
@@ -124,7 +131,7 @@ describe("the page", () => {
     await page.checkAccessible();
     await page.push("Stop");
     await page.idle();
-    expect(await page.field.inputValue()).toBe("sooner\n\nlater");
+    await page.holds("sooner\n\nlater");
 
     await page.say("hold");
     await page.shows("still waiting");
@@ -164,6 +171,15 @@ describe("the page", () => {
     await page.shows(/You said: see @src\/price\.ts and @"src\/my notes\.md"\s+please/);
     await eventually(async () => /^Done\. You said/.test(await page.locator("[aria-live=polite]").innerText()));
 
+    await keyboard.type("@packages/@acme/");
+    await offered("packages/@acme/ui.ts");
+    await page.field.fill("see @src/prXYZ now");
+    for (const _ of "XYZ now") await keyboard.press("ArrowLeft");
+    await offered("src/price.ts");
+    await keyboard.press("Tab");
+    await page.holds("see @src/price.ts now");
+    await page.field.fill("");
+
     await keyboard.type("/thin");
     await offered("/thinking");
     await keyboard.press("Tab");
@@ -175,7 +191,12 @@ describe("the page", () => {
     await keyboard.type("/modle");
     await keyboard.press("Enter");
     await page.shows("Did you mean /model?");
-    expect(await page.field.inputValue()).toBe("/modle");
+    await page.holds("/modle");
+    await page.field.fill("/tmp is full");
+    await keyboard.press("Enter");
+    await page.shows(/no command \/tmp.*send it again/);
+    await keyboard.press("Enter");
+    await page.shows("You said: /tmp is full");
 
     await page.getByRole("button", { name: "Model: Scripted model" }).press("Enter");
     await page.getByRole("button", { name: /^Second model/ }).press("Enter");
@@ -223,25 +244,75 @@ describe("the page", () => {
     await phone.say("from the sofa");
     await desk.shows(/You said: from the sofa.*is writing/s);
     await phone.push("Session actions");
-    await phone.getByRole("button", { name: /^Hand back/ }).tap();
+    await phone.push(/^Hand back/);
     await desk.say("from the desk");
     await phone.shows(/You said: from the desk.*is writing/s);
   });
 
-  it("forks from an earlier prompt, and follows the new session", async () => {
-    const page = await site.open("desk");
-    for (const text of ["one", "two"]) {
-      await page.say(text);
-      await page.shows(`You said: ${text}`);
-      await page.idle();
-    }
-    const before = page.url();
-    await page.say("/fork");
-    await page.getByRole("dialog").getByRole("button", { name: "two" }).click();
-    await eventually(async () => page.url() !== before && (await page.field.inputValue()) === "two");
+  it("keeps its turn across a reload, and hands it back to a client that only watched", async () => {
+    const session = site.store();
+    const desk = await site.hub.greet({ session, share: true, lazy: true, clientName: "A terminal" });
+    const page = await site.open("phone", site.linkTo(session));
+    await page.push("Take over");
+    await page.field.waitFor();
     await page.reload();
-    await page.log.getByText("You said: one").waitFor();
-    expect(await page.log.innerText()).not.toContain("two");
-    expect(await page.field.inputValue()).toBe("two");
+    await page.field.waitFor();
+    await desk.close();
+    const watcher = await site.hub.greet({ session, share: true, lazy: true, clientId: "w", clientName: "A watcher" });
+    await page.push("Session actions");
+    await page.push(/^Hand back/);
+    await page.shows("A watcher is writing");
+    await watcher.close();
+  });
+
+  it("forks with the chosen model and the prompt's picture, marks the fork, and lets the first run go on", async () => {
+    const session = await site.newSession();
+    const page = await site.open("desk", site.linkTo(session));
+    await page.say("one");
+    await page.shows("You said: one");
+    await page.idle();
+    const held = script({ calls: [["wait_for", { file: "forked" }]] }, { text: "Went on." });
+    await page.attach();
+    await page.say(held);
+    await page.shows("still waiting");
+    await page.say("queued", "Queue");
+    await page.say("/model second");
+    await page.shows("Model: Second model");
+    await page.say("/fork");
+    await page.getByRole("dialog").getByRole("button", { name: "wait_for" }).click();
+    await eventually(() => !page.url().includes(session));
+    await page.holds(held, 1);
+    await page.reload();
+    await page.holds(held, 1);
+    expect(await page.log.innerText()).toMatch(/You said: one\s*$/);
+    expect(await page.shows("Fork: one")).not.toContain("queued");
+    await page.push(/^Remove attachment/);
+    await page.say("!true");
+    await page.button("Model: Second model").waitFor();
+
+    const first = await site.hub.greet({ session, takeover: true });
+    expect(first.first.live).toMatchObject({ running: true, queue: { followUp: ["queued"] } });
+    await first.request({ type: "set_model", provider: "scripted", modelId: "scripted" });
+    writeFiles(site.hub.roots[0], { forked: "" });
+    await first.event("agent_settled");
+    expect(JSON.stringify(first.frames)).toMatch(/Went on\..*You said: queued/);
+    await first.close();
+  });
+
+  it("shows a recap as one line, and all that left the model's context, live and stored", async () => {
+    const session = site.store({ answer: "Early." });
+    const page = await site.open("phone", site.linkTo(session));
+    const whole = /Early\..*You said: make room\s+Recap: old replies left\.\s+note\s+A late note/s;
+    await page.say("make room");
+    await page.shows(whole);
+    await site.ask("stop", { session });
+    await page.reload();
+    await page.shows(whole);
+  });
+
+  it("says so when a session's model is gone", async () => {
+    const page = await site.open("phone", site.linkTo(site.store({ model: "retired" })));
+    await page.say("hello");
+    await page.shows(/scripted\/retired is not available\. Scripted model answers instead.*You said: hello/s);
   });
 });

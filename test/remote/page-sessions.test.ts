@@ -2,10 +2,11 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { inFirefox } from "../support/browser.ts";
 import { needsPosix } from "../support/programs.ts";
 import { makeProject } from "../support/project.ts";
 import { usePages } from "./page-support.ts";
-import { eventually, startHub, startRelay, storeSession } from "./support.ts";
+import { eventually, startHub, storeSession } from "./support.ts";
 
 const WORDS = Array.from({ length: 400 }, (_, index) => `w${index}`).join(" ");
 
@@ -26,9 +27,10 @@ describe("pairing", () => {
     await page.goto(`${site.hub.address}/#token=wrong&session=${session}`);
     expect(await page.shows(/This link is wrong.*pi-server pair/s)).not.toContain("Secret");
     await page.checkAccessible();
+    await page.goto(`${site.hub.address}/#session=${session}`);
     await page.getByLabel("Pairing link").fill(` ${site.hub.address}/#token=${site.token} `);
     await page.push("Pair");
-    await page.shows("Secret plans");
+    await page.shows(/Secret plans.*An answer\./s);
   });
 
   it("takes the secret out of the address, stays paired past a wrong link, and ends when revoked", async () => {
@@ -40,13 +42,15 @@ describe("pairing", () => {
     expect(page.requested.join()).not.toContain(token);
     await page.goto(`${site.hub.address}/#token=wrong`);
     await page.shows("This link is wrong");
-    await page.goto("about:blank");
     // As the link in a notice does.
     await page.goto(`${site.hub.address}/#session=${session}`);
     await page.shows("For paired eyes.");
+    await page.field.fill("a private draft");
     await site.hub.cli(["revoke", id]);
-    expect(await page.shows("was revoked")).not.toContain("paired eyes");
-    expect(await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]))).not.toContain(token);
+    expect(await page.shows(/Pair this device.*was revoked/s)).not.toContain("paired eyes");
+    expect(await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]))).not.toMatch(
+      new RegExp(`${token}|private draft`),
+    );
     expect((await site.hub.cli(["logs"])).stdout).not.toContain(token);
   });
 
@@ -61,10 +65,42 @@ describe("pairing", () => {
     await page.checkAccessible();
     await page.goto(`${site.hub.address}/#session=${other}`);
     await page.reload();
-    expect(await page.shows("On show.")).not.toContain("Hidden");
+    expect(await page.shows("link is for another session")).not.toMatch(/Hidden|On show/);
   });
 
-  it("can be put on the home screen", async () => {
+  it("starts no Pi for a read-only link, and lets a paired tab go on to its own sessions", async () => {
+    const [shared, own] = [store("docs", { answer: "Shared." }), store("docs", { answer: "My own." })];
+    const page = await site.open("phone", `${site.hub.address}/#token=${site.token}`);
+    await page.getByRole("navigation").waitFor();
+    const { link } = await site.hub.pair("--read-only", "--session", shared);
+    await page.goto(link);
+    await page.shows(/Shared\..*read-only link/s);
+    await site.ask("stop", { session: shared });
+    await page.shows(/Shared\..*The session has stopped/s);
+    expect((await site.ask("list")).sessions.find(({ id }) => id === shared).state).toBe("stored");
+    await page.goto(`${site.hub.address}/#session=${own}`);
+    await page.shows("My own.");
+    await page.goto(link);
+    await page.shows("read-only link");
+    await page.push("Sessions");
+    await page.getByRole("navigation").waitFor();
+  });
+
+  it("unpairs every tab, and revokes the link", async () => {
+    const { link, id } = await site.hub.pair();
+    const page = await site.open("phone", link);
+    await page.getByRole("navigation").waitFor();
+    const other = await site.openTab(page, "phone", link);
+    await other.getByRole("navigation").waitFor();
+    other.once("dialog", (question) => question.accept());
+    await other.push("Unpair this device");
+    await other.shows("Pair this device");
+    await page.reload();
+    await page.shows("Pair this device");
+    expect((await site.hub.cli(["links"])).stdout).not.toContain(id);
+  });
+
+  it.skipIf(inFirefox)("can be put on the home screen", async () => {
     const page = await site.open("phone", site.hub.address);
     const tools = await page.context().newCDPSession(page);
     const { errors, data } = await tools.send("Page.getAppManifest");
@@ -82,8 +118,8 @@ describe("the page", () => {
       const far = connect(site.hub.port, "127.0.0.1");
       near.on("data", (chunk) => {
         const text = chunk.toString("latin1");
-        if (/^GET \/(?!desk\/)/.test(text)) near.end("HTTP/1.1 404 Not Found\r\n\r\n");
-        else far.write(text.replace(/^GET \/desk/, "GET "), "latin1");
+        if (/^GET \/(?!desk)/.test(text)) near.end("HTTP/1.1 404 Not Found\r\n\r\n");
+        else far.write(text.replace(/^GET \/desk\/?/, "GET /"), "latin1");
       });
       far.pipe(near);
       for (const socket of [near, far]) socket.on("error", () => {}).on("close", () => far.destroy());
@@ -91,6 +127,11 @@ describe("the page", () => {
     await once(proxy.listen(0, "127.0.0.1"), "listening");
     const page = await site.open("desk", site.linkTo(store("shop"), `http://127.0.0.1:${proxy.address().port}/desk`));
     await page.shows("An answer.");
+    await page.goto(`http://127.0.0.1:${proxy.address().port}/desk`);
+    await page.shows("must end in a slash");
+    // The files that were not found.
+    await page.waitForLoadState("load");
+    page.ignores = /404|MIME type/;
     proxy.close();
   });
 });
@@ -100,7 +141,7 @@ describe.each(["phone", "desk"])("the list at %s size", (device) => {
     store("shop", { name: `Older ${device}` });
     const name = `Renamed ${device}`;
     const page = await site.open(device, `${site.hub.address}/#token=${site.token}`);
-    const toList = () => device === "phone" && page.getByRole("button", { name: /^Sessions/ }).tap();
+    const toList = () => device === "phone" && page.push(/^Sessions/);
     await page.push("New session");
     await page.push("api");
     await page.checkAccessible();
@@ -126,9 +167,8 @@ describe.each(["phone", "desk"])("the list at %s size", (device) => {
     await page.push("No");
     await page.push("Session actions");
     await page.getByRole("button", { name: /^Stop this session/ }).click();
-    await page.shows("This session was stopped");
+    await page.shows(/You said: hello.*The session was stopped/s);
     await page.checkAccessible();
-    await page.push("Resume");
     await page.say("again");
     await page.shows(/You said: hello.*You said: again/s);
     await toList();
@@ -139,21 +179,15 @@ describe.each(["phone", "desk"])("the list at %s size", (device) => {
 });
 
 describe("a phone", () => {
-  async function behindRelay(session) {
-    const relay = await startRelay(site.hub.port);
-    const page = await site.open("phone", site.linkTo(session, relay.url.replace("ws", "http")));
-    await page.field.waitFor();
-    return { relay, page };
-  }
+  const { behindRelay } = site;
 
   it("is told when a folder is outside the roots", async () => {
     const page = await site.open("phone", `${site.hub.address}/#token=${site.token}`);
     await page.push("New session");
     await page.getByLabel("Folder").fill(makeProject());
     await page.push("Start here");
-    await page.shows(/cannot be opened.*root/s);
-    await page.getByRole("button", { name: /^Sessions/ }).tap();
-    await page.getByRole("navigation").waitFor();
+    await page.shows(/is not a folder under/);
+    expect(await page.getByRole("dialog").innerText()).toContain("is not a folder under");
   });
 
   it("loses and doubles nothing when the network is cut in mid-answer", async () => {
@@ -179,7 +213,6 @@ describe("a phone", () => {
     await page.reload();
     expect(await page.field.inputValue()).toBe("written in a tunnel");
     await viewer.close();
-    relay.stop();
   });
 
   it.each(["toServer", "toClient"])("sends a prompt once when the connection dies %s", async (direction) => {
@@ -205,7 +238,6 @@ describe("a phone", () => {
     await page.shows("You said: only once");
     expect(count(await page.log.innerText(), "only once")).toBe(2);
     expect(await page.field.inputValue()).toBe("");
-    relay.stop();
   });
 
   it("goes on after the server was stopped and started, and after Pi was killed", async (context) => {
@@ -223,7 +255,6 @@ describe("a phone", () => {
     await page.shows("killed by SIGKILL");
     await page.say("once more");
     await page.shows(/You said: a draft.*You said: once more/s);
-    relay.stop();
   });
 
   it("names a message that it cannot draw, and draws the rest", async () => {
@@ -238,7 +269,6 @@ describe("a phone", () => {
     await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
     await page.shows("You said: after waking");
     expect(count(await page.log.innerText(), "after waking")).toBe(2);
-    relay.stop();
   });
 
   it("loads a long history from the end, a page at a time, and holds its place", async () => {

@@ -1,18 +1,40 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
-import { afterAll, afterEach, beforeEach, expect } from "vitest";
-import { CHROMIUM, FIREFOX, inFirefox, launchBrowser, openPage } from "../support/browser.ts";
+import { afterAll, afterEach, beforeEach, expect, onTestFinished } from "vitest";
+import { CHROMIUM, FIREFOX, inFirefox, launchBrowser, openPage, openTab } from "../support/browser.ts";
 import { needs } from "../support/programs.ts";
-import { eventually, startHub } from "./support.ts";
+import { eventually, PICTURE, startHub, startRelay, storeSession } from "./support.ts";
+
+const DOUBLE_TAP_MS = 420;
 
 /** One server and one browser for a test file. Any error on a page, or anything that it loads from elsewhere, fails. */
 export function usePages(hubOptions) {
-  const pages = [];
+  const [pages, tabs] = [[], []];
   const site = {
     /** `address` defaults to a new session in the first root. */
     async open(device, address, options) {
       const page = await openPage(site.browser, address ?? site.linkTo(await site.newSession()), device, options);
       pages.push(page);
       return Object.assign(page, actionsOf(page, device));
+    },
+    /** Another tab of the same browser. */
+    async openTab(beside, device, address) {
+      const page = await openTab(beside.context(), address);
+      tabs.push(page);
+      return Object.assign(page, actionsOf(page, device));
+    },
+    /** A phone whose network can fail. */
+    async behindRelay(session) {
+      const relay = await startRelay(site.hub.port);
+      onTestFinished(relay.stop);
+      const page = await site.open("phone", site.linkTo(session, relay.url.replace("ws", "http")));
+      await page.field.waitFor();
+      return { relay, page };
+    },
+    store: (options, cwd = site.hub.roots[0]) => storeSession(site.hub.env.PI_CODING_AGENT_DIR, cwd, options).id,
+    async ask(method, fields) {
+      const lobby = await site.hub.greet({ lobby: true });
+      return lobby.ask(method, fields).finally(lobby.close);
     },
     linkTo: (session, origin = site.hub.address) => `${origin}/#token=${site.token}&session=${session}`,
     async newSession(cwd = site.hub.roots[0]) {
@@ -24,14 +46,15 @@ export function usePages(hubOptions) {
   beforeEach(async (context) => {
     const [program] = needs(context, inFirefox ? FIREFOX : CHROMIUM);
     site.browser ??= await launchBrowser(program);
-    site.hub ??= await startHub(hubOptions());
+    site.hub ??= await startHub(await hubOptions());
     site.token ??= (await site.hub.pair()).token;
   });
   afterEach(async () => {
+    for (const tab of tabs.splice(0)) expect(tab.complaints).toEqual([]);
     for (const page of pages.splice(0)) {
       const { origin } = new URL(page.url());
       await page.context().close();
-      expect(page.complaints).toEqual([]);
+      expect(page.complaints.filter((complaint) => !page.ignores?.test(complaint))).toEqual([]);
       expect(page.requested.filter((url) => !url.startsWith(`${origin}/`) && !url.startsWith("data:"))).toEqual([]);
     }
   });
@@ -40,12 +63,46 @@ export function usePages(hubOptions) {
 }
 
 function actionsOf(page, device) {
+  let pushedAt = 0;
   const actions = {
     field: page.getByRole("textbox", { name: "Message" }),
     log: page.getByRole("log"),
-    push: (name) => page.getByRole("button", { name, exact: true })[device === "phone" ? "tap" : "click"](),
+    button: (name) => page.getByRole("button", { name, exact: typeof name === "string" }),
+    /** Not so soon after the last that the two could be a double tap. */
+    async push(name) {
+      await sleep(Math.max(0, pushedAt + DOUBLE_TAP_MS - Date.now()));
+      await actions.button(name)[device === "phone" && !inFirefox ? "tap" : "click"]();
+      pushedAt = Date.now();
+    },
+    /** Two taps on one spot, whatever the first leaves there. */
+    async pushTwice(name) {
+      await sleep(DOUBLE_TAP_MS);
+      await actions.button(name).hover();
+      const { x, y, width, height } = await actions.button(name).boundingBox();
+      await page.mouse.dblclick(x + width / 2, y + height / 2, { delay: 60 });
+    },
+    async attach(count = 1) {
+      const file = { name: "dot.png", mimeType: PICTURE.mimeType, buffer: Buffer.from(PICTURE.data, "base64") };
+      await page.locator("input[type=file]").setInputFiles(Array(count).fill(file));
+      await page
+        .locator(".attached img")
+        .nth(count - 1)
+        .waitFor();
+    },
+    /** Waits until the draft is this text, with this many pictures. */
+    async holds(text, pictures = 0) {
+      const draft = async () => [await actions.field.inputValue(), await page.locator(".attached img").count()];
+      await expect.poll(draft, { timeout: 40_000 }).toEqual([text, pictures]);
+    },
+    /** As when the user switches apps. A headless browser hides no tab by itself. */
+    hide: (hidden = true) =>
+      page.evaluate((value) => {
+        Object.defineProperty(document, "hidden", { value, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+      }, hidden),
     async say(text, button = "Send") {
       await actions.field.fill(text);
+      pushedAt = 0;
       await actions.push(button);
     },
     /** Waits for text that can be seen. */

@@ -21,7 +21,11 @@ export const launchBrowser = (executablePath) =>
 /** A browser profile of its own, with one page. `complaints` gathers its errors, and what its policy blocked. */
 export async function openPage(browser, address, device, options = {}) {
   const context = await browser.newContext({ ...DEVICES[device], reducedMotion: "reduce", ...options });
-  context.setDefaultTimeout(90_000);
+  context.setDefaultTimeout(40_000);
+  return openTab(context, address);
+}
+
+export async function openTab(context, address) {
   const page = Object.assign(await context.newPage(), { complaints: [], requested: [] });
   page.on("pageerror", (error) => page.complaints.push(error.stack));
   page.on("console", (message) => {

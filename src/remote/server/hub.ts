@@ -92,7 +92,8 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
       slots.delete(slot);
       // Pi's own words may name other projects.
       const wordsFor = (client: Client) => (accessOf(client) === "full" ? why : "The session has stopped.");
-      if (code) slot.session.dismissAll((client) => new Refusal(code, wordsFor(client)));
+      // The reply to a `stop` goes out first, or its client would send it again.
+      if (code) setImmediate(() => slot.session.dismissAll((client) => new Refusal(code, wordsFor(client))));
       onChange();
     });
     return slot.stopping;

@@ -15,6 +15,8 @@ export function Pairing({ problem }: { problem?: string }) {
           onSubmit={(event) => {
             event.preventDefault();
             pairWith(String(new FormData(event.currentTarget).get("link")).trim());
+            // The same link may be tried again, after a refusal that has passed.
+            if (problem) location.reload();
           }}
         >
           <input

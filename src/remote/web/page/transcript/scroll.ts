@@ -18,7 +18,7 @@ export function useScroll(sent: number, seek: (key: string) => boolean) {
   const place = useRef<{ top: number; anchor?: Anchor; isLost?: boolean }>({ top: 0 }).current;
   const [isAway, setIsAway] = useState(false);
 
-  const entries = () => [...(content.current?.querySelectorAll<HTMLElement>(":scope > [data-key]") ?? [])];
+  const entries = () => [...(content.current?.querySelectorAll<HTMLElement>(":scope > [data-key]:not(:empty)") ?? [])];
 
   function anchorAt(entry: HTMLElement | null | undefined): void {
     place.anchor = entry ? { key: entry.dataset.key ?? "", offset: entry.offsetTop, top: place.top } : undefined;
