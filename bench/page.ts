@@ -68,13 +68,13 @@ export async function page() {
       );
     const cases = {
       "Its Pi runs": await alternate(
-        sidesOf(() => {}),
+        sidesOf(async (session) => (await hub.greet({ session, share: true })).close()),
         7,
         1,
       ),
-      "Its Pi must start": await alternate(
+      "It is stored": await alternate(
         sidesOf((session) => admin.ask("stop", { session })),
-        3,
+        7,
         1,
       ),
       "Of that, the page's own CPU time": { short: median(cpu.short), long: median(cpu.long) },

@@ -147,6 +147,7 @@ async function listing(hub) {
 async function longSession(hub) {
   const store = (turns) => storeSession(hub.env.PI_CODING_AGENT_DIR, hub.roots[0], { turns, answer: STORED_ANSWER }).id;
   const [short, session] = [store(1), store(LONG_MESSAGES / 2)];
+  const viewMs = await medianMs(() => attach(hub, { session, tail: 100, mode: "ro" }));
   await attach(hub, { fresh: true });
   let client;
   const open = async () => {
@@ -160,6 +161,7 @@ async function longSession(hub) {
       `The last 100 of ${LONG_MESSAGES.toLocaleString("en-US")} messages`,
       `${ms(runningMs)}; each earlier page ${ms(pageMs)}`,
     ],
+    ["The same from its file, with no Pi", ms(viewMs)],
     ["The same with Pi to start first", `${ms(storedMs)}, against ${ms(shortMs)} for 2 messages`],
   ];
 }

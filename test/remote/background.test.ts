@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vites
 import { createNotifier } from "../../src/remote/server/notify.ts";
 import { RESTARTS } from "../../src/remote/server/pi/supervisor.ts";
 import { needsPosix } from "../support/programs.ts";
-import { makeProject, writeFiles } from "../support/project.ts";
+import { makeProject, repoRoot, writeFiles } from "../support/project.ts";
 import {
   eventually,
   greet,
@@ -78,6 +78,11 @@ describe("pi-server start", () => {
     service.child.kill();
     expect((await service.done).code).toBe(0);
     expect(JSON.parse((await run("status", "--json").done).stdout)).toEqual({ running: false });
+  });
+
+  it("has a systemd unit in its manual that outlasts a session's build running out of memory", () => {
+    const [, service] = /\[Service\]\n(.*?)\n\n/s.exec(readFileSync(join(repoRoot, "docs/remote.md"), "utf8"));
+    expect(service.split("\n")).toContain("OOMPolicy=continue");
   });
 
   it("passes on why a Pi cannot start, and goes on", async () => {

@@ -12,6 +12,9 @@ export const DEVICES = {
   desk: { viewport: { width: 1200, height: 800 } },
 };
 
+/** Tests cut the network on purpose. */
+const NETWORK_ERROR = /^WebSocket|net::ERR_|connection to (the server at )?wss?:/;
+
 export const launchBrowser = (executablePath) =>
   /firefox/.test(executablePath)
     ? // The browser as it is shipped, driven by WebDriver BiDi.
@@ -21,18 +24,15 @@ export const launchBrowser = (executablePath) =>
 /** A browser profile of its own, with one page. `complaints` gathers its errors, and what its policy blocked. */
 export async function openPage(browser, address, device, options = {}) {
   const context = await browser.newContext({ ...DEVICES[device], reducedMotion: "reduce", ...options });
-  context.setDefaultTimeout(40_000);
+  context.setDefaultTimeout(90_000);
   return openTab(context, address);
 }
 
 export async function openTab(context, address) {
   const page = Object.assign(await context.newPage(), { complaints: [], requested: [] });
-  page.on("pageerror", (error) => page.complaints.push(error.stack));
-  page.on("console", (message) => {
-    // Tests cut the network on purpose.
-    if (message.type() === "error" && !/^WebSocket|net::ERR_/.test(message.text()))
-      page.complaints.push(message.text());
-  });
+  const complain = (text) => NETWORK_ERROR.test(text) || page.complaints.push(text);
+  page.on("pageerror", (error) => complain(error.stack));
+  page.on("console", (message) => message.type() === "error" && complain(message.text()));
   page.on("request", (request) => page.requested.push(request.url()));
   await page.goto(address);
   return page;

@@ -83,8 +83,9 @@ function reportWithdrawals({ ui }: ExtensionContext): void {
 function labelPrompts(pi: ExtensionAPI): void {
   let label = Promise.withResolvers<string>();
   pi.registerCommand(LABEL_COMMAND, { handler: async (promptId) => label.resolve(promptId) });
-  pi.on("message_end", async ({ message }) => {
-    if (message.role !== "user") return undefined;
+  pi.on("message_end", async ({ message }, { mode }) => {
+    // A subagent that is given this extension has no server to wait for.
+    if (message.role !== "user" || mode !== "rpc") return undefined;
     // The server has died. Its client will find no label and keep the prompt, so it must not be stored as well.
     const giveUp = () => process.exit(1);
     if (process.stdin.readableEnded) giveUp();
