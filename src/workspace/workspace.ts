@@ -1,15 +1,20 @@
+import { randomBytes } from "node:crypto";
 import { createKeyedQueue, type KeyedQueue } from "../base/keyed-queue.ts";
 import { lazy } from "../base/lazy.ts";
 import { ChangeSet } from "../change/change-set.ts";
-import { inferChanges } from "../change/infer.ts";
 import { ABSENT } from "../change/version.ts";
-import type { LedgerEvent } from "../ledger/events.ts";
+import type { LedgerEvent, Turn } from "../ledger/events.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { type Policy, policyOf } from "../ledger/policy.ts";
+import type { Seen } from "../ledger/seen.ts";
+import { removeOldMaps } from "../outline/disk-cache.ts";
 import type { Outliner } from "../outline/outliner.ts";
 import type { Settings } from "../settings/load.ts";
-import { ledgerKeyOf } from "../text/paths.ts";
+import { type FilePath, ledgerKeyOf } from "../text/paths.ts";
 import { createFiles, type Files } from "./files.ts";
+import { mayKeepMap } from "./keepable.ts";
+import { RefusedCalls } from "./objections.ts";
+import { outsideChange } from "./outside-change.ts";
 import { VersionStore } from "./version-store.ts";
 
 export interface WorkspaceOptions {
@@ -26,6 +31,8 @@ export interface WorkspaceOptions {
   /** The host's queue for changes to a file, by real path. */
   queue?: KeyedQueue;
   versions?: VersionStore;
+  /** Names the session, if it outlasts the process. */
+  session?: string;
   /** The events of the session so far. */
   history?: Iterable<LedgerEvent>;
   onEvent?(event: LedgerEvent): void;
@@ -40,6 +47,7 @@ export class Workspace {
   readonly ledger = new Ledger();
   readonly versions: VersionStore;
   readonly files: Files;
+  readonly refused: RefusedCalls;
   readonly queue: KeyedQueue;
   /** The ledger's time once the history was replayed. */
   readonly resumedAt: number;
@@ -57,6 +65,7 @@ export class Workspace {
     this.queue = options.queue ?? createKeyedQueue();
     for (const event of history) this.ledger.append(event);
     this.resumedAt = this.ledger.now;
+    removeOldMaps(settings.mapCache.dir);
     this.files = createFiles({
       cwd,
       roots,
@@ -65,17 +74,34 @@ export class Workspace {
       latestOf: (key) => this.ledger.latest(key)?.id,
       onChanged: (path, before, after) => {
         const key = ledgerKeyOf(path);
-        const changes = before ? inferChanges(before, after) : new ChangeSet(this.ledger.latest(key) ?? ABSENT, after);
         this.versions.put(key, after);
-        this.record({ type: "changed", key, by: "outside", changes: changes.toJSON() });
+        this.record(outsideChange(path, this.ledger.latest(key) ?? ABSENT, before, after));
       },
     });
+    this.refused = new RefusedCalls(this.files);
   }
 
-  /** For the runner alone. See `Ledger.append`. */
-  record(event: LedgerEvent, horizon?: number, texts?: string[]): void {
-    this.ledger.append(event, horizon, texts);
+  /** What the writer of a call can know of a file. */
+  seen(path: FilePath, turn: Turn): Seen {
+    return this.ledger.asOf(turn, ledgerKeyOf(path), (id) => this.files.recall(path, id)?.file);
+  }
+
+  /** For the runner alone. */
+  record(event: LedgerEvent): void {
+    this.ledger.append(event);
     this.options.onEvent?.(event);
+  }
+
+  /** Records a call that a kill left with no effect, lest an undo that is meant for it take back an earlier one. */
+  recordNoChange(wasAimedAt: (key: string) => boolean): void {
+    const transaction = randomBytes(4).toString("hex");
+    for (const [key, last] of new Map(this.ledger.ownChanges.map((event) => [event.key, event]))) {
+      const now = wasAimedAt(key) && this.ledger.latest(key);
+      const isRecorded = !last.undoes && last.changes.before[0] === last.changes.after[0];
+      if (!now || isRecorded) continue;
+      const changes = ChangeSet.keeping(now).toJSON();
+      this.record({ type: "changed", key, by: "edit", changes, transaction, reply: transaction });
+    }
   }
 
   /** A call that changes files runs alone, in the order of arrival. Those that only look run side by side. */
@@ -91,7 +117,7 @@ export class Workspace {
   async outliner(): Promise<Outliner> {
     const { createOutliner } = await loadOutliner();
     const { enabled, dir } = this.options.settings.mapCache;
-    this.#outliner ??= createOutliner({ cacheDir: enabled ? dir : undefined });
+    this.#outliner ??= createOutliner({ cacheDir: enabled ? dir : undefined, mayKeep: mayKeepMap });
     return this.#outliner;
   }
 }
