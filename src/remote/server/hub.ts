@@ -218,7 +218,7 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
       messageCount + clients === 0 &&
       !name &&
       (state === "idle" || state === "stored") &&
-      !slotOf(id)?.session.holdsAny();
+      !slotOf(id)?.session.holdsUnwritten();
     return summaries.filter((one) => only || !isLeftEmpty(one)).sort((a, b) => b.updatedAt - a.updatedAt);
   }
 

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RpcCommand, RpcExtensionUIResponse, RpcResponse, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../../base/tool-error.ts";
@@ -7,20 +6,18 @@ import type { Limits } from "../../protocol/limits.ts";
 import { isDialog } from "../../protocol/live.ts";
 import { isQuery } from "../../protocol/parse.ts";
 import { Refusal } from "../../protocol/refusal.ts";
-import { rationed } from "../log.ts";
 import type { Place } from "../pi/arguments.ts";
 import type { Signal } from "../pi/hooks.ts";
 import { ask, type PiProcess, type PiRecord } from "../pi/process.ts";
 import { fetchBranch } from "../pi/queries.ts";
-import { createSupervisor, type SupervisorOptions } from "../pi/supervisor.ts";
-import { keepUnwritten } from "../store/session-file.ts";
-import { storedSource } from "../store/stored-source.ts";
+import type { SupervisorOptions } from "../pi/supervisor.ts";
 import { createAttention, type Occasion } from "./attention.ts";
 import { type Client, encode } from "./client.ts";
 import { createCommands } from "./commands.ts";
 import { createDialogs } from "./dialogs.ts";
 import { createFeed } from "./feed.ts";
 import type { Delivery } from "./journal.ts";
+import { createLife, type LifeOptions } from "./life.ts";
 import { createPrompts, type Fates } from "./prompts.ts";
 import { createRoster } from "./roster.ts";
 import { createWhereabouts } from "./whereabouts.ts";
@@ -36,9 +33,6 @@ const CHANGES_STATUS = [
 /** Commands that wait for the run to stop, which it cannot while a dialog is open. */
 const STOPS_RUN = ["new_session", "switch_session", "fork", "clone", "compact"];
 const STARTING = "Pi is starting. Try again in a moment.";
-const LOG_LINES_A_MINUTE = 300;
-/** How long work that is stopped has to end in order, so that what it did is stored. */
-const WIND_DOWN_MS = 3000;
 
 /** What all of a server's sessions have in common. */
 export interface SessionSettings extends SupervisorOptions {
@@ -48,45 +42,50 @@ export interface SessionSettings extends SupervisorOptions {
   notify?(place: Place, occasion: Occasion): void;
 }
 
-export interface SessionOptions extends SessionSettings {
+export interface SessionOptions extends SessionSettings, Pick<LifeOptions, "makeRoom" | "onFailure"> {
   /** The conversation to open. With none, Pi's arguments decide. */
   place?: Place;
   fates: Fates;
   replayRoom(): number;
-  /** Resolves once one more Pi may run. */
-  makeRoom(): Promise<void>;
   /** Throws a `Refusal` if this Pi may not open that session file. */
   checkSwitch?(file: string): void;
   /** Its place, its figures, its clients or its activity may have changed. */
   onChange(): void;
-  /** Its Pi keeps dying. */
-  onFailure(error: Error): void;
 }
 
 export type Session = ReturnType<typeof createSession>;
 
-/** One conversation and the clients that are attached to it. Its file answers for it until a writer needs a Pi. */
+/** One conversation and the clients that are attached to it. */
 export function createSession(options: SessionOptions) {
   const { uiTimeoutMs, limits, roots, fates, onChange } = options;
-  let pi: PiProcess | undefined;
-  let waking: Promise<void> | undefined;
-  let stopping = false;
-  /** Done in order, once Pi has started and the clients have its history. */
-  let postponed: ((failure?: Refusal) => void)[] = [];
-  /** The branch of a session that has had no prompt, which Pi keeps only in memory. */
-  let unwritten: SessionEntry[] = [];
-
   const roster = createRoster(limits);
   const whereabouts = createWhereabouts({ ...options, onSignal });
   const { place } = whereabouts;
-  const stored = options.place && storedSource(place);
-  const source = () => (waking ? pi : stored);
+  const life = createLife(options, {
+    onRecord,
+    place,
+    onExit,
+    onReady(sessionState) {
+      whereabouts.noteState(sessionState);
+      // The file may have grown since the clients were sent it.
+      feed.replace();
+      if (roster.all().length > 0) feed.sendPictures();
+      else if (commands.unanswered().length > 0) life.release();
+      onChange();
+    },
+    onAsleep() {
+      onChange();
+      // After those who waited for Pi have heard.
+      setImmediate(feed.sendPictures);
+    },
+  });
+  const { pi, source, wake } = life;
   const feed = createFeed({
     ...{ limits, roster, source, replayRoom: options.replayRoom },
     factsFor: (client) => ({ cwd: place()?.cwd ?? options.cwd, roots, commands: commands.receiptFor(client) }),
-    onCurrent: () => pi && release(),
+    onCurrent: () => pi() && life.release(),
     onStatus({ sessionState }) {
-      if (pi) whereabouts.noteState(sessionState);
+      if (pi()) whereabouts.noteState(sessionState);
       dismissOutsiders();
       onChange();
     },
@@ -98,13 +97,13 @@ export function createSession(options: SessionOptions) {
     ...{ live, awayMs: limits.awayMs, clients: roster.all },
     notify(occasion) {
       const where = place();
-      if (where && !stopping) options.notify?.(where, occasion);
+      if (where && !life.isStopping()) options.notify?.(where, occasion);
     },
   });
   const dialogs = createDialogs({
     timeoutMs: uiTimeoutMs,
     onClose({ id, seq }, answer, expired) {
-      pi?.write(answer);
+      pi()?.write(answer);
       fates.set(id, "value" in answer ? "taken" : "returned");
       feed.closeDialog(id, seq);
       onChange();
@@ -128,28 +127,9 @@ export function createSession(options: SessionOptions) {
     if (activity() !== before) onChange();
   }
 
-  function release(failure?: Refusal): void {
-    const steps = postponed;
-    postponed = [];
-    for (const step of steps) step(failure);
-  }
-
   function afterCommand(): void {
     feed.refreshStatus();
-    const file = place()?.file;
-    if (!pi || !file || existsSync(file)) return;
-    fetchBranch(pi, (branch) => {
-      if (typeof branch !== "string") unwritten = branch;
-    });
-  }
-
-  function saveUnwritten(): void {
-    try {
-      keepUnwritten(place(), unwritten);
-    } catch (error) {
-      options.log(`Cannot store the session: ${messageOf(error)}`);
-    }
-    unwritten = [];
+    life.noteUnwritten();
   }
 
   function onRecord(record: PiRecord, line: string, from: PiProcess): void {
@@ -158,7 +138,7 @@ export function createSession(options: SessionOptions) {
       if (whereabouts.intercept(record, from)) return;
       const frame = { ...record, seq };
       // What Pi says as it starts would be gone with the picture that follows.
-      if (!pi && record.method === "notify") postponed.push(() => publish({ ...record, seq: journal.newest() + 1 }));
+      if (!pi() && record.method === "notify") life.whenReady(() => publish({ ...record, seq: journal.newest() + 1 }));
       else publish(frame);
       if (isDialog(frame)) dialogs.add(frame);
     } else if (record.type === "bash_execution_update") {
@@ -199,12 +179,12 @@ export function createSession(options: SessionOptions) {
     dismissOutsiders();
     if (signal.type === "left") {
       prompts.onLeft();
-      saveUnwritten();
+      life.saveUnwritten();
       feed.reset();
     }
     if (signal.type === "opened" || signal.type === "branched") {
       // Noted at once: Pi may have gone on again by the time that it reports its state.
-      if (pi) feed.replace();
+      if (pi()) feed.replace();
       onChange();
       feed.refreshStatus();
     }
@@ -213,62 +193,26 @@ export function createSession(options: SessionOptions) {
   /** Stops whatever asks, too: a dialog that follows is declined until all that was going on has ended. */
   function declineDialogs(): void {
     for (const open of commands.unanswered()) open.stopped = open.command.type !== "bash";
-    dialogs.cancelAll(() => !stopping && !commands.unanswered().some(({ stopped }) => stopped));
+    dialogs.cancelAll(() => !life.isStopping() && !commands.unanswered().some(({ stopped }) => stopped));
   }
 
-  function afterExit(ended: PiProcess | undefined, reason: string): void {
-    pi = undefined;
+  function onExit(reason: string, isCrash: boolean): void {
+    if (isCrash) attention.onCrash(reason);
     dialogs.cancelAll();
     for (const id of prompts.onExit()) void fates.lookUp(place()?.id ?? "", id).then((fate) => announce(id, fate));
-    ended?.failOpenCommands(reason);
-    release(new Refusal("PI_PROCESS_ERROR", reason));
-    saveUnwritten();
     feed.reset();
-    feed.replace();
+    // After the failures of its open commands.
+    if (isCrash) queueMicrotask(() => roster.broadcast(new Refusal("PI_PROCESS_ERROR", reason).frame));
+    onChange();
   }
 
-  const supervisor = createSupervisor(
-    { ...options, log: rationed(options.log, LOG_LINES_A_MINUTE) },
-    {
-      onRecord,
-      place,
-      onReady(started, sessionState) {
-        pi = started;
-        whereabouts.noteState(sessionState);
-        if (roster.all().length > 0) feed.sendPictures();
-        else if (commands.unanswered().length > 0) release();
-        onChange();
-      },
-      onExit(ended, reason) {
-        attention.onCrash(reason);
-        afterExit(ended, reason);
-        roster.broadcast(new Refusal("PI_PROCESS_ERROR", reason).frame);
-        onChange();
-      },
-    },
-  );
-
-  /** Starts its Pi, unless it has one. If that fails, the session is stored as before. */
-  function wake(): Promise<void> {
-    waking ??= options.makeRoom().then(async () => {
-      if (stopping) return;
-      // The file may have grown since the clients were sent it.
-      feed.replace();
-      const { ended } = await supervisor.start();
-      ended.catch(options.onFailure);
-    });
-    const attempt = waking;
-    return attempt.catch((error) => {
-      const refusal = error instanceof Refusal ? error : new Refusal("PI_PROCESS_ERROR", messageOf(error));
-      if (waking === attempt) {
-        waking = undefined;
-        release(refusal);
-        onChange();
-        // After those who waited for Pi have heard.
-        setImmediate(feed.sendPictures);
-      }
-      throw refusal;
-    });
+  /** As a client's Stop. */
+  async function interrupt(running: PiProcess): Promise<void> {
+    clearQueue(running);
+    const aborted = Promise.all([ask(running, { type: "abort_bash" }), ask(running, { type: "abort" })]);
+    declineDialogs();
+    await aborted;
+    while (pi() && live().shells.length > 0) await sleep(10);
   }
 
   function command(client: Client, sent: Command): void {
@@ -284,8 +228,7 @@ export function createSession(options: SessionOptions) {
     const send = (failure?: Refusal) => {
       try {
         const target = source();
-        if (failure || !target || stopping)
-          throw failure ?? new Refusal("PI_PROCESS_ERROR", "The session is stopping.");
+        if (failure || !target) throw failure ?? new Refusal("PI_PROCESS_ERROR", STARTING);
         commands.send(target, open);
         // After the command, so that the run is marked as stopped by the time that the dialog lets it go on.
         if (sent.type === "abort" || (live().running && STOPS_RUN.includes(sent.type))) declineDialogs();
@@ -294,23 +237,22 @@ export function createSession(options: SessionOptions) {
         commands.refuse(open, error instanceof Refusal ? error : new Refusal("INTERNAL_ERROR", messageOf(error)));
       }
     };
-    if (!waking && roster.controlFor(client).writing) wake().catch(() => {});
-    if (!stopping && waking && (!pi || postponed.length > 0)) postponed.push(send);
-    else send();
+    if (roster.controlFor(client).writing) wake().catch(() => {});
+    life.whenReady(send);
   }
 
   return {
     place,
     wake,
     command,
-    pid: supervisor.pid,
+    pid: life.pid,
     takeOver: roster.takeOver,
     handBack: roster.handBack,
     refresh: feed.refreshStatus,
-    holdsAny: () => unwritten.some(({ type }) => type === "message"),
-    isReady: () => pi !== undefined,
+    holdsUnwritten: life.holdsUnwritten,
+    isReady: () => pi() !== undefined,
     overview: () => ({
-      state: waking ? activity() : ("stored" as const),
+      state: life.isAwake() ? activity() : ("stored" as const),
       clients: roster.all().length,
       cost: feed.cost(),
     }),
@@ -321,30 +263,14 @@ export function createSession(options: SessionOptions) {
       activity() === "idle" &&
       commands.unanswered().length === 0,
 
-    /** As a client's Stop, and then the end of Pi. */
-    async stop(): Promise<void> {
-      stopping = true;
-      const running = pi;
-      if (running && (activity() !== "idle" || commands.unanswered().length > 0)) {
-        clearQueue(running);
-        const aborted = Promise.all([ask(running, { type: "abort_bash" }), ask(running, { type: "abort" })]);
-        declineDialogs();
-        const deadline = Date.now() + WIND_DOWN_MS;
-        const within = (work: Promise<unknown>) => Promise.race([work, sleep(Math.max(0, deadline - Date.now()))]);
-        await within(aborted);
-        while (live().shells.length > 0 && Date.now() < deadline) await sleep(10);
-        await within(ask(running, { type: "get_state" }));
-      }
-      await supervisor.stop();
-      afterExit(running, "The session was stopped.");
-    },
+    stop: () => life.stop(interrupt),
 
     /** Throws if it is refused. With `withPi`, its `welcome` waits for one. */
     attach(client: Client, withPi: boolean): void {
       roster.add(client);
       if (withPi) wake().catch(client.dismiss);
       // Only its file knows what has happened since.
-      if (!waking) journal.cut();
+      if (!life.isAwake()) journal.cut();
       feed.sendPictures();
       onChange();
     },
@@ -372,7 +298,7 @@ export function createSession(options: SessionOptions) {
     branch: (leafId?: string) =>
       new Promise<SessionEntry[]>((resolve, reject) => {
         const fail = (why: string) => reject(new Refusal("PI_PROCESS_ERROR", why));
-        const from = pi ?? stored;
+        const from = pi() ?? life.stored;
         if (from) fetchBranch(from, (branch) => (typeof branch === "string" ? fail(branch) : resolve(branch)), leafId);
         else fail(STARTING);
       }),
@@ -380,7 +306,8 @@ export function createSession(options: SessionOptions) {
     /** A command of the server's own. */
     async ask(own: RpcCommand): Promise<RpcResponse> {
       await wake();
-      const response = pi && (await ask(pi, own));
+      const running = pi();
+      const response = running && (await ask(running, own));
       if (!response?.success) throw new Refusal("PI_PROCESS_ERROR", response?.error ?? STARTING);
       afterCommand();
       return response;
