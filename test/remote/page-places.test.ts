@@ -142,10 +142,15 @@ describe("the list", () => {
   });
 });
 
-it("keeps Send on a small screen, under five pictures and a long draft", async () => {
+it("keeps Send on a small screen, under five pictures and a long draft, and leaves a question room", async () => {
   const page = await site.open("phone", site.linkTo(site.store()), { viewport: { width: 360, height: 380 } });
+  await page.say("/confirm");
+  await page.shows("Deploy?");
   await page.field.fill("A long draft. ".repeat(200));
   await page.attach(5);
+  expect((await page.getByRole("alertdialog").boundingBox()).height).toBeGreaterThan(150);
+  await page.push("Yes");
+  await page.shows("confirm gave true");
   const { y, height } = await page.button("Send").boundingBox();
   expect(y + height).toBeLessThanOrEqual(380);
   await page.checkAccessible();

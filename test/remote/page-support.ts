@@ -87,7 +87,7 @@ function actionsOf(page, device) {
       await page
         .locator(".attached img")
         .nth(count - 1)
-        .waitFor();
+        .waitFor({ state: "attached" });
     },
     /** Waits until the draft is this text, with this many pictures. */
     async holds(text, pictures = 0) {
