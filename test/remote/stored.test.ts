@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { LIMITS } from "../../src/remote/protocol/limits.ts";
+import { CHOICES_VARIABLE } from "../../src/remote/server/pi/hooks.ts";
 import { createJournal } from "../../src/remote/server/session/journal.ts";
 import { makeProject, writeFiles } from "../support/project.ts";
 import { greet, SCRIPTED, script, startHub, storeSession, withToken } from "./support.ts";
@@ -130,10 +131,8 @@ it("gives a session its own model or the default, though an extension is slow to
   const slow = `import { fauxProvider } from "@earendil-works/pi-ai";
     export default (pi) => {
       const { provider } = fauxProvider({ provider: "slow", models: [{ id: "usual" }, { id: "own" }] });
-      const resolve = async (...args) => {
-        await new Promise((done) => setTimeout(done, 100));
-        return provider.auth.apiKey.resolve(...args);
-      };
+      // Pi loses this race only at times. Here it always does: the variable is there until Pi has chosen.
+      const resolve = async (...args) => (process.env.${CHOICES_VARIABLE} ? undefined : provider.auth.apiKey.resolve(...args));
       pi.registerProvider({ ...provider, auth: { apiKey: { ...provider.auth.apiKey, resolve } } });
     };`;
   const agent = makeProject({
