@@ -23,20 +23,25 @@ export type Problem =
   | { kind: "symbol"; name: string; changed: Span[] };
 
 const timeOf = (reading: Meaning[]) => Math.max(...reading.map(({ at }) => at));
-const sureTimeOf = (reading: Meaning[]) => timeOf(reading.filter(({ isSure }) => isSure));
 
-/** Of the ways to read an anchor or a range, an outdated one yields to one that was shown later. */
+const isSameLine = (a: Meaning, b: Meaning) => a.fate === "kept" && b.fate === "kept" && a.index === b.index;
+
+/** Of the ways to read an anchor or a range, one drops out if it has an outdated line, and a later line has that anchor. */
 function standing(readings: Meaning[][]): Meaning[][] {
-  const isCurrent = (reading: Meaning[]) => !reading.some(({ isOutdated }) => isOutdated);
-  const latest = Math.max(0, ...readings.filter(isCurrent).map(sureTimeOf));
-  return readings.filter((reading) => isCurrent(reading) || timeOf(reading) >= latest);
+  const latest: Meaning[] = [];
+  for (const reading of readings.filter((one) => !one.some(({ isOutdated }) => isOutdated)))
+    for (const [side, one] of reading.entries()) if (one.isSure && one.at > (latest[side]?.at ?? 0)) latest[side] = one;
+  const yields = (one: Meaning, heir: Meaning | undefined) =>
+    one.isOutdated && heir !== undefined && one.at < heir.at && !isSameLine(one, heir);
+  return readings.filter((reading) => !reading.some((one, side) => yields(one, latest[side])));
 }
 
-/** Ends that were shown in one version go together, unless one of them has been shown for another line since. */
+/** Ends that were shown in one version go together, unless one of them has been shown since. */
 function pairs(firsts: Meaning[], lasts: Meaning[]): Meaning[][] {
   const all = firsts.flatMap((first) => lasts.map((last) => [first, last]));
   const isTogether = ([first, last]: Meaning[]) => first?.version === last?.version;
-  const latest = all.filter(isTogether).reduce((time, pair) => Math.max(time, timeOf(pair)), -1);
+  const shownTogether = all.filter((pair) => isTogether(pair) && pair.every(({ at }) => at > 0));
+  const latest = shownTogether.reduce((time, pair) => Math.max(time, timeOf(pair)), -1);
   return all.filter((pair) => isTogether(pair) || timeOf(pair) > latest);
 }
 
@@ -82,7 +87,7 @@ export class Locator {
     if (start.line > end.line && !end.isEnd && !inOrder) return "reversed";
     const places = [...this.placesOf(start, firsts), ...this.placesOf(end, lasts)];
     const span = { start: Math.min(...places), end: Math.max(...places) + 1 };
-    const changed = this.#changedWithin(span, [starts, ...(end.isEnd ? [] : [ends])], [first, last]);
+    const changed = this.#changedWithin(span, [starts, ...(end.isEnd ? [] : [ends])]);
     if (inOrder && changed.length === 0) return span;
     if (changed.length > 0 || (first !== undefined && last !== undefined))
       this.problems.push({ kind: "inside", span, changed });
@@ -128,15 +133,14 @@ export class Locator {
   }
 
   /**
-   * What is new inside a range since its anchors first stood for its ends. They may be quoted from then, so a later
+   * What is new inside a range since both its anchors were first shown. They may be quoted from then, so a later
    * showing helps only if a look has shown what is new as well.
    */
-  #changedWithin(span: Span, sides: Meaning[][], indexes: (number | undefined)[]): Span[] {
+  #changedWithin(span: Span, sides: Meaning[][]): Span[] {
     const { seen } = this;
-    const versions = sides.map((all, side) => {
-      const own = all.filter(({ fate, index }) => fate === "kept" && index === indexes[side]);
-      const shown = own.filter(({ at }) => at > 0);
-      return (shown.length > 0 ? shown : own.length > 0 ? own : all).map(({ version }) => version);
+    const versions = sides.map((all) => {
+      const shown = all.filter(({ at }) => at > 0);
+      return (shown.length > 0 ? shown : all).map(({ version }) => version);
     });
     if (!this.#policy.remembers || versions.some((all) => all.length === 0)) return [];
     const earliest = Math.max(...versions.map((all) => Math.min(...all)));
