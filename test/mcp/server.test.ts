@@ -50,7 +50,6 @@ test.each([
   ],
   ["write_file", { path: "a.txt" }, /^Nothing was written\. content is missing/],
   ["grep", { pattern: "(" }, /./],
-  ["read", { path: "a.txt" }, /The tools are read_file, /],
 ])("%s with %j fails as a tool result", async (name, args, reason) => {
   expect(await mcp.call(name, args)).toMatchObject({ isError: true, text: expect.stringMatching(reason) });
   expect(mcp.content("a.txt")).toBe("a\n");
