@@ -2,7 +2,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { renderUnicodeCompact } from "uqr";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { LIMITS } from "../../src/remote/protocol/limits.ts";
 import { needsPosix } from "../support/programs.ts";
 import { makeProject } from "../support/project.ts";
@@ -39,10 +39,9 @@ beforeAll(async () => {
 afterAll(() => hub.stop());
 
 describe("before anything is paired", () => {
-  it("the user's own programs need no token, but a page or a stranger does", async () => {
-    expect((await greet(hub.url, { lobby: true })).first.type).toBe("sessions");
+  it("everyone needs a token, the user too", async () => {
     for (const hello of [{ lobby: true }, { session }]) {
-      for (const options of [{ origin: hub.url.replace("ws", "http") }, PROXIED]) {
+      for (const options of [{}, { origin: hub.url.replace("ws", "http") }, PROXIED]) {
         const client = await greet(hub.url, hello, options);
         await client.closed;
         expect(client.frames).toMatchObject([
@@ -92,6 +91,17 @@ describe("a link", () => {
     expect([listed, ...kept].join()).not.toContain(secret);
   });
 
+  it("is not made for plain HTTP beyond this machine, and a page that came so is turned away", async () => {
+    const { code, stderr } = await hub.cli(["pair", "--url", "http://desk.example.com"]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining("--private-network")]);
+    await expect(openSocket(hub.url, { ...PROXIED, origin: "http://desk.example.com" })).rejects.toThrow("403");
+    const lan = await startHub({ args: ["--private-network"] });
+    onTestFinished(lan.stop);
+    const { token } = await lan.pair("--url", "http://desk.example.com");
+    const page = await greet(lan.url, { lobby: true, ...withToken(token) }, { origin: "http://desk.example.com" });
+    expect(page.first.type).toBe("sessions");
+  });
+
   it("is in a folder that only the user can read", (context) => {
     needsPosix(context, "file modes");
     for (const name of [".", "links.json", "server.json", "server.log", "token"]) {
@@ -99,8 +109,7 @@ describe("a link", () => {
     }
   });
 
-  it("makes everyone need a token, since a tunnel may now pass for the user", async () => {
-    expect((await greet(hub.url, { lobby: true })).first.code).toBe("UNAUTHORIZED");
+  it("makes the page answer to other names", async () => {
     expect(await statusOf("/", PROXIED.headers)).toBe(200);
   });
 

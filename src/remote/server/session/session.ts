@@ -1,0 +1,316 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RpcCommand, RpcExtensionUIResponse, RpcResponse, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { messageOf } from "../../../base/tool-error.ts";
+import type { Command, Fate, ServerFrame } from "../../protocol/frames.ts";
+import type { Limits } from "../../protocol/limits.ts";
+import { isDialog } from "../../protocol/live.ts";
+import { isQuery } from "../../protocol/parse.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import type { Place } from "../pi/arguments.ts";
+import type { Signal } from "../pi/hooks.ts";
+import { ask, type PiProcess, type PiRecord } from "../pi/process.ts";
+import { fetchBranch } from "../pi/queries.ts";
+import type { SupervisorOptions } from "../pi/supervisor.ts";
+import { createAttention, type Occasion } from "./attention.ts";
+import { type Client, encode } from "./client.ts";
+import { createCommands } from "./commands.ts";
+import { createDialogs } from "./dialogs.ts";
+import { createFeed } from "./feed.ts";
+import type { Delivery } from "./journal.ts";
+import { createLife, type LifeOptions } from "./life.ts";
+import { createPrompts, type Fates } from "./prompts.ts";
+import { createRoster } from "./roster.ts";
+import { createWhereabouts } from "./whereabouts.ts";
+
+/** Events after which Pi's state or figures may differ. */
+const CHANGES_STATUS = [
+  "turn_end",
+  "agent_settled",
+  "compaction_end",
+  "thinking_level_changed",
+  "session_info_changed",
+];
+/** Commands that wait for the run to stop, which it cannot while a dialog is open. */
+const STOPS_RUN = ["new_session", "switch_session", "fork", "clone", "compact"];
+const STARTING = "Pi is starting. Try again in a moment.";
+
+/** What all of a server's sessions have in common. */
+export interface SessionSettings extends SupervisorOptions {
+  uiTimeoutMs: number;
+  limits: Limits;
+  roots: string[];
+  notify?(place: Place, occasion: Occasion): void;
+}
+
+export interface SessionOptions extends SessionSettings, Pick<LifeOptions, "makeRoom" | "onFailure"> {
+  /** The conversation to open. With none, Pi's arguments decide. */
+  place?: Place;
+  fates: Fates;
+  replayRoom(): number;
+  /** Throws a `Refusal` if this Pi may not open that session file. */
+  checkSwitch?(file: string): void;
+  /** Its place, its figures, its clients or its activity may have changed. */
+  onChange(): void;
+}
+
+export type Session = ReturnType<typeof createSession>;
+
+/** One conversation and the clients that are attached to it. */
+export function createSession(options: SessionOptions) {
+  const { uiTimeoutMs, limits, roots, fates, onChange } = options;
+  const roster = createRoster(limits);
+  const whereabouts = createWhereabouts({ ...options, onSignal });
+  const { place } = whereabouts;
+  const life = createLife(options, {
+    onRecord,
+    place,
+    onExit,
+    onReady(sessionState) {
+      whereabouts.noteState(sessionState);
+      // The file may have grown since the clients were sent it.
+      feed.replace();
+      if (roster.all().length > 0) feed.sendPictures();
+      else if (commands.unanswered().length > 0) life.release();
+      onChange();
+    },
+    onAsleep() {
+      onChange();
+      // After those who waited for Pi have heard.
+      setImmediate(feed.sendPictures);
+    },
+  });
+  const { pi, source, wake } = life;
+  const feed = createFeed({
+    ...{ limits, roster, source, replayRoom: options.replayRoom },
+    factsFor: (client) => ({ cwd: place()?.cwd ?? options.cwd, roots, commands: commands.receiptFor(client) }),
+    onCurrent: () => pi() && life.release(),
+    onStatus({ sessionState }) {
+      if (pi()) whereabouts.noteState(sessionState);
+      dismissOutsiders();
+      onChange();
+    },
+  });
+  const { journal, live, activity } = feed;
+  const prompts = createPrompts({ live, announce });
+  const commands = createCommands({ journal, roster, prompts, limits, publish, onChange: afterCommand });
+  const attention = createAttention({
+    ...{ live, awayMs: limits.awayMs, clients: roster.all },
+    notify(occasion) {
+      const where = place();
+      if (where && !life.isStopping()) options.notify?.(where, occasion);
+    },
+  });
+  const dialogs = createDialogs({
+    timeoutMs: uiTimeoutMs,
+    onClose({ id, seq }, answer, expired) {
+      pi()?.write(answer);
+      fates.set(id, "value" in answer ? "taken" : "returned");
+      feed.closeDialog(id, seq);
+      onChange();
+      if (!expired) return;
+      roster.broadcast(
+        new Refusal("EXTENSION_UI_TIMEOUT", "A dialog got no answer in time and was cancelled.", id).frame,
+      );
+    },
+  });
+
+  function announce(promptId: string, fate: Fate): void {
+    fates.set(promptId, fate);
+    for (const { hello, outbox } of roster.all())
+      if (hello.fates) outbox?.send(encode({ type: "fate", promptId, fate }));
+  }
+
+  function publish(frame: ServerFrame, delivery?: Delivery, text?: string): void {
+    const before = activity();
+    feed.publish(frame, delivery, text);
+    attention.onFrame(frame);
+    if (activity() !== before) onChange();
+  }
+
+  function afterCommand(): void {
+    feed.refreshStatus();
+    life.noteUnwritten();
+  }
+
+  function onRecord(record: PiRecord, line: string, from: PiProcess): void {
+    const seq = journal.newest() + 1;
+    if (record.type === "extension_ui_request") {
+      if (whereabouts.intercept(record, from)) return;
+      const frame = { ...record, seq };
+      // What Pi says as it starts would be gone with the picture that follows.
+      if (!pi() && record.method === "notify") life.whenReady(() => publish({ ...record, seq: journal.newest() + 1 }));
+      else publish(frame);
+      if (isDialog(frame)) dialogs.add(frame);
+    } else if (record.type === "bash_execution_update") {
+      publish({ type: "event", seq, payload: { ...record, id: record.id && commands.originalId(record.id) } });
+    } else {
+      const progressOf = record.type === "tool_execution_update" ? record.toolCallId : undefined;
+      publish(
+        { type: "event", seq, payload: record },
+        { progressOf },
+        `{"type":"event","seq":${seq},"payload":${line}}`,
+      );
+      prompts.onEvent(record, from);
+      // Pi would keep them for some later run.
+      if (record.type === "agent_settled" && prompts.ownsQueue()) clearQueue(from);
+      if (CHANGES_STATUS.includes(record.type)) feed.refreshStatus();
+    }
+  }
+
+  function clearQueue(of: PiProcess): void {
+    of.request({ type: "clear_queue" }, (response) => {
+      if (response.success && response.command === "clear_queue") prompts.onCleared(response.data);
+    });
+  }
+
+  /** A read-only link must not follow this Pi to another conversation, nor a newcomer that named this one. */
+  function dismissOutsiders(): void {
+    for (const client of roster.all()) {
+      // With no roots there is one Pi, and it is every client's.
+      const named = client.outbox || roots.length === 0 ? undefined : client.hello.session;
+      const wanted = client.grant.onlySession ?? named;
+      if (wanted === undefined || whereabouts.isAt(wanted)) continue;
+      client.dismiss(new Refusal("SESSION_MOVED", "This Pi has gone on to another session. Attach again."));
+    }
+  }
+
+  function onSignal(signal: Signal): void {
+    dialogs.onSignal(signal);
+    dismissOutsiders();
+    if (signal.type === "left") {
+      prompts.onLeft();
+      life.saveUnwritten();
+      feed.reset();
+    }
+    if (signal.type === "opened" || signal.type === "branched") {
+      // Noted at once: Pi may have gone on again by the time that it reports its state.
+      if (pi()) feed.replace();
+      onChange();
+      feed.refreshStatus();
+    }
+  }
+
+  /** Stops whatever asks, too: a dialog that follows is declined until all that was going on has ended. */
+  function declineDialogs(): void {
+    for (const open of commands.unanswered()) open.stopped = open.command.type !== "bash";
+    dialogs.cancelAll(() => !life.isStopping() && !commands.unanswered().some(({ stopped }) => stopped));
+  }
+
+  function onExit(reason: string, isCrash: boolean): void {
+    if (isCrash) attention.onCrash(reason);
+    dialogs.cancelAll();
+    for (const id of prompts.onExit()) void fates.lookUp(place()?.id ?? "", id).then((fate) => announce(id, fate));
+    feed.reset();
+    // After the failures of its open commands.
+    if (isCrash) queueMicrotask(() => roster.broadcast(new Refusal("PI_PROCESS_ERROR", reason).frame));
+    onChange();
+  }
+
+  /** As a client's Stop. */
+  async function interrupt(running: PiProcess): Promise<void> {
+    clearQueue(running);
+    const aborted = Promise.all([ask(running, { type: "abort_bash" }), ask(running, { type: "abort" })]);
+    declineDialogs();
+    await aborted;
+    while (pi() && live().shells.length > 0) await sleep(10);
+  }
+
+  function command(client: Client, sent: Command): void {
+    const { id, promptId } = sent;
+    if (!isQuery(sent)) roster.checkWriter(client, id);
+    // The hooks ask as well, but can only cancel the switch, which tells a program nothing.
+    if (sent.type === "switch_session") whereabouts.checkSwitch(sent.sessionPath, id);
+    if (promptId !== undefined && fates.get(promptId)) {
+      throw new Refusal("INVALID_COMMAND", "That prompt was sent before, or has gone back to its draft.", id);
+    }
+    const open = commands.accept(client, sent);
+    if (promptId !== undefined) announce(promptId, "held");
+    const send = (failure?: Refusal) => {
+      try {
+        const target = source();
+        if (failure || !target) throw failure ?? new Refusal("PI_PROCESS_ERROR", STARTING);
+        commands.send(target, open);
+        // After the command, so that the run is marked as stopped by the time that the dialog lets it go on.
+        if (sent.type === "abort" || (live().running && STOPS_RUN.includes(sent.type))) declineDialogs();
+      } catch (error) {
+        if (promptId !== undefined) announce(promptId, "returned");
+        commands.refuse(open, error instanceof Refusal ? error : new Refusal("INTERNAL_ERROR", messageOf(error)));
+      }
+    };
+    if (roster.controlFor(client).writing) wake().catch(() => {});
+    life.whenReady(send);
+  }
+
+  return {
+    place,
+    wake,
+    command,
+    pid: life.pid,
+    takeOver: roster.takeOver,
+    handBack: roster.handBack,
+    refresh: feed.refreshStatus,
+    holdsUnwritten: life.holdsUnwritten,
+    isReady: () => pi() !== undefined,
+    overview: () => ({
+      state: life.isAwake() ? activity() : ("stored" as const),
+      clients: roster.all().length,
+      cost: feed.cost(),
+    }),
+    /** Stopping it now would interrupt nothing and nobody. */
+    isUnused: () =>
+      source() !== undefined &&
+      roster.all().length === 0 &&
+      activity() === "idle" &&
+      commands.unanswered().length === 0,
+
+    stop: () => life.stop(interrupt),
+
+    /** Throws if it is refused. With `withPi`, its `welcome` waits for one. */
+    attach(client: Client, withPi: boolean): void {
+      roster.add(client);
+      if (withPi) wake().catch(client.dismiss);
+      // Only its file knows what has happened since.
+      if (!life.isAwake()) journal.cut();
+      feed.sendPictures();
+      onChange();
+    },
+
+    detach(client: Client): void {
+      if (!roster.remove(client)) return;
+      attention.onLookAway(client);
+      onChange();
+    },
+
+    setAway(client: Client, away: boolean): void {
+      if (away) attention.onLookAway(client);
+      client.away = away;
+    },
+
+    dismissAll(refusalFor: (client: Client) => Refusal): void {
+      for (const client of roster.all()) client.dismiss(refusalFor(client));
+    },
+
+    answer(client: Client, answer: RpcExtensionUIResponse): void {
+      roster.checkWriter(client, answer.id);
+      dialogs.answer(answer);
+    },
+
+    branch: (leafId?: string) =>
+      new Promise<SessionEntry[]>((resolve, reject) => {
+        const fail = (why: string) => reject(new Refusal("PI_PROCESS_ERROR", why));
+        const from = pi() ?? life.stored;
+        if (from) fetchBranch(from, (branch) => (typeof branch === "string" ? fail(branch) : resolve(branch)), leafId);
+        else fail(STARTING);
+      }),
+
+    /** A command of the server's own. */
+    async ask(own: RpcCommand): Promise<RpcResponse> {
+      await wake();
+      const running = pi();
+      const response = running && (await ask(running, own));
+      if (!response?.success) throw new Refusal("PI_PROCESS_ERROR", response?.error ?? STARTING);
+      afterCommand();
+      return response;
+    },
+  };
+}
