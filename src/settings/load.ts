@@ -78,7 +78,7 @@ function parseValue(setting: Setting, value: unknown, base: string): Parsed {
       if (typeof value !== "number" || !(value >= 1) || Math.floor(value) !== value) {
         return expected("a positive whole number in plain digits");
       }
-      return { value: Math.min(value, setting.default) };
+      return { value: Math.min(value, setting.most ?? setting.default) };
     case "switch":
       return typeof value === "boolean" ? { value } : expected("true or false");
     case "folder":

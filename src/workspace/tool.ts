@@ -70,6 +70,8 @@ export interface FileChange {
   knowledge?: Pick<Changed, "typed" | "basis">;
   /** For the person: a unified patch. */
   patch?: string;
+  /** For the person: what a `write` replaced, in Pi's display form. */
+  diff?: string;
   /** The value that an edit of this file alone would have. */
   value?: { summary: string; diff: string; firstChangedLine: number | null };
 }

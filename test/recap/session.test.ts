@@ -78,6 +78,8 @@ describe("a recap", () => {
   it("obeys its settings", async () => {
     vi.stubEnv("PI_HASHLINE_RECAP_KEEP_REPLIES", "3");
     expect(replies(await (await startLong()).play(reads(20)))).toHaveLength(3);
+    vi.stubEnv("PI_HASHLINE_RECAP_KEEP_REPLIES", "15");
+    expect(replies(await (await startLong()).play(reads(20)))).toHaveLength(15);
     vi.stubEnv("PI_HASHLINE_RECAP", "0");
     expect(replies(await (await startLong()).play(reads(20)))).toHaveLength(20);
   });

@@ -121,6 +121,18 @@ describe("the page", () => {
     await eventually(async () => (await rows()).includes("far"));
   });
 
+  it("shows what a write replaced, but not the old lines of a secret", async () => {
+    const paths = ["over.txt", ".env"];
+    writeFiles(site.hub.roots[0], Object.fromEntries(paths.map((path) => [path, `kept\nold ${path}\n`])));
+    const page = await site.open("phone");
+    const reads = paths.map((path) => ["read", { path }]);
+    await page.say(
+      script({ calls: reads }, { calls: paths.map((path) => ["write", { path, content: "kept\nnew\n" }]) }),
+    );
+    await page.shows("Done.");
+    expect(await page.locator("del, ins").allInnerTexts()).toEqual(["old over.txt", "new"]);
+  });
+
   it("steers, queues, takes back and stops", async () => {
     const page = await site.open("phone");
     await page.say("hold");

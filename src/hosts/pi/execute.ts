@@ -68,6 +68,7 @@ export async function executeInPi(execution: Execution): Promise<AgentToolResult
     details: {
       ...(edited && editDetails(edited, own.map(({ patch }) => patch).join(""))),
       ...(edited && !workspace.policy.lenient && { strict: true }),
+      ...(own[0]?.diff && { diff: own[0].diff }),
       ptcValue: value,
       ...(value.ok && { contextHygiene: hygieneOfTool(value, input, own, workspace.files) }),
       layout,

@@ -1,7 +1,7 @@
 import { plural } from "../../base/plural.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import { ChangeSet, type Hunk } from "../../change/change-set.ts";
-import { hunksWithin } from "../../change/diff.ts";
+import { formatDiff, hunksWithin } from "../../change/diff.ts";
 import { assertFits } from "../../change/splice.ts";
 import { ABSENT, UNREAD, type Version, versionOf } from "../../change/version.ts";
 import { witnessedChanges } from "../../change/witness.ts";
@@ -17,6 +17,7 @@ import { assertWritable } from "../../text/safe-write.ts";
 import { emptyFile, TextFile } from "../../text/text-file.ts";
 import { cellsIn } from "../../workspace/cells.ts";
 import type { Files, OpenFile } from "../../workspace/files.ts";
+import { mayKeep } from "../../workspace/keepable.ts";
 import { asCells, inForm } from "../../workspace/notebooks.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { FieldsOf, InputOf } from "../define.ts";
@@ -127,6 +128,9 @@ export async function run(
     context.turn.audience === "model" ? { typed: [jsonOfSpan({ start: 0, end: after.lineCount })] } : {};
 
   const { file } = after;
+  // The session stores the diff, and must not be left with the old lines of a secret.
+  const isShown = isText && !unchanged && (await mayKeep(path.real, before.file.bytes));
+  const diff = isShown ? formatDiff(path.shown, before.file, file, hunks).diff : undefined;
   const end = context.policy.lenient ? Math.min(file.lineCount, MAX_LINES_IN_VALUE) : 0;
   // The model typed every line whole, so none counts as clipped.
   const lines = indexesOf({ start: 0, end }).map((index) => lineOf(anchoredLine(file, index)));
@@ -138,7 +142,7 @@ export async function run(
   ];
   return {
     blocks: [note(`${stats ? "Wrote" : "Created"} ${path.shown} (${facts.join(", ")})`), ...warnings],
-    changes: unchanged ? [] : [{ path, stats, before, after, changes, by: "write", named: true, knowledge }],
+    changes: unchanged ? [] : [{ path, stats, before, after, changes, by: "write", named: true, knowledge, diff }],
     unprinted: [{ path, version: after, rows: lines, as: "read" }],
     value: () => ({ path: path.absolute, lines }),
   };
