@@ -113,8 +113,10 @@ describe("edit", () => {
     expect(stderr).toContain(reason);
   });
 
-  test("names a field that it does not know", () => {
-    expect(edit(JSON.stringify({ ops, backup: true })).stdout).toContain("backup is no argument");
+  test("refuses a field that it does not know", () => {
+    const { status, stderr } = edit(JSON.stringify({ ops, backup: true }));
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/^Nothing was written\. backup is no argument/)]);
+    expect(stderr).not.toContain("retry");
   });
 
   test("replaces by regex in all files of a glob, and prints a patch of each", () => {

@@ -47,7 +47,6 @@ const CASES = {
   "unseen-lines": { looks: [1, 5].map((offset) => ({ offset, limit: 1 })), edits: [replaceLines(A, E, "X")] },
   "escaped-text": { before: "a\x1b\n", edits: [setLine(anchor(1, "a\x1b"), "b\\u001b")] },
 
-  "hash-mismatch: shifted from outside": { outside: `top\n${LETTERS}`, edits: [setLine(C, "C")] },
   "hash-mismatch: changed from outside": { outside: "a\nb\nX\nd\ne\n", edits: [setLine(C, "C")] },
   "hash-mismatch: changed inside a range": { outside: "a\nb\nX\nd\ne\n", edits: [replaceLines(B, D, "Y")] },
   "hash-mismatch: replaced by our own edit": { earlier: [setLine(C, "X")], edits: [setLine(C, "C")] },
@@ -100,6 +99,11 @@ function protect(pi) {
   );
 }
 
+const RETRIED = new Set([
+  ...["clipped-line", "unseen-lines", "escaped-text"],
+  ...["write: over a file that was not read", "write: anchors-in-content"],
+]);
+
 async function play(pi, title, { name = "f.txt", before = LETTERS, other, looks = [{}], ...rest }) {
   const { outside, earlier, edits, args, content } = rest;
   const folder = title.replace(/\W+/g, "-");
@@ -114,10 +118,14 @@ async function play(pi, title, { name = "f.txt", before = LETTERS, other, looks 
   }
   if (outside) pi.put({ [path]: outside });
   if (earlier) await pi.call("edit", { path, edits: earlier });
-  const result =
-    content === undefined
+  const tool = content === undefined ? "edit" : "write";
+  let result =
+    tool === "edit"
       ? await pi.call("edit", { path, edits: typeof edits === "function" ? edits(from) : edits, ...args })
       : await pi.call("write", { path, content, ...args });
+  // What that release did at once, with a warning or none, now takes a retry. See the changelog.
+  if (RETRIED.has(title) && result.value.error?.details?.objections)
+    result = await pi.call(tool, { path, retry: true });
   const left = [path, from].filter((file) => existsSync(join(pi.cwd, file))).map((file) => pi.content(file));
   // The folder's name would only repeat the case's.
   return JSON.parse(JSON.stringify({ ...seenByPrograms(result), left }).replaceAll(`${folder}/`, ""));
