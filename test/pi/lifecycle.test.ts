@@ -68,7 +68,8 @@ test.each([
   ["/tree", (id) => client.prompt(`/go ${id}`)],
 ])("%s to before an edit tracks that branch, to which the edit is an outside change", async (_, goBack) => {
   await goBack(await secondPrompt());
-  expect([await tracked(), await editOldAnchor()]).toEqual([["read"], "hash-mismatch"]);
+  expect([await tracked(), await editOldAnchor()]).toEqual([["read"], "applied"]);
+  expect(readFileSync(join(cwd, path), "utf8")).toBe("top\nline 1\nx\nline 3\n");
   writeFiles(cwd, { [path]: numbered(3) });
   await goBack(await secondPrompt());
   expect(await editOldAnchor()).toBe("applied");
