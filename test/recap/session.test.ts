@@ -79,7 +79,9 @@ describe("a recap", () => {
     vi.stubEnv("PI_HASHLINE_RECAP_KEEP_REPLIES", "3");
     expect(replies(await (await startLong()).play(reads(20)))).toHaveLength(3);
     vi.stubEnv("PI_HASHLINE_RECAP_KEEP_REPLIES", "15");
-    expect(replies(await (await startLong()).play(reads(20)))).toHaveLength(15);
+    const pi = await startLong();
+    await pi.play(reads(45));
+    expect(replies(pi.requests.find(recapIn))).toHaveLength(15);
     vi.stubEnv("PI_HASHLINE_RECAP", "0");
     expect(replies(await (await startLong()).play(reads(20)))).toHaveLength(20);
   });
