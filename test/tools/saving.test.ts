@@ -154,6 +154,7 @@ describe("write", () => {
 
   test("keeps a BOM, and leaves content that has its own CRLF alone", async () => {
     pi.put({ "f.txt": "\ufeffold\r\n" });
+    await pi.call("read", { path: "f.txt" });
     await pi.call("write", { path: "f.txt", content: "a\r\nb\n" });
     expect(pi.content("f.txt")).toBe("\ufeffa\r\nb\n");
   });
@@ -171,7 +172,7 @@ describe("write", () => {
     await pi.call("grep", { pattern: "line 1" });
     const write = () => pi.call("write", { path: "f.txt", content: "mine\n" });
     expect((await write()).text).toMatch(
-      `Nothing was written. f.txt was changed by something else since you saw it:\nwas 5|line 5\n>>> ${row(5, "theirs")}`,
+      `Nothing was written. f.txt was changed by something else since you saw it, at line 5:\nwas 5|line 5\n>>> ${row(5, "theirs")}`,
     );
     expect([(await write()).isError, pi.content("f.txt")]).toEqual([false, "mine\n"]);
   });
