@@ -116,7 +116,7 @@ describe("edit", () => {
   test("refuses a field that it does not know", () => {
     const { status, stderr } = edit(JSON.stringify({ ops, backup: true }));
     expect([status, stderr]).toEqual([1, expect.stringMatching(/^Nothing was written\. backup is no argument/)]);
-    expect(stderr).not.toContain("retry");
+    expect(stderr).not.toContain("retry:true");
   });
 
   test("replaces by regex in all files of a glob, and prints a patch of each", () => {

@@ -176,7 +176,7 @@ describe("half a label", () => {
       file: "a\nBb\nc\n",
       text: expect.stringContaining("start with the label of a row"),
     });
-    expect((await outcome("write", { path, content: `${half(2, "Bb")}\n` })).warnings).toEqual(["anchors-in-content"]);
+    expect((await outcome("write", { path, content: `${half(2, "Bb")}\n` })).text).toMatch(/^Nothing.*label of a row/);
   });
 });
 
