@@ -46,6 +46,18 @@ const ALIASES: Record<string, string[]> = {
 /** Switches that mean the opposite of one of ours. */
 const OPPOSITES: Record<string, string> = { casesensitive: "ignoreCase", isregexp: "literal", useregex: "literal" };
 
+/** The arguments of pi-hashline-readmap that have no effect here, and stop no call. */
+const OF_READMAP = [
+  "literal",
+  "fuzzy",
+  "postEditVerify",
+  "errorMode",
+  "charLimit",
+  "strictSymbol",
+  "scopeContext",
+  "map",
+];
+
 const fold = (name: string) => name.replace(/[-_]/g, "").toLowerCase();
 
 /** Which of `ours` a caller means by `given`. */
@@ -61,3 +73,5 @@ export function nameFor(given: string, ours: string[]): { name: string; negated:
 export function isSameName(a: string, b: string): boolean {
   return fold(a) === fold(b);
 }
+
+export const isOfReadmap = (name: string) => OF_READMAP.some((one) => isSameName(one, name));

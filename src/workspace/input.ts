@@ -6,7 +6,7 @@ import type { Schema } from "../base/schema.ts";
 import { type ErrorCode, ToolError } from "../base/tool-error.ts";
 import type { Policy } from "../ledger/policy.ts";
 import { escapeLine } from "../text/escape.ts";
-import { isSameName, nameFor } from "./aliases.ts";
+import { isOfReadmap, isSameName, nameFor } from "./aliases.ts";
 import type { ToolDeclaration } from "./tool.ts";
 
 const MAX_NOTES = 10;
@@ -20,7 +20,6 @@ interface Place {
 interface Reading {
   /** Only the declared names and types count. */
   exact: boolean;
-  inert: string[];
   /** What a note says of an argument. A change may yet be refused for it. */
   fate: string;
   /** A line for each argument that is ignored, and whether it is one that we do not know. */
@@ -104,7 +103,7 @@ function readFields(schema: Schema, given: Record<string, unknown>, { label, cod
       const declared = names.filter((one) => !fields[one]?.undeclared);
       const [near] = nearestNames(name, declared);
       const others = near ? `Did you mean ${near}?` : `There are ${declared.join(", ")}.`;
-      const isInert = reading.inert.some((one) => isSameName(one, name));
+      const isInert = isOfReadmap(name);
       reading.strays[isInert ? name : shown] = true;
       reading.notes.set(`${shown} is no argument, and ${reading.fate}. ${others}`, !isInert);
     }
@@ -168,7 +167,7 @@ export interface ReadInput {
 export function readInput(tool: ToolDeclaration, given: unknown, policy: Policy): ReadInput {
   const exact = tool.exacting === true && !policy.lenient;
   const fate = tool.effect === "looks" ? "was ignored" : "has no effect";
-  const reading: Reading = { exact, fate, inert: tool.inert ?? [], notes: new Map(), strays: {}, faults: [] };
+  const reading: Reading = { exact, fate, notes: new Map(), strays: {}, faults: [] };
   const fields = isRecord(given) ? given : {};
   const repaired = tool.repair && !exact ? tool.repair(fields) : fields;
   const [schema, { bulk = "" }] = [tool.input(policy), tool];

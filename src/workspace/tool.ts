@@ -111,8 +111,6 @@ export interface ToolDeclaration<Name extends string = string, Input = unknown, 
   repair?(input: Record<string, unknown>): Record<string, unknown>;
   /** For a tool that changes files: the argument that a `retry` need not type again. */
   bulk?: string;
-  /** Arguments of pi-hashline-readmap. They have no effect, and stop no call. */
-  inert?: string[];
   /** Under a strict policy it takes only the declared names and types. */
   exacting?: true;
 }

@@ -86,7 +86,7 @@ test("a codemode script edits several files from grep's records, and retries a s
   });
   const code = `
     const { records } = await tools.grep({ pattern: "oldName" });
-    await tools.bash({ command: "echo '// header' | cat - lib/b.js > t && mv t lib/b.js" });
+    await tools.bash({ command: "(echo '// a'; echo '// b'; tail -n 1 lib/b.js; echo '// c'; echo '// d') > t && mv t lib/b.js" });
     const outcomes = [];
     for (const { path, anchor, raw } of records) {
       const rename = (at) => tools.edit({ path, edits: [{ set_line: { anchor: at, new_text: raw.replace("oldName", "newName") } }] });
@@ -101,7 +101,7 @@ test("a codemode script edits several files from grep's records, and retries a s
   expect(content.some(({ type }) => type === "image")).toBe(true);
   expect([pi.content("a.js"), pi.content("lib/b.js")]).toEqual([
     "newName(1);\nkeep();\nnewName(2);\n",
-    "// header\nkeep();\nnewName(3);\n",
+    "// a\n// b\nnewName(3);\n// c\n// d\n",
   ]);
 });
 

@@ -116,7 +116,6 @@ export const edit = declare({
   effect: "changes",
   exacting: true,
   bulk: "edits",
-  inert: ["literal", "fuzzy", "postEditVerify", "errorMode"],
   describe: (policy, readTool) => ({
     description: describe(policy, readTool),
     guidelines: policy.lenient

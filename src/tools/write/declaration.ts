@@ -17,7 +17,6 @@ export const write = declare({
   snippet: "Create files",
   effect: "changes",
   bulk: "content",
-  inert: ["map", "literal", "postEditVerify", "errorMode"],
   describe: () => ({ description: "Create or overwrite a whole file." }),
   input: ({ lenient }) => (lenient ? input : strictInput),
   output: object({ path: string, lines }),
