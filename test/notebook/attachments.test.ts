@@ -45,7 +45,7 @@ test("a change that would lose a picture, or show the wrong one, is refused", as
   expect((await pi.edit({ copy_lines: pi.range(6, 6, 8) })).text).toContain("the name of several pictures");
   expect((await pi.edit({ move_lines: pi.range(6, 6, 2) })).text).toContain("another picture of that name");
   const move = { move_lines: { ...pi.range(4, 6, 1), from_path: path, after_anchor: "0" } };
-  expect((await pi.call("edit", { path: "b.ipynb", edits: [move] })).text).toContain("does not hold");
+  expect((await pi.call("edit", { path: "b.ipynb", edits: [move] })).text).toContain("shows an attached picture");
   expect(pi.content(path)).toBe(before);
 });
 
