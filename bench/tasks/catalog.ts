@@ -203,6 +203,8 @@ const deleteRegion = {
   *ours() {
     const [start, end] = shownRows((yield [grep("region")])[0]);
     yield [edit([replaceLines(start.anchor, end.anchor, "")])];
+    // The lines between the two hits were never shown.
+    yield [["edit", { path, retry: true }]];
   },
   *stock() {
     const [start, end] = numbersIn((yield [bash(`grep -n region ${path}`)])[0]);
