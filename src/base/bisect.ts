@@ -8,3 +8,6 @@ export function firstWhere<T>(items: readonly T[], passes: (item: T) => boolean)
   }
   return low;
 }
+
+/** How many of the rising `values` are below `limit`. */
+export const countBelow = (values: readonly number[], limit: number) => firstWhere(values, (value) => value >= limit);

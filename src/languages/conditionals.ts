@@ -1,3 +1,4 @@
+import { countBelow } from "../base/bisect.ts";
 import type { Declaration, Extent, Problem } from "./findings.ts";
 import { closes, opens } from "./groups.ts";
 import type { Token } from "./tokens.ts";
@@ -126,17 +127,6 @@ export function resolveConditionals(flat: Token[], { keepAll = false } = {}): Br
     }
   }
   return result;
-}
-
-/** How many of the ascending `offsets` are below `limit`. */
-function countBelow(offsets: number[], limit: number): number {
-  let [low, high] = [0, offsets.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((offsets[middle] ?? 0) < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /**

@@ -1,3 +1,4 @@
+import { firstWhere } from "../base/bisect.ts";
 import type { Declaration, Problem } from "../languages/findings.ts";
 import { CALLABLE_KINDS } from "../languages/kinds.ts";
 import { indentOf } from "../languages/tokens.ts";
@@ -46,13 +47,8 @@ function createLayoutReader(lines: string[]): (claim: Claim) => Layout {
 function createOverlapTest(ranges: LineRange[]): (start: number, end: number) => boolean {
   const merged = merge(ranges);
   return (start, end) => {
-    let [low, high] = [0, merged.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((merged[middle]?.endLine ?? 0) < start) low = middle + 1;
-      else high = middle;
-    }
-    return (merged[low]?.startLine ?? Number.POSITIVE_INFINITY) <= end;
+    const first = firstWhere(merged, ({ endLine }) => endLine >= start);
+    return (merged[first]?.startLine ?? Number.POSITIVE_INFINITY) <= end;
   };
 }
 

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { countBelow } from "../base/bisect.ts";
 import { foldsOf } from "./long-lines.ts";
 
 /** One offset in this many is noted, and the others are counted from there. */
@@ -10,17 +11,6 @@ export interface ParserInput {
   bytes: Buffer;
   /** The UTF-16 offset in the original text of an offset into `bytes`. */
   offsetOf(byte: number): number;
-}
-
-/** How many of the rising `values` are below `limit`. */
-export function countBelow(values: readonly number[], limit: number): number {
-  let [low, high] = [0, values.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((values[middle] ?? 0) < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 function createUnitCounter(bytes: Buffer): (byte: number) => number {
