@@ -100,9 +100,8 @@ function readFields(schema: Schema, given: Record<string, unknown>, { label, cod
     else if (advice || (reading.exact && label))
       reading.faults.push(new ToolError(code, `${shown} is not an argument here.`, { hint: advice ?? schema.expects }));
     else {
-      const declared = names.filter((one) => !fields[one]?.undeclared);
-      const [near] = nearestNames(name, declared);
-      const others = near ? `Did you mean ${near}?` : `There are ${declared.join(", ")}.`;
+      const [near] = nearestNames(name, names);
+      const others = near ? `Did you mean ${near}?` : `There are ${names.join(", ")}.`;
       const isInert = isOfReadmap(name);
       reading.strays[isInert ? name : shown] = true;
       reading.notes.set(`${shown} is no argument, and ${reading.fate}. ${others}`, !isInert);

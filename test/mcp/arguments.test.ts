@@ -30,6 +30,17 @@ describe("looking", () => {
     expect(text).not.toContain(absent);
   });
 
+  test.each([
+    ["read_file", { path: "src/p.py", symbol: "main", bundle: "local" }, "|    return 1"],
+    ["read_file", { path: "n.txt", offset: 2, limit: 1, charOffset: 4 }, "] 2"],
+    ["grep", { pattern: "parse_a(", literal: true, summary: true }, "src/p.py: 2"],
+    ["ast_search", { pattern: "return $A", path: "src", limit: 1 }, "1 of 2"],
+  ])("%s takes arguments that it does not declare: %j", async (tool, args, part) => {
+    const { text } = await mcp.call(tool, args);
+    expect(text).toContain(part);
+    expect(text).not.toContain("Warning");
+  });
+
   test("grep names each hit's symbol, and an unknown argument, in its structured content too", async () => {
     const { structuredContent } = await mcp.call("grep", { pattern: "  parse_a", scope: "name", limt: 3 });
     expect(structuredContent).toMatchObject({

@@ -9,6 +9,14 @@ import { AREAS, differences, normalise, readRecording } from "./recording.ts";
 // The recordings hold POSIX paths, modes and pipes.
 const onWindows = process.platform === "win32";
 
+/** Arguments that the release declared, and that now work with no declaration. Other tests call each of them. */
+const UNDECLARED = {
+  read: /\.properties\.(bundle|charOffset): /,
+  edit: /\.properties\.copy_lines: /,
+  grep: /\.properties\.(literal|summary): /,
+  ast_search: /\.properties\.limit: /,
+};
+
 describe.skipIf(onWindows).each(AREAS)("%s", (area) => {
   let captured;
   beforeAll(async () => {
@@ -17,7 +25,8 @@ describe.skipIf(onWindows).each(AREAS)("%s", (area) => {
   }, 600_000);
 
   it.each(readRecording(area))("%s", (name, recorded) => {
-    expect(differences(recorded, normalise(captured[name]))).toEqual([]);
+    const undeclared = UNDECLARED[/^declaration of (\w+?)(?:_file)?$/.exec(name)?.[1]];
+    expect(differences(recorded, normalise(captured[name])).filter((one) => !undeclared?.test(one))).toEqual([]);
   });
 });
 

@@ -28,6 +28,12 @@ test("a move takes lines from several files, and hooks see each source", async (
   expect(text).toMatch(/^Edited to.txt \(\+3 -0\)[\s\S]*Edited from.txt \(\+0 -2\)\nEdited other.txt \(\+0 -1\)$/);
 });
 
+test("move_lines with copy leaves its source", async () => {
+  const pi = await start();
+  await pi.call("edit", { path: "to.txt", edits: [{ move_lines: { ...move.edits[0].move_lines, copy: true } }] });
+  expect(pi.all()).toEqual({ ...files, "to.txt": "x\r\n\tb\r\nc\r\n" });
+});
+
 test("a guard on the source stops the whole move, but not a copy", async () => {
   const guard = (api) =>
     api.on("tool_call", ({ toolName, input }) =>

@@ -89,7 +89,7 @@ export function createApprover(
       if (isDone) return;
       const hint =
         change.moves && !change.named
-          ? "copy_lines leaves that file as it is."
+          ? "With copy:true, that file stays as it is."
           : "Leave that file out, or ask the user.";
       throw new ToolError("blocked", `The change to ${change.path.shown} was blocked: ${textOf(result)}`, { hint });
     }

@@ -17,7 +17,7 @@ import { repairEditArguments } from "./slips.ts";
 
 // No field of an operation is required here: `retry` may leave out a text, and `symbol` stands for two anchors.
 const range = { start_anchor: string, end_anchor: string };
-const transfer = object({}, { ...range, symbol: string, after_anchor: string, from_path: string });
+const transfer = { ...range, symbol: string, after_anchor: string, from_path: string };
 const forRanges = { end_anchor: "For a range of lines use replace_lines, with start_anchor and end_anchor." };
 
 const TO_PRECEDE = "To insert before a line, give the anchor of the line above it.";
@@ -48,8 +48,9 @@ const OPERATIONS = {
     refuses: { start_anchor: WHOLE_FILE, end_anchor: WHOLE_FILE, anchor: WHOLE_FILE, symbol: WHOLE_FILE },
   },
   replace_symbol: object({}, { symbol: string, new_body: text }),
-  move_lines: transfer,
-  copy_lines: transfer,
+  // One switch costs the prompt a sixth of what a second operation does.
+  move_lines: object({}, { ...transfer, copy: boolean }),
+  copy_lines: undeclared(object({}, { ...transfer, copy: boolean })),
   undo: boolean,
 };
 
@@ -100,14 +101,14 @@ const fileFields = {
 const files = listOf(object({ path: string, summary: string }, { replacements: integer }));
 
 function describe({ lenient, rows }: Policy, readTool: string): string {
-  const rules = 'One operation per item, all against the file as it was before the call. new_text "" deletes.';
+  const rules = 'One operation per item, all on the file as before the call. new_text "" deletes.';
   if (!lenient)
     return `Edit a file by the LINE:HASH anchors from ${readTool}. ${rules} Anchor "0" is the top. Put all changes to a file in one call, and call ${readTool} again before the next.`;
   const anchor =
     rows === "hashed"
-      ? "the LINE:HASH of any row shown"
+      ? "any shown row's LINE:HASH"
       : 'any shown row\'s number and first word ("12|return"; if seen only in a shell, its whole text)';
-  return `Edit a file. An anchor is ${anchor}, "0" or "end", and follows its line through your edits. ${rules} With all, path may be a glob.`;
+  return `Edit a file. An anchor is ${anchor}, "0" or "end", and outlasts your edits. ${rules} With all, path may be a glob.`;
 }
 
 export const edit = declare({

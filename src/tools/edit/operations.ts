@@ -113,8 +113,9 @@ export function parseOperations(items: Item[], { lenient }: Policy): Operation[]
         `Item ${at + 1} must hold exactly one operation, but has ${entries.length > 0 ? quote(Object.keys(given)) : "none"}.`,
         lenient,
       );
+    const own: Operation["fields"] = typeof fields === "object" ? fields : {};
     // The schema has let only its own names through.
-    return { kind: kind as Kind, item: at + 1, fields: typeof fields === "object" ? fields : {}, references: {} };
+    return { kind: own.copy ? "copy_lines" : (kind as Kind), item: at + 1, fields: own, references: {} };
   });
 }
 

@@ -6,11 +6,11 @@ const input = object(
   {
     path: string,
     glob: string,
-    literal: boolean,
+    literal: undeclared(boolean),
     ignoreCase: boolean,
     context: atLeast(0),
     limit: atLeast(1),
-    summary: boolean,
+    summary: undeclared(boolean),
     scope: oneOf("symbol", "name"),
     notebook: notebookForm,
     word: undeclared(boolean),
@@ -30,7 +30,7 @@ export const grep = declare({
   snippet: "Search text",
   effect: "looks",
   describe: () => ({
-    description: "Search files by regex. scope shows each hit's whole function, or only its name.",
+    description: "Search by regex. scope shows each hit's function, or its name.",
   }),
   input: () => input,
   output: object(

@@ -17,7 +17,7 @@ export const write = declare({
   snippet: "Create files",
   effect: "changes",
   bulk: "content",
-  describe: () => ({ description: "Create or overwrite a whole file." }),
+  describe: () => ({ description: "Create or overwrite a file." }),
   input: ({ lenient }) => (lenient ? input : strictInput),
   output: object({ path: string, lines }),
   repair(given) {
