@@ -1,10 +1,10 @@
 import { lstatSync, type Stats, statSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { runInNewContext } from "node:vm";
+import { createPacer } from "../base/pacer.ts";
 import { errnoOf, messageOf, ToolError } from "../base/tool-error.ts";
 import { compileGlob } from "../text/glob.ts";
 import { collectPaths, IGNORED_LOOK_MS } from "./files.ts";
-import { createPacer } from "./pacer.ts";
 import { nameArguments } from "./ripgrep.ts";
 import { type WalkEntry, type WalkOptions, walk } from "./walk.ts";
 

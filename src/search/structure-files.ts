@@ -2,12 +2,12 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { extname } from "node:path";
 import { nearestNames } from "../base/nearest.ts";
+import { createPacer } from "../base/pacer.ts";
 import { ToolError } from "../base/tool-error.ts";
 import { readHead } from "./byte-kind.ts";
 import { HOST_LANGUAGES } from "./embedded.ts";
 import { type FileScope, listFiles, statRoot } from "./files.ts";
 import { languageNamed, languageOfFile, SEARCHABLE_LANGUAGES } from "./languages.ts";
-import { createPacer } from "./pacer.ts";
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const SUPPORTED = `Languages: ${SEARCHABLE_LANGUAGES.join(", ")}.`;

@@ -1,11 +1,11 @@
 import { basename, extname, relative } from "node:path";
 import { countBelow } from "../base/bisect.ts";
+import { createPacer } from "../base/pacer.ts";
 import { ToolError } from "../base/tool-error.ts";
 import type { AstMatch } from "./ast-grep.ts";
 import { HOST_LANGUAGES } from "./embedded.ts";
 import { hasKnownEnding, languageOfFile } from "./languages.ts";
 import { hasLongLine } from "./long-lines.ts";
-import { createPacer } from "./pacer.ts";
 import { prepareInput } from "./parser-input.ts";
 import { type Batch, type BatchItem, createBatch, MAX_DIRECT_BYTES } from "./structure-batch.ts";
 import { belongsTo, listSources, readSource, requireLanguage, type SourceFile } from "./structure-files.ts";

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
+import { createPacer } from "../base/pacer.ts";
 import { type ByteKind, byteKindOf } from "./byte-kind.ts";
 import { collectPaths, createScopeFilter, type FileScope } from "./files.ts";
-import { createPacer } from "./pacer.ts";
 import { nameArguments, pathUnder, runInFolder } from "./ripgrep.ts";
 import { assertValidPattern, type CompiledPattern } from "./text-pattern.ts";
 

@@ -1,7 +1,7 @@
+import { createPacer } from "../base/pacer.ts";
 import { ToolError, throwIfAborted } from "../base/tool-error.ts";
 import type { TextFile } from "../text/text-file.ts";
 import { findLinesOnDisk, type LineMatches, type LineSearch, startLineFinder } from "./find-lines.ts";
-import { createPacer } from "./pacer.ts";
 import { SEARCH_SECONDS } from "./ripgrep.ts";
 import { type Survey, surveyFolder } from "./survey.ts";
 import { compilePattern, type TextPattern } from "./text-pattern.ts";

@@ -1,8 +1,8 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { createPacer } from "../base/pacer.ts";
 import { ToolError } from "../base/tool-error.ts";
 import { collectPaths, MAX_FILES, statRoot } from "./files.ts";
-import { createPacer } from "./pacer.ts";
 import { pathUnder } from "./ripgrep.ts";
 
 const MAX_LOG_BYTES = 256 * 1024 * 1024;

@@ -17,9 +17,9 @@ import {
   showPath,
 } from "../text/paths.ts";
 import { overtakenError } from "../text/safe-write.ts";
+import { hasSecretName } from "../text/secrets.ts";
 import { TextFile } from "../text/text-file.ts";
 import { asJson, cellsIn } from "./cells.ts";
-import { hasSecretName } from "./keepable.ts";
 import type { VersionStore } from "./version-store.ts";
 
 /** A file as it was just read. */

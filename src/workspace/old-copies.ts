@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { LedgerEvent } from "../ledger/events.ts";
 import { realOfKey } from "../text/paths.ts";
-import { holdsPrivateKey, mayKeep } from "./keepable.ts";
+import { holdsPrivateKey } from "../text/secrets.ts";
+import { mayKeep } from "./keepable.ts";
 import { copyPath, VERSION_ID } from "./version-store.ts";
 
 /** For a copy that no session names. */

@@ -5,7 +5,7 @@ import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { beforeEach, expect, test, vi } from "vitest";
 import { cacheFolder } from "../../src/base/system.ts";
 import { digestOf } from "../../src/change/version.ts";
-import { hasSecretName } from "../../src/workspace/keepable.ts";
+import { hasSecretName } from "../../src/text/secrets.ts";
 import { versionsFolder } from "../../src/workspace/version-store.ts";
 import { startPi } from "../support/pi-session.ts";
 import { makeProject, writeFiles } from "../support/project.ts";

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { throwIfAborted } from "../base/tool-error.ts";
+import { throwIfAborted } from "./tool-error.ts";
 
 const SLICE_MS = 10;
 
