@@ -19,6 +19,7 @@ const MAY_IMPORT = {
   outline: [...BASE, "search", "languages"],
   notebook: ["base", "text"],
   recap: ["base", "text"],
+  checkpoint: ["base", "text"],
   change: ["base", "text"],
   ledger: [...BASE, "change"],
   report: [...BASE, "change", "ledger"],
@@ -26,7 +27,7 @@ const MAY_IMPORT = {
   tools: [...BASE, ...CORE, ...ENGINES],
   // A remote client draws with these, so they must not reach an engine or the disk.
   render: ["base", "text/escape.ts", "text/terminal.ts", "report/stored.ts", "report/row-format.ts", "tools/index.ts"],
-  "hosts/pi": [...BASE, ...CORE, ...ENGINES, "tools", "render", "recap"],
+  "hosts/pi": [...BASE, ...CORE, ...ENGINES, "tools", "render", "recap", "checkpoint"],
   "hosts/mcp": [...BASE, ...CORE, "tools"],
   "hosts/cli": [...BASE, ...CORE, ...ENGINES, "tools", "hosts/mcp"],
   // It lists a folder's files for `@file`.

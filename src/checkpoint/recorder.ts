@@ -1,0 +1,190 @@
+// Takes checkpoints. Git finds what has changed, by an index that is this recorder's alone.
+import { existsSync, linkSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, posix } from "node:path";
+import { createKeyedQueue } from "../base/keyed-queue.ts";
+import { createPacer } from "../base/pacer.ts";
+import { cacheFolder } from "../base/system.ts";
+import { messageOf } from "../base/tool-error.ts";
+import { isWithin, realPathOf } from "../text/paths.ts";
+import { type Checkpoint, executable } from "./checkpoint.ts";
+import { type GitOptions, itemsOf, listOf, NoCheckpoint } from "./git.ts";
+import { randomName, type Store, writeWhole } from "./store.ts";
+import { type Survey, stampOf, statsOf, survey } from "./survey.ts";
+import { tidy } from "./tidy.ts";
+
+/** Git may compare times in whole seconds, so we watch a file ourselves for this long after it has changed. */
+const FRESH_MS = 2000;
+/** From here on, one pack is faster and smaller than a file for each. */
+const PACK_FROM_FILES = 200;
+const TIDY_AFTER_BYTES = 128 * 1024 ** 2;
+const BYTES_OF_A_CHECKPOINT = 64 * 1024;
+
+/** What goes with the index. */
+interface State {
+  id: string;
+  checkpoint: Checkpoint;
+  /** The stamps of the files that had only just changed. */
+  fresh: Map<string, string>;
+  verdicts?: Survey["verdicts"];
+}
+
+function commonestMode({ files }: Survey): number {
+  const counts = new Map([[0o644, 0]]);
+  for (const { mode } of files.values())
+    if (!(mode & 0o111)) counts.set(mode & 0o7777, (counts.get(mode & 0o7777) ?? 0) + 1);
+  return [...counts].reduce((most, one) => (one[1] > most[1] ? one : most))[0];
+}
+
+const sorted = <T>(map: Map<string, T>) => new Map([...map].sort(([a], [b]) => (a < b ? -1 : 1)));
+
+export class Recorder {
+  readonly store: Store;
+  readonly #except: Set<string>;
+  readonly #index: string;
+  readonly #queue = createKeyedQueue();
+  readonly #closing = new AbortController();
+  #state: State | undefined;
+  #bytesSinceTidy = TIDY_AFTER_BYTES;
+
+  /** `except` are files and folders that no undo may touch, should they lie in the project. */
+  constructor(store: Store, { except = [] }: { except?: string[] } = {}) {
+    this.store = store;
+    this.#except = new Set([cacheFolder(), dirname(store.folder), ...except].map((path) => realPathOf(path)));
+    this.#index = join(store.folder, "indexes", randomName());
+  }
+
+  /** Gives the id of the files as they are now. */
+  take(): Promise<string> {
+    const attempt = (mayAdopt: boolean) =>
+      this.#take(mayAdopt).catch((error) => {
+        this.#state = undefined;
+        throw error instanceof NoCheckpoint ? error : new NoCheckpoint(`it could not be made (${messageOf(error)})`);
+      });
+    const again = (mayAdopt: boolean) => (error: NoCheckpoint) =>
+      error.isLasting || this.#closing.signal.aborted ? Promise.reject(error) : attempt(mayAdopt);
+    // A file may change while git reads it, and the store may have been tidied or deleted.
+    return this.#queue("", () => attempt(true).catch(again(true)).catch(again(false)));
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  #git(args: string[], options?: Partial<GitOptions>): Promise<Buffer> {
+    return this.store.git(args, { ...options, env: { GIT_INDEX_FILE: this.#index }, signal: this.#closing.signal });
+  }
+
+  /** Starts from a copy of the latest index, whichever process left it, so that only the first session reads every file. */
+  #adopt(): State | undefined {
+    const folder = dirname(this.#index);
+    const timeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const notes = readdirSync(folder).flatMap((name) => (name.endsWith(".json") ? [join(folder, name)] : []));
+    for (const note of notes.sort((a, b) => timeOf(b) - timeOf(a))) {
+      try {
+        const text = readFileSync(note, "utf8");
+        // Git replaces an index and never changes one, so a link is a copy.
+        linkSync(note.slice(0, -".json".length), this.#index);
+        const { id, fresh } = JSON.parse(text);
+        // Its owner removes the note while it works on the index.
+        if (readFileSync(note, "utf8") === text) return { id, checkpoint: this.store.load(id), fresh: new Map(fresh) };
+      } catch {}
+      rmSync(this.#index, { force: true });
+    }
+    return undefined;
+  }
+
+  async #take(mayAdopt: boolean): Promise<string> {
+    const { store } = this;
+    const { signal } = this.#closing;
+    if (isWithin(store.root, realPathOf(homedir())))
+      throw new NoCheckpoint("this is your home folder, or holds it", true);
+    store.create();
+    if (!this.#state || !store.has(this.#state.id) || !existsSync(this.#index)) {
+      for (const ending of [".json", "", ".lock"]) rmSync(this.#index + ending, { force: true });
+      this.#state = mayAdopt ? this.#adopt() : undefined;
+    }
+    const [last, startedAt] = [this.#state, Date.now()];
+
+    const { changed, dropped, others, fresh } = await this.#scan(last, startedAt);
+    const paths = [...new Set([...changed, ...others])];
+    const hasNewRules = [...paths, ...dropped].some(
+      (path) => posix.basename(path) === ".gitignore" && !last?.checkpoint.leftOut.has(path),
+    );
+    const verdicts = hasNewRules ? undefined : last?.verdicts;
+    const found = await survey(store, paths, { verdicts, except: this.#except, signal });
+    const uncovered = changed.filter((path) => !found.files.has(path));
+    await this.#update(["--force-remove"], uncovered);
+    await this.#update(["--add", "--replace", "--remove"], [...found.files.keys()]);
+    const isSameTree = last && dropped.length + changed.length + found.files.size === 0;
+    const tree = isSameTree ? last.checkpoint.tree : (await this.#git(["write-tree"])).toString().trim();
+
+    const usualMode = last?.checkpoint.usualMode ?? commonestMode(found);
+    const modes = new Map(last?.checkpoint.modes);
+    const noteMode = (key: string, mode: number) =>
+      mode === (mode & 0o100 ? executable(usualMode) : usualMode) ? modes.delete(key) : modes.set(key, mode);
+    const pace = createPacer(signal);
+    for (const path of [...dropped, ...changed]) modes.delete(path);
+    for (const [path, { mode }] of found.folders) noteMode(`${path}/`, mode & 0o7777);
+    for (const [path, stats] of found.files) {
+      await pace();
+      if (stats.isFile()) noteMode(path, stats.mode & 0o7777);
+      if (stats.ctimeMs > startedAt - FRESH_MS) fresh.set(path, stampOf(stats));
+      else fresh.delete(path);
+    }
+    const [leftOut, emptyFolders] = [sorted(found.leftOut), found.emptyFolders.sort()];
+    const checkpoint = { tree, usualMode, modes: sorted(modes), leftOut, emptyFolders };
+    const id = store.save(checkpoint);
+    writeWhole(`${this.#index}.json`, JSON.stringify({ id, fresh: [...fresh] }));
+    this.#state = { id, checkpoint, fresh, verdicts: found.verdicts };
+
+    if (id !== last?.id) this.#bytesSinceTidy += found.bytes + BYTES_OF_A_CHECKPOINT;
+    if (this.#bytesSinceTidy >= TIDY_AFTER_BYTES) {
+      this.#bytesSinceTidy = 0;
+      // Nothing waits for it, and the next one makes up for a failure.
+      tidy(store, signal).catch(() => {});
+    }
+    return id;
+  }
+
+  /** `changed` are in the index, `dropped` have just left it, and `others` are not in it. */
+  async #scan(last: State | undefined, now: number) {
+    const listOthers = async () =>
+      itemsOf(await this.#git(["ls-files", "--others", "--directory", "-z"])).map((path) => path.replace(/\/$/, ""));
+    const [differing, others, { moved, fresh }] = await Promise.all([
+      last ? this.#git(["diff-files", "--name-status", "--no-renames", "-z"]).then(itemsOf) : [],
+      listOthers(),
+      this.#checkFresh(last, now),
+    ]);
+    const [changed, dropped]: [string[], string[]] = [[], []];
+    for (let at = 0; at < differing.length; at += 2) {
+      const path = differing[at + 1] as string;
+      (differing[at] === "M" ? changed : dropped).push(path);
+      moved.delete(path);
+    }
+    // Git would not read again a file that it takes for unchanged.
+    for (const path of moved) dropped.push(path);
+    await this.#update(["--force-remove"], dropped);
+    // The index hid what took a file's place, and the folders that are now empty.
+    return { changed, dropped, fresh, others: dropped.length > 0 ? await listOthers() : others };
+  }
+
+  async #checkFresh(last: State | undefined, now: number) {
+    const pace = createPacer(this.#closing.signal);
+    const [moved, fresh] = [new Set<string>(), new Map<string, string>()];
+    for (const [path, stamp] of last?.fresh ?? []) {
+      await pace();
+      const stats = statsOf(join(this.store.root, path));
+      if (typeof stats !== "object" || stampOf(stats) !== stamp) moved.add(path);
+      else if (stats.ctimeMs > now - FRESH_MS) fresh.set(path, stamp);
+    }
+    return { moved, fresh };
+  }
+
+  async #update(flags: string[], paths: string[]): Promise<void> {
+    if (paths.length === 0) return;
+    rmSync(`${this.#index}.json`, { force: true });
+    const packing = paths.length >= PACK_FROM_FILES ? ["-c", "core.bigFileThreshold=1"] : [];
+    await this.#git([...packing, "update-index", ...flags, "-z", "--stdin"], { input: listOf(paths) });
+  }
+}
