@@ -1,11 +1,12 @@
 // On the page, what the user typed is always in one of the draft, the queue and the history. And Stop is one thing.
+import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { needsPosix } from "../support/programs.ts";
 import { makeProject, writeFiles } from "../support/project.ts";
 import { usePages } from "./page-support.ts";
-import { eventually, startHub } from "./support.ts";
+import { eventually, PICTURE, startHub } from "./support.ts";
 
 const SCRIPTS = {
   hold: [{ calls: [["wait_for", { file: "never" }]] }],
@@ -71,6 +72,50 @@ describe("a prompt", () => {
     await page.reload();
     await page.holds("into the void", 1);
     expect(await prompts(page)).toEqual(["Question 0"]);
+  });
+
+  it("keeps more pictures than localStorage holds, in every tab, until they are in the history", async () => {
+    const session = site.store();
+    const { relay, page } = await site.behindRelay(session);
+    // A PNG may have anything after its end.
+    const files = Array.from({ length: 6 }, () =>
+      Buffer.concat([Buffer.from(PICTURE.data, "base64"), randomBytes(1e6)]),
+    );
+    await page.attach(files.length, (at) => files[at]);
+    await page.field.fill("six photos");
+    await page.reload();
+    await page.holds("six photos", 6);
+    relay.stall();
+    await page.push("Send");
+    await page.shows(/six photos\s+Sending…/);
+    await page.reload();
+    await page.holds("six photos", 6);
+
+    const other = await site.openTab(page, "phone", page.url());
+    await other.push("Take over");
+    await other.push("Remove attachment 1");
+    await other.push("Send");
+    await other.shows("You said: six photos");
+    const viewer = await site.hub.greet({ session, mode: "ro" });
+    const sent = viewer.first.messages
+      .findLast(({ role }) => role === "user")
+      .content.flatMap(({ data }) => data ?? []);
+    expect(sent.map((data) => files.findIndex((file) => file.toString("base64") === data))).toEqual([1, 2, 3, 4, 5]);
+    await viewer.close();
+    await expect.poll(() => other.inPictureStore("count")).toBe(0);
+  });
+
+  it("is not sent without a picture that the browser has dropped", async () => {
+    const page = await site.open("phone", site.linkTo(site.store()));
+    await page.attach();
+    await page.inPictureStore("clear");
+    await page.say("look at this");
+    await page.log.getByText("A picture is no longer in this browser").last().waitFor();
+    await page.holds("look at this");
+    expect(await prompts(page)).toEqual(["Question 0"]);
+    await page.push("Remove attachment 1");
+    await page.push("Send");
+    await page.shows("You said: look at this");
   });
 
   it("is one draft in all tabs, until one of them sends it", async () => {

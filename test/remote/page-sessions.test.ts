@@ -46,11 +46,13 @@ describe("pairing", () => {
     await page.goto(`${site.hub.address}/#session=${session}`);
     await page.shows("For paired eyes.");
     await page.field.fill("a private draft");
+    await page.attach();
     await site.hub.cli(["revoke", id]);
     expect(await page.shows(/Pair this device.*was revoked/s)).not.toContain("paired eyes");
     expect(await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]))).not.toMatch(
       new RegExp(`${token}|private draft`),
     );
+    await expect.poll(() => page.inPictureStore("count")).toBe(0);
     expect((await site.hub.cli(["logs"])).stdout).not.toContain(token);
   });
 

@@ -79,16 +79,30 @@ function actionsOf(page, device) {
       await sleep(DOUBLE_TAP_MS);
       await actions.button(name).hover();
       const { x, y, width, height } = await actions.button(name).boundingBox();
+      // A finger's taps are stamped when they land. A driver's are stamped when a busy machine gets round to them.
+      await page.evaluate(() => {
+        Object.defineProperty(MouseEvent.prototype, "timeStamp", { value: performance.now(), configurable: true });
+      });
       await page.mouse.dblclick(x + width / 2, y + height / 2, { delay: 60 });
+      await page.evaluate(() => delete MouseEvent.prototype.timeStamp);
+      pushedAt = Date.now();
     },
-    async attach(count = 1) {
-      const file = { name: "dot.png", mimeType: PICTURE.mimeType, buffer: Buffer.from(PICTURE.data, "base64") };
-      await page.locator("input[type=file]").setInputFiles(Array(count).fill(file));
+    async attach(count = 1, bytesOf = () => Buffer.from(PICTURE.data, "base64")) {
+      const fileAt = (_, at) => ({ name: "dot.png", mimeType: PICTURE.mimeType, buffer: bytesOf(at) });
+      await page.locator("input[type=file]").setInputFiles(Array.from({ length: count }, fileAt));
       await page
         .locator(".attached img")
         .nth(count - 1)
         .waitFor({ state: "attached" });
     },
+    /** Calls a method of the page's store in IndexedDB. */
+    inPictureStore: (method) =>
+      page.evaluate(async (name) => {
+        const resultOf = (request) =>
+          new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+        const database = await resultOf(indexedDB.open("pi / "));
+        return resultOf(database.transaction("pictures", "readwrite").objectStore("pictures")[name]());
+      }, method),
     /** Waits until the draft is this text, with this many pictures. */
     async holds(text, pictures = 0) {
       const draft = async () => [await actions.field.inputValue(), await page.locator(".attached img").count()];

@@ -69,7 +69,7 @@ export function createInput(remote: Remote, surface: Surface): Input {
   /** Throws while the prompt is still this client's. The function that it gives hands the prompt over. */
   async function prepare(prompt: Prompt, streamingBehavior: Behaviour): Promise<() => unknown> {
     const { text } = prompt;
-    const images = prompt.images.length > 0 ? prompt.images : undefined;
+    const images = prompt.images.length > 0 ? await prompts.picturesOf(prompt) : undefined;
     const [, name = "", argument = ""] = (text !== doubted && SLASH_COMMAND.exec(text)) || [];
     const [, bangs, command] = SHELL_COMMAND.exec(text) ?? [];
     const own = ownCommand(name);

@@ -1,5 +1,6 @@
 // From its first key to the history, a prompt is in one place: the draft, or `sent`. It leaves `sent` only on the
 // server's word, so that no lost connection, reload or restart can drop it or double it.
+import type { ImageContent } from "@earendil-works/pi-ai";
 import type { Command, Fate, Writing } from "../protocol/frames.ts";
 import { newId } from "./link.ts";
 import type { AskPi, AskServer } from "./requests.ts";
@@ -20,6 +21,8 @@ export interface Unsettled extends Writing {
 export interface Shelf {
   read(session: string): Unsettled;
   write(session: string, change: Partial<Unsettled>): void;
+  /** The whole picture, where `read` gives only what stands for it. */
+  unpack?(picture: ImageContent): Promise<ImageContent>;
 }
 
 /** One draft for all sessions, as a terminal has one editor. */
@@ -87,6 +90,7 @@ export function createPrompts({ shelf, view, askPi, askServer, onChange }: Promp
     settle,
     edit: (fields: Partial<Writing>) => change(fields),
     restore: (writing: Writing) => change(withRestored(writing)),
+    picturesOf: ({ images }: Prompt) => Promise.all(images.map((picture) => shelf.unpack?.(picture) ?? picture)),
     /** Known once it has left `sent`. */
     endingOf: ({ id }: Prompt) => endings.get(id),
 

@@ -47,7 +47,7 @@ export function tokenAccepted(token: string, access: Access): void {
 
 /** A device that has lost its pairing keeps nothing. */
 export function tokenRefused(token: string): void {
-  if (isPaired(token)) forgetAll();
+  if (isPaired(token)) void forgetAll();
   else if (recall("token", "sessionStorage") === token) keepForTab("token");
   dispatchEvent(new Event("hashchange"));
 }

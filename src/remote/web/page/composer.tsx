@@ -4,9 +4,8 @@ import { replacedAfter, type Suggestion } from "../../client/completion.ts";
 import { type Behaviour, type Input, isBusy, isCommand } from "../../client/input.ts";
 import type { Remote } from "../../client/remote.ts";
 import type { View } from "../../client/view.ts";
-import { arePicturesKept } from "./draft.ts";
 import { IconButton, Problem } from "./parts.tsx";
-import { readPicture, sourceOf } from "./pictures.ts";
+import { readPicture, Shown } from "./pictures.tsx";
 import { optionId, Suggestions, useOffer } from "./suggestions.tsx";
 
 export const KEYS: [string, string][] = [
@@ -37,19 +36,16 @@ function Pictures({ remote: { prompts }, view }: Pick<ComposerProps, "remote" | 
       <ul class="attached">
         {images.map((picture, index) => (
           <li key={index}>
-            <img src={sourceOf(picture)} alt={`Attachment ${index + 1}`} />
+            <Shown {...{ picture, index }} />
             <IconButton
               icon="close"
               label={`Remove attachment ${index + 1}`}
-              onClick={() => prompts.edit({ images: images.filter((other) => other !== picture) })}
+              onClick={() => prompts.edit({ images: images.toSpliced(index, 1) })}
             />
           </li>
         ))}
       </ul>
       <Problem text={isBlind ? "This model cannot see pictures. Choose another before you send." : undefined} />
-      {!arePicturesKept(view.sessionState.sessionId) && (
-        <p class="nothing">These are too large for the browser to keep: a reload drops them.</p>
-      )}
     </>
   );
 }
@@ -60,11 +56,13 @@ export function Composer({ remote, view, input, onEdit, onSent }: ComposerProps)
   const [field, chooser] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLInputElement>(null)];
   const [cursor, setCursor] = useState(0);
   const [problem, setProblem] = useState<string>();
+  /** How many pictures were chosen and are not yet in the draft. */
+  const [reading, setReading] = useState(0);
   const before = draft.text.slice(0, cursor);
   const [offer, setOffer] = useOffer(remote, before);
   const { running } = view.live;
   const isOffline = view.connection !== "connected";
-  const isEmpty = draft.text.trim() === "" && draft.images.length === 0;
+  const cannotSend = isOffline || reading > 0 || (draft.text.trim() === "" && draft.images.length === 0);
   const joinsRun = running && !isCommand(draft.text);
 
   useLayoutEffect(() => {
@@ -72,7 +70,7 @@ export function Composer({ remote, view, input, onEdit, onSent }: ComposerProps)
   }, []);
 
   function send(behaviour?: Behaviour): void {
-    if (isEmpty || isOffline) return;
+    if (cannotSend) return;
     setProblem(undefined);
     setOffer(undefined);
     onSent();
@@ -96,11 +94,14 @@ export function Composer({ remote, view, input, onEdit, onSent }: ComposerProps)
 
   async function addPictures(files: FileList | null | undefined): Promise<void> {
     setProblem(undefined);
-    for (const file of [...(files ?? [])]) {
+    const chosen = [...(files ?? [])];
+    setReading((count) => count + chosen.length);
+    for (const file of chosen) {
       await readPicture(file).then(
         (picture) => prompts.edit({ images: [...prompts.read().images, picture] }),
         (error) => setProblem(messageOf(error)),
       );
+      setReading((count) => count - 1);
     }
   }
 
@@ -180,7 +181,7 @@ export function Composer({ remote, view, input, onEdit, onSent }: ComposerProps)
             type="button"
             class="button"
             title="Send when the run is over"
-            disabled={isEmpty || isOffline}
+            disabled={cannotSend}
             onClick={() => send("followUp")}
           >
             Queue
@@ -190,7 +191,7 @@ export function Composer({ remote, view, input, onEdit, onSent }: ComposerProps)
           type="button"
           class="button primary"
           title={joinsRun ? "Send at the run's next step" : undefined}
-          disabled={isEmpty || isOffline}
+          disabled={cannotSend}
           onClick={() => send()}
         >
           {joinsRun ? "Steer" : "Send"}

@@ -1,21 +1,18 @@
 // Each session's draft and unsettled prompts. They are read from the browser each time, so all its tabs have the same.
 import type { Shelf } from "../../client/prompts.ts";
 import type { SessionSummary } from "../../protocol/frames.ts";
-import { isKept, keep, keysOf, recall } from "./storage.ts";
+import { dropPictures, keep, keysOf, type Picture, packPicture, recall, unpackPicture } from "./storage.ts";
 
-/** Pictures are too large to parse at every key. */
-const parsed = new Map<string, { json: string | undefined; list: never[] }>();
-
-function listAt(key: string): never[] {
-  const [json, known] = [recall(key), parsed.get(key)];
-  const list = known && known.json === json ? known.list : JSON.parse(json ?? "[]");
-  parsed.set(key, { json, list });
-  return list;
-}
-
+const listAt = (key: string) => JSON.parse(recall(key) ?? "[]");
 const jsonOf = (list: object[]) => (list.length > 0 ? JSON.stringify(list) : "");
 
+function picturesOf(session: string): string[] {
+  const { images, sent } = shelf.read(session);
+  return [...images, ...sent.flatMap((prompt) => prompt.images)].flatMap(({ key }: Picture) => key ?? []);
+}
+
 export const shelf: Shelf = {
+  unpack: unpackPicture,
   read: (session) => ({
     text: recall(`draft ${session}`) ?? "",
     images: listAt(`pictures ${session}`),
@@ -23,17 +20,17 @@ export const shelf: Shelf = {
   }),
 
   write(session, { text, images, sent }) {
-    // What is emptied goes first. That makes room, and no other tab sees a prompt in two places.
+    const before = picturesOf(session);
+    // What is emptied goes first, so that no other tab sees a prompt in two places.
     if (text === "") keep(`draft ${session}`, "");
     if (images?.length === 0) keep(`pictures ${session}`, "");
-    if (sent)
-      keep(`sent ${session}`, jsonOf(sent), "localStorage", jsonOf(sent.map((one) => ({ ...one, images: [] }))));
+    if (sent) keep(`sent ${session}`, jsonOf(sent));
     if (text) keep(`draft ${session}`, text);
-    if (images?.length) keep(`pictures ${session}`, jsonOf(images));
+    if (images?.length) keep(`pictures ${session}`, jsonOf(images.map(packPicture)));
+    const unused = before.filter((key) => !picturesOf(session).includes(key));
+    if (unused.length > 0) void dropPictures(unused);
   },
 };
-
-export const arePicturesKept = (session: string) => isKept(`pictures ${session}`) && isKept(`sent ${session}`);
 
 /** The server forgets an empty session. With its folder, the page can begin it again. */
 export const noteFolder = (session: string, cwd: string) => keep(`folder ${session}`, cwd);

@@ -98,7 +98,7 @@ async function unpair(lobby: Lobby): Promise<void> {
   await lobby
     .askServer("unpair", {})
     .catch(() => alert('The server is out of reach. End the link there, with "pi-server revoke".'));
-  forgetAll();
+  await forgetAll();
   location.replace(location.pathname);
 }
 

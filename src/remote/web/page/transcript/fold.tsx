@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { isRecord } from "../../../../base/guards.ts";
 import { Icon } from "../parts.tsx";
-import { sourceOf } from "../pictures.ts";
+import { Shown } from "../pictures.tsx";
 
 interface FoldProps {
   kind: string;
@@ -36,11 +36,5 @@ const isPicture = (part: unknown): part is ImageContent => isRecord(part) && par
 
 export function Pictures({ content }: { content: unknown }) {
   const pictures = Array.isArray(content) ? content.filter(isPicture) : [];
-  return (
-    <>
-      {pictures.map((picture, index) => (
-        <img key={index} class="picture" src={sourceOf(picture)} alt={`Attachment ${index + 1}, ${picture.mimeType}`} />
-      ))}
-    </>
-  );
+  return pictures.map((picture, index) => <Shown key={index} {...{ picture, index }} />);
 }

@@ -1,12 +1,24 @@
 import type { ImageContent } from "@earendil-works/pi-ai";
+import { useLoaded } from "./hooks.ts";
+import { Problem, Spinner } from "./parts.tsx";
+import { isKept, type Picture, unpackPicture } from "./storage.ts";
 
 /** What every provider takes. A phone's photo is larger in both ways, and is made a JPEG that fits. */
 const AS_IS = { types: ["image/png", "image/jpeg", "image/gif", "image/webp"], bytes: 2 ** 20, pixels: 2000 };
 const JPEG_QUALITY = 0.85;
 
-/** An address that holds the picture itself, or undefined for a type that could be more than a picture. */
-export function sourceOf({ mimeType, data }: ImageContent): string | undefined {
-  return AS_IS.types.includes(mimeType) ? `data:${mimeType};base64,${data}` : undefined;
+export function Shown({ picture, index }: { picture: Picture; index: number }) {
+  const loaded = useLoaded(() => (picture.key ? unpackPicture(picture) : undefined), [picture.key]);
+  const { data, mimeType } = loaded.data ?? picture;
+  if (picture.key && !data) return loaded.problem ? <Problem text={loaded.problem} /> : <Spinner />;
+  // Any other type could be more than a picture.
+  const source = AS_IS.types.includes(mimeType) ? `data:${mimeType};base64,${data}` : undefined;
+  return (
+    <>
+      <img class="picture" src={source} alt={`Attachment ${index + 1}, ${mimeType}`} />
+      {!isKept(picture) && <Problem text="The browser refuses to store this. Send it before you reload." />}
+    </>
+  );
 }
 
 function shrink(bitmap: ImageBitmap, scale: number): Promise<Blob> {
