@@ -1,6 +1,5 @@
 // The page in real Chromium: the size of its code, and the time until a long session can be read and written to.
-import { gzipSync } from "node:zlib";
-import { pageAsset } from "../src/remote/web/assets.ts";
+import { bundlePage } from "../src/remote/web/assets.ts";
 import { startHub, storeSession } from "../test/remote/support.ts";
 import { CHROMIUM, DEVICES, launchBrowser } from "../test/support/browser.ts";
 import { findProgram } from "../test/support/programs.ts";
@@ -10,10 +9,10 @@ const MESSAGES = { short: 10, long: 5000 };
 const ANSWER = `${"A sentence with **bold** words and some `code` in it. ".repeat(8)}\n\n- One\n- Two\n\n\`\`\`js\n${"run();\n".repeat(8)}\`\`\``;
 
 async function printSizes() {
-  const rows = [];
+  const [assets, rows] = [await bundlePage(), []];
   for (const path of ["/", "/page.css", "/page.js"]) {
-    const { body } = await pageAsset(path);
-    rows.push([path, body.length / 1000, gzipSync(body).length / 1000]);
+    const { body, gzipped } = assets.get(path);
+    rows.push([path, body.length / 1000, gzipped.length / 1000]);
   }
   const total = (column) => rows.reduce((sum, row) => sum + row[column], 0);
   printTable(

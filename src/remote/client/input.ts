@@ -9,7 +9,7 @@ import { describeWriter } from "./wording.ts";
 const SLASH_COMMAND = /^\/([^\s/]+)(?:\s+(.*))?$/s;
 const SHELL_COMMAND = /^(!!?)\s*(.+)$/s;
 /** They need no server. */
-const LOCAL_COMMANDS = ["help", "quit", "session"];
+export const LOCAL_COMMANDS = ["help", "quit", "session"];
 
 /** What a prompt does during a run: join it at the next step, or wait for its end. */
 export type Behaviour = "steer" | "followUp";

@@ -1,9 +1,8 @@
 // The files of the page. They are bundled on first request, so that installing needs no build step.
-import { readFile } from "node:fs/promises";
-import { extname, join } from "node:path";
+import { basename, extname } from "node:path";
 import { fileURLToPath } from "node:url";
-
-const FOLDER = fileURLToPath(new URL(".", import.meta.url));
+import { gzipSync } from "node:zlib";
+import { build, stop } from "esbuild";
 
 const TYPES: Record<string, string> = {
   ".css": "text/css; charset=utf-8",
@@ -14,53 +13,28 @@ const TYPES: Record<string, string> = {
   ".webmanifest": "application/manifest+json",
 };
 
-/** Every path that is served, and its source. No other file can be named. */
-const SOURCES = new Map([
-  ["/", "static/index.html"],
-  ["/icon.png", "static/icon.png"],
-  ["/icon.svg", "static/icon.svg"],
-  ["/manifest.webmanifest", "static/manifest.webmanifest"],
-  ["/page.css", "styles/index.css"],
-  ["/page.js", "page/main.tsx"],
-]);
-
-const loaded = new Map<string, Promise<Buffer>>();
-let bundling = 0;
-
-async function bundle(source: string): Promise<Buffer> {
-  const { build, stop } = await import("esbuild");
-  bundling++;
-  try {
-    const { outputFiles } = await build({
-      entryPoints: [source],
-      absWorkingDir: FOLDER,
-      bundle: true,
-      minify: true,
-      write: false,
-      format: "esm",
-      target: ["es2022", "chrome111", "firefox115", "safari16.4"],
-      logLevel: "silent",
-      // Given here, so that no tsconfig.json above the install has a say.
-      tsconfigRaw: { compilerOptions: { jsx: "react-jsx", jsxImportSource: "preact" } },
-    });
-    return Buffer.concat(outputFiles.map(({ contents }) => contents));
-  } finally {
+/** Every file that is served, by its path. No other can be named. */
+export async function bundlePage() {
+  const { outputFiles } = await build({
+    entryPoints: ["static/*", { in: "page/main.tsx", out: "page" }, { in: "styles/index.css", out: "page" }],
+    entryNames: "[name]",
+    loader: { ".html": "copy", ".png": "copy", ".svg": "copy", ".webmanifest": "copy" },
+    absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
+    outdir: "unwritten",
+    bundle: true,
+    minify: true,
+    write: false,
+    format: "esm",
+    target: ["es2022", "chrome111", "firefox115", "safari16.4"],
+    logLevel: "silent",
+    // Given here, so that no tsconfig.json above the install has a say.
+    tsconfigRaw: { compilerOptions: { jsx: "react-jsx", jsxImportSource: "preact" } },
     // Its process would otherwise stay for as long as the server does.
-    if (--bundling === 0) void stop();
-  }
-}
-
-/** The file at a path of the page, or undefined if there is none. */
-export async function pageAsset(pathname: string): Promise<{ type: string; body: Buffer } | undefined> {
-  const source = SOURCES.get(pathname);
-  const type = TYPES[extname(pathname) || ".html"];
-  if (!source || !type) return undefined;
-  const body = loaded.get(source) ?? (source.startsWith("static/") ? readFile(join(FOLDER, source)) : bundle(source));
-  loaded.set(source, body);
-  try {
-    return { type, body: await body };
-  } catch (error) {
-    loaded.delete(source);
-    throw error;
-  }
+  }).finally(stop);
+  return new Map(
+    outputFiles.map(({ path, contents, hash }) => [
+      `/${basename(path).replace("index.html", "")}`,
+      { type: TYPES[extname(path)], tag: `W/"${hash}"`, body: contents, gzipped: gzipSync(contents, { level: 9 }) },
+    ]),
+  );
 }

@@ -1,7 +1,4 @@
-import { createHash } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { promisify } from "node:util";
-import { gzip } from "node:zlib";
 import { lazy } from "../../../base/lazy.ts";
 
 /** The page is a shell: it runs only its own code, talks only to this server, and cannot be framed. */
@@ -25,8 +22,7 @@ export const GUARD_HEADERS = {
   "cross-origin-resource-policy": "same-origin",
 };
 
-const assets = lazy(() => import("../../web/assets.ts"));
-const prepared = new Map<string, { tag: string; gzipped: Promise<Buffer> }>();
+const assets = lazy(async () => (await import("../../web/assets.ts")).bundlePage());
 
 /** Sends a file of the page. False if it has none at that path. */
 export async function servePage(
@@ -34,19 +30,14 @@ export async function servePage(
   { headers }: IncomingMessage,
   response: ServerResponse,
 ): Promise<boolean> {
-  const asset = await (await assets()).pageAsset(path);
+  const asset = (await assets()).get(path);
   if (!asset) return false;
-  const { tag, gzipped } = prepared.get(path) ?? {
-    tag: `W/"${createHash("sha256").update(asset.body).digest("base64url")}"`,
-    gzipped: promisify(gzip)(asset.body, { level: 9 }),
-  };
-  prepared.set(path, { tag, gzipped });
   // Asked for again at each load, so that an update of the server is never met by an old page.
-  const common = { ...GUARD_HEADERS, etag: tag, "cache-control": "no-cache", vary: "accept-encoding" };
-  if (headers["if-none-match"] === tag) response.writeHead(304, common).end();
+  const common = { ...GUARD_HEADERS, etag: asset.tag, "cache-control": "no-cache", vary: "accept-encoding" };
+  if (headers["if-none-match"] === asset.tag) response.writeHead(304, common).end();
   else {
     const compress = /\bgzip\b/.test(String(headers["accept-encoding"]));
-    const body = compress ? await gzipped : asset.body;
+    const body = compress ? asset.gzipped : asset.body;
     const content = { "content-type": asset.type, "content-length": body.length };
     response.writeHead(200, { ...common, ...content, ...(compress && { "content-encoding": "gzip" }) }).end(body);
   }

@@ -1,6 +1,7 @@
 // The fragment of the address: the session that is open, and for a moment the secret of a pairing link.
 import { useEffect, useState } from "preact/hooks";
 import type { Access } from "../../protocol/frames.ts";
+import { useListener } from "./hooks.ts";
 import { forgetAll, keep, recall } from "./storage.ts";
 
 export interface Address {
@@ -64,13 +65,10 @@ function readAddress(): Address {
 
 export function useAddress(): Address {
   const [address, setAddress] = useState(readAddress);
-  useEffect(() => {
-    const listening = new AbortController();
-    const update = () => setAddress(readAddress());
-    // Another tab may pair or unpair, and it changes the drafts, which are drawn anew with all else.
-    for (const event of ["hashchange", "storage"]) addEventListener(event, update, listening);
-    update();
-    return () => listening.abort();
-  }, []);
+  const update = () => setAddress(readAddress());
+  useListener("hashchange", update);
+  // Another tab may pair or unpair, and it changes the drafts, which are drawn anew with all else.
+  useListener("storage", update);
+  useEffect(update, []);
   return address;
 }

@@ -8,7 +8,7 @@ import { useAttachment } from "./attachment.ts";
 import { Conversation } from "./conversation.tsx";
 import { NewSession } from "./new-session.tsx";
 import { Pairing } from "./pairing.tsx";
-import { Blank, Icon, IconButton, Problem } from "./parts.tsx";
+import { Blank, Button, Icon, IconButton, Problem } from "./parts.tsx";
 import { SessionMenu } from "./session-menu.tsx";
 import { Sessions } from "./sessions.tsx";
 import { transport } from "./transport.ts";
@@ -48,7 +48,7 @@ function Workspace({ token, session, isGuest, lobby, list, offline }: WorkspaceP
   return (
     <main class="workspace" data-showing={attachment ? "conversation" : "sessions"}>
       {!isViewer && <Sessions {...{ list, lobby, open, offline, onNew }} onStart={start} onMenu={setMenuOf} />}
-      <div class="conversation">
+      <div class="conversation stack">
         {attachment ? (
           <Conversation
             {...{ attachment, list, lobby }}
@@ -59,9 +59,9 @@ function Workspace({ token, session, isGuest, lobby, list, offline }: WorkspaceP
           <Blank title="Choose a session" heading="h1">
             <p>Sessions go on running when you close this page.</p>
             {!isViewer && (
-              <button type="button" class="button primary" onClick={onNew}>
+              <Button look="button primary" onClick={onNew}>
                 <Icon name="plus" /> Start a session
-              </button>
+              </Button>
             )}
           </Blank>
         )}
@@ -115,7 +115,7 @@ export function App() {
   return (
     <>
       {problem && (
-        <aside class="toast">
+        <aside class="toast beside">
           <Problem text={`${problem} This device is still paired.`} />
           <IconButton icon="close" label="Dismiss" onClick={() => setProblem(undefined)} />
         </aside>

@@ -4,7 +4,7 @@ import { replacedAfter, type Suggestion } from "../../client/completion.ts";
 import { type Behaviour, type Input, isBusy, isCommand } from "../../client/input.ts";
 import type { Remote } from "../../client/remote.ts";
 import type { View } from "../../client/view.ts";
-import { IconButton, Problem } from "./parts.tsx";
+import { Button, IconButton, Problem } from "./parts.tsx";
 import { readPicture, Shown } from "./pictures.tsx";
 import { optionId, Suggestions, useOffer } from "./suggestions.tsx";
 
@@ -15,6 +15,8 @@ export const KEYS: [string, string][] = [
   ["Shift+Enter", "New line"],
   ["Esc", "Stop"],
 ];
+
+const STEER = "Send at the run's next step";
 
 const isTouch = () => matchMedia("(pointer: coarse)").matches;
 
@@ -33,7 +35,7 @@ function Pictures({ remote: { prompts }, view }: Pick<ComposerProps, "remote" | 
   const isBlind = view.sessionState.model?.input.includes("image") === false;
   return (
     <>
-      <ul class="attached">
+      <ul class="attached beside">
         {images.map((picture, index) => (
           <li key={index}>
             <Shown {...{ picture, index }} />
@@ -133,7 +135,7 @@ export function Composer({ remote, view, input, onEdit, onSent }: ComposerProps)
   }
 
   return (
-    <div class="composer">
+    <div class="composer stack box">
       {offer && <Suggestions offer={offer} onPick={pick} />}
       <Pictures {...{ remote, view }} />
       <Problem text={problem} />
@@ -159,7 +161,7 @@ export function Composer({ remote, view, input, onEdit, onSent }: ComposerProps)
         />
       </div>
       {/* Each button has a place of its own, which no other ever takes. */}
-      <div class="composer-actions">
+      <div class="composer-actions beside">
         <IconButton icon="picture" label="Add a picture" onClick={() => chooser.current?.click()} />
         <input
           ref={chooser}
@@ -173,29 +175,17 @@ export function Composer({ remote, view, input, onEdit, onSent }: ComposerProps)
           }}
         />
         {isBusy(remote) && (
-          <IconButton icon="stop" label="Stop" tone="strong" disabled={isOffline} onClick={input.interrupt} />
+          <IconButton icon="stop" label="Stop" look="strong" disabled={isOffline} onClick={input.interrupt} />
         )}
-        <span />
+        <span class="fill" />
         {joinsRun && (
-          <button
-            type="button"
-            class="button"
-            title="Send when the run is over"
-            disabled={cannotSend}
-            onClick={() => send("followUp")}
-          >
+          <Button title="Send when the run is over" disabled={cannotSend} onClick={() => send("followUp")}>
             Queue
-          </button>
+          </Button>
         )}
-        <button
-          type="button"
-          class="button primary"
-          title={joinsRun ? "Send at the run's next step" : undefined}
-          disabled={cannotSend}
-          onClick={() => send()}
-        >
+        <Button look="button primary" title={joinsRun ? STEER : undefined} disabled={cannotSend} onClick={() => send()}>
           {joinsRun ? "Steer" : "Send"}
-        </button>
+        </Button>
       </div>
     </div>
   );

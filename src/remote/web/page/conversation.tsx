@@ -1,14 +1,14 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { createInput, type Input } from "../../client/input.ts";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { createInput, LOCAL_COMMANDS } from "../../client/input.ts";
 import type { Lobby } from "../../client/lobby.ts";
 import type { Remote } from "../../client/remote.ts";
-import type { View } from "../../client/view.ts";
 import { statusParts, titleOf } from "../../client/wording.ts";
 import type { SessionList } from "../../protocol/frames.ts";
 import { type Attachment, useView } from "./attachment.ts";
 import { Composer, KEYS } from "./composer.tsx";
-import { Blank, folderName, IconButton, Option, Problem, Spinner } from "./parts.tsx";
+import { useCount, useListener } from "./hooks.ts";
+import { Blank, Button, folderName, IconButton, Option, Problem, Spinner } from "./parts.tsx";
 import { Question } from "./question.tsx";
 import { SessionMenu } from "./session-menu.tsx";
 import { ChoiceSheet, TableSheet } from "./sheets.tsx";
@@ -38,7 +38,7 @@ function Head({ list, id, cwd, onLeave, children }: HeadProps) {
   // On a phone the list that had the focus is now hidden.
   useLayoutEffect(() => heading.current?.focus(), []);
   return (
-    <div class="bar">
+    <div class="bar beside">
       {onLeave && (
         <span class="back" data-waiting={othersWaiting || undefined}>
           <IconButton
@@ -49,48 +49,32 @@ function Head({ list, id, cwd, onLeave, children }: HeadProps) {
         </span>
       )}
       <div class="bar-title">
-        <h1 ref={heading} tabIndex={-1}>
+        <h1 class="clip" ref={heading} tabIndex={-1}>
           {summary || id === undefined || cwd ? titleOf(summary ?? {}) : "Session"}
         </h1>
-        <small title={folder}>{folderName(folder)}</small>
+        <p class="clip minor" title={folder}>
+          {folderName(folder)}
+        </p>
       </div>
       {children}
     </div>
   );
 }
 
-function Actions({ view, input, onClose }: { view: View; input: Input; onClose(): void }) {
-  const option = (command: string, label: string, detail: string) => (
-    <Option
-      {...{ label, detail }}
-      onClick={() => {
-        onClose();
-        void input.command(command);
-      }}
-    />
-  );
-  return (
-    <>
-      {option("session", "Details", "File, tokens and cost")}
-      {view.control.writing && (
-        <>
-          {option("fork", "Fork", "Start a session from an earlier prompt")}
-          {option("compact", "Compact", "Summarise the context to make room")}
-          {option("handback", "Hand back", "Watch, and let another client write")}
-        </>
-      )}
-      {option("help", "Help", "Commands and keys")}
-    </>
-  );
-}
+const ACTIONS = [
+  { command: "session", label: "Details", detail: "File, tokens and cost" },
+  { command: "fork", label: "Fork", detail: "Start a session from an earlier prompt" },
+  { command: "compact", label: "Compact", detail: "Summarise the context to make room" },
+  { command: "handback", label: "Hand back", detail: "Watch, and let another client write" },
+  { command: "help", label: "Help", detail: "Commands and keys" },
+];
 
 function Attached({ remote, list, lobby, onLeave }: ConversationProps & { remote: Remote }) {
   const view = useView(remote);
   const { sessionId } = view.sessionState;
-  const [, setEdits] = useState(0);
   const [sheet, setSheet] = useState<ComponentChildren>();
   const [showsMenu, setShowsMenu] = useState(false);
-  const [sent, setSent] = useState(0);
+  const [[sent, onSent], [, onEdit]] = [useCount(), useCount()];
   const input = useMemo(() => {
     const onClose = () => setSheet(undefined);
     return createInput(remote, {
@@ -106,17 +90,17 @@ function Attached({ remote, list, lobby, onLeave }: ConversationProps & { remote
   useLayoutEffect(() => {
     if (view.editorText && remote.view().control.writing) remote.prompts.restore({ ...view.editorText, images: [] });
   }, [view.editorText, remote]);
-  useEffect(() => {
-    const onKey = ({ key, defaultPrevented, isComposing }: KeyboardEvent) => {
-      const isFree = !defaultPrevented && !isComposing && !document.querySelector("dialog");
-      if (key === "Escape" && isFree && remote.view().control.writing) input.interrupt();
-    };
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, [remote, input]);
+  useListener("keydown", ({ key, defaultPrevented, isComposing }: KeyboardEvent) => {
+    const isFree = !defaultPrevented && !isComposing && !document.querySelector("dialog");
+    if (key === "Escape" && isFree && remote.view().control.writing) input.interrupt();
+  });
   const [dialog] = view.live.dialogs;
   const summary = list.sessions.find(({ id }) => id === sessionId);
-  const closeMenu = () => setShowsMenu(false);
+
+  function run(command: string): void {
+    setShowsMenu(false);
+    void input.command(command);
+  }
 
   return (
     <>
@@ -126,30 +110,26 @@ function Attached({ remote, list, lobby, onLeave }: ConversationProps & { remote
         )}
       </Head>
       {view.connection !== "connected" && (
-        <p class="banner" role="status">
+        <p class="banner beside" role="status">
           <Spinner /> {statusParts(view).connection}
         </p>
       )}
       <Transcript key={sessionId} {...{ remote, view, sent }} />
-      <div class="dock">
+      <div class="dock stack">
         <Decorations live={view.live} placement="aboveEditor" />
         <Queue live={view.live} onEdit={writing ? input.editQueue : undefined} />
         {dialog && <Question key={dialog.id} {...{ remote, dialog, writing }} />}
         {!writing && <Watching view={view} onTakeOver={() => input.command("takeover")} />}
-        {writing && (
-          <Composer
-            {...{ remote, view, input }}
-            onEdit={() => setEdits((count) => count + 1)}
-            onSent={() => setSent(sent + 1)}
-          />
-        )}
+        {writing && <Composer {...{ remote, view, input, onEdit, onSent }} />}
         <Decorations live={view.live} placement="belowEditor" />
         <Status {...{ view, input }} />
       </div>
       <Announcer view={view} />
       {showsMenu && summary && (
-        <SessionMenu session={summary} lobby={lobby} onClose={closeMenu}>
-          <Actions {...{ view, input }} onClose={closeMenu} />
+        <SessionMenu session={summary} lobby={lobby} onClose={() => setShowsMenu(false)}>
+          {ACTIONS.filter(({ command }) => writing || LOCAL_COMMANDS.includes(command)).map(({ command, ...words }) => (
+            <Option key={command} {...words} onClick={() => run(command)} />
+          ))}
         </SessionMenu>
       )}
       {sheet}
@@ -170,9 +150,9 @@ export function Conversation(props: ConversationProps) {
           <Problem
             text={list.access === "view" && !isListed ? "Your read-only link is for another session." : error.message}
           />
-          <button type="button" class="button primary" onClick={onRetry}>
+          <Button look="button primary" onClick={onRetry}>
             Try again
-          </button>
+          </Button>
         </Blank>
       ) : (
         <Blank title={target.fresh ? "Starting Pi…" : "Opening…"} busy />

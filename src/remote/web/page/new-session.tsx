@@ -1,8 +1,8 @@
-import { useEffect, useState } from "preact/hooks";
-import { messageOf } from "../../../base/tool-error.ts";
+import { useState } from "preact/hooks";
 import type { Lobby } from "../../client/lobby.ts";
-import type { Requests, SessionList } from "../../protocol/frames.ts";
-import { folderName, Option, Problem, Sheet } from "./parts.tsx";
+import type { SessionList } from "../../protocol/frames.ts";
+import { useLoaded } from "./hooks.ts";
+import { FieldForm, folderName, Option, Problem, Sheet } from "./parts.tsx";
 
 interface NewSessionProps {
   list: SessionList;
@@ -16,54 +16,21 @@ export function NewSession({ list: { roots }, lobby, onStart, onClose }: NewSess
   const top = roots.length === 1 ? roots : [];
   /** The folders that were opened, the one shown last. */
   const [trail, setTrail] = useState(top);
-  const [inside, setInside] = useState<Requests["folders"]["data"] & { of: string; problem?: string }>();
-  const [problem, setProblem] = useState<string>();
   const path = trail.at(-1);
-  useEffect(() => {
-    setProblem(undefined);
-    if (path === undefined) return;
-    lobby.askServer("folders", { path }).then(
-      (data) => setInside({ ...data, of: path }),
-      (error) => setInside({ folders: [], more: false, of: path, problem: messageOf(error) }),
-    );
-  }, [lobby, path]);
-  const shown = path === undefined ? { folders: roots } : inside?.of === path ? inside : undefined;
+  const inside = useLoaded(() => (path ? lobby.askServer("folders", { path }) : undefined), [lobby, path]);
+
+  async function start(folder: string): Promise<void> {
+    await lobby.askServer("folders", { path: folder });
+    onStart(folder);
+    onClose();
+  }
 
   return (
     <Sheet title="New session" onClose={onClose}>
-      {path !== undefined && (
-        <form
-          key={path}
-          class="field-row"
-          onSubmit={(event) => {
-            event.preventDefault();
-            const folder = String(new FormData(event.currentTarget).get("folder")).trim();
-            lobby.askServer("folders", { path: folder }).then(
-              () => {
-                onStart(folder);
-                onClose();
-              },
-              (error) => setProblem(messageOf(error)),
-            );
-          }}
-        >
-          <input
-            name="folder"
-            required
-            aria-label="Folder"
-            autocapitalize="off"
-            spellcheck={false}
-            defaultValue={path}
-          />
-          <button type="submit" class="button primary">
-            Start here
-          </button>
-        </form>
-      )}
-      <Problem text={problem} />
-      <div class="options folders">
+      {path && <FieldForm key={path} label="Folder" action="Start here" defaultValue={path} onSubmit={start} />}
+      <div class="stack folders">
         {trail.length > top.length && <Option icon="back" label="Up" onClick={() => setTrail(trail.slice(0, -1))} />}
-        {shown?.folders.map((folder) => (
+        {(path ? inside.data?.folders : roots)?.map((folder) => (
           <Option
             key={folder}
             icon="folder"
@@ -72,12 +39,8 @@ export function NewSession({ list: { roots }, lobby, onStart, onClose }: NewSess
             onClick={() => setTrail([...trail, folder])}
           />
         ))}
-        {shown && shown === inside && (
-          <>
-            <Problem text={inside.problem} />
-            {inside.more && <p class="nothing">There are more folders. Type the path of one above.</p>}
-          </>
-        )}
+        <Problem text={inside.problem} />
+        {inside.data?.more && <p class="nothing">There are more folders. Type the path of one above.</p>}
       </div>
     </Sheet>
   );

@@ -1,6 +1,7 @@
 // Small pieces that every screen uses.
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "../../../base/tool-error.ts";
 
 const ICONS = {
   alert: "M12 4 2.5 20h19zM12 10v4M12 17v.01",
@@ -15,9 +16,10 @@ const ICONS = {
   next: "m9.5 6 6 6-6 6",
   picture: "M4 5h16v14H4zM4 16l5-5 4 4 2-2 5 5M15.5 9v.01",
   plus: "M12 5v14M5 12h14",
-  send: "M12 19V5M6 11l6-6 6 6",
   stop: "M8 8h8v8H8zM10 10h4v4h-4zM12 10v4",
 };
+
+const AS_TYPED = { autocomplete: "off", autocapitalize: "off", spellcheck: false } as const;
 
 export const folderName = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? path;
 
@@ -31,19 +33,59 @@ export function Icon({ name }: { name: keyof typeof ICONS }) {
 
 export const Spinner = () => <span class="spinner" aria-hidden="true" />;
 
-interface IconButtonProps {
-  icon: keyof typeof ICONS;
-  label: string;
-  onClick(): void;
-  tone?: "primary" | "strong";
+interface ButtonProps {
+  look?: string;
+  title?: string;
   disabled?: boolean;
+  children?: ComponentChildren;
+  onClick(): void;
 }
 
-export function IconButton({ icon, label, tone, ...rest }: IconButtonProps) {
+export const Button = ({ look = "button", ...rest }: ButtonProps) => <button type="button" class={look} {...rest} />;
+
+export function IconButton({ icon, label, look, ...rest }: ButtonProps & { icon: keyof typeof ICONS; label: string }) {
   return (
-    <button type="button" class={`icon-button ${tone ?? ""}`} aria-label={label} title={label} {...rest}>
+    <Button look={`icon-button ${look ?? ""}`} aria-label={label} title={label} {...rest}>
       <Icon name={icon} />
-    </button>
+    </Button>
+  );
+}
+
+export function Search({ label, onInput }: { label: string; onInput(text: string): void }) {
+  return (
+    <input type="search" aria-label={label} placeholder="Search" onInput={(at) => onInput(at.currentTarget.value)} />
+  );
+}
+
+interface FieldFormProps {
+  label: string;
+  action: string;
+  defaultValue?: string;
+  type?: "password";
+  maxLength?: number;
+  /** What it throws is shown below the field. */
+  onSubmit(text: string): unknown;
+}
+
+/** One field and its button. */
+export function FieldForm({ label, action, onSubmit, ...field }: FieldFormProps) {
+  const [problem, setProblem] = useState<string>();
+  async function submit(event: Event & { currentTarget: HTMLFormElement }): Promise<void> {
+    event.preventDefault();
+    const text = String(new FormData(event.currentTarget).get("text")).trim();
+    if (text === "") throw new Error(`Type a ${label.toLowerCase()} first.`);
+    await onSubmit(text);
+  }
+  return (
+    <>
+      <form class="beside" onSubmit={(event) => submit(event).catch((error) => setProblem(messageOf(error)))}>
+        <input name="text" aria-label={label} placeholder={label} {...AS_TYPED} {...(field as object)} />
+        <button type="submit" class="button primary">
+          {action}
+        </button>
+      </form>
+      <Problem text={problem} />
+    </>
   );
 }
 
@@ -67,7 +109,7 @@ export function Blank({ title, heading: Heading = "h2", busy, children }: BlankP
 
 export function Problem({ text }: { text: string | undefined }) {
   return text ? (
-    <p class="problem" role="alert">
+    <p class="problem wash" role="alert">
       <Icon name="alert" />
       <span>{text}</span>
     </p>
@@ -87,13 +129,15 @@ export function Sheet({ title, onClose, children }: { title: string; onClose(): 
     // biome-ignore lint/a11y/useKeyWithClickEvents: a click on the backdrop; the dialog handles Escape itself.
     <dialog
       ref={dialog}
-      class="sheet"
+      class="sheet stack"
       aria-labelledby={id}
       onCancel={onClose}
       onClick={({ target }) => target === dialog.current && onClose()}
     >
-      <div class="sheet-head">
-        <h2 id={id}>{title}</h2>
+      <div class="sheet-head beside">
+        <h2 id={id} class="fill clip">
+          {title}
+        </h2>
         <IconButton icon="close" label="Close" onClick={onClose} />
       </div>
       <div class="sheet-body">{children}</div>
@@ -113,9 +157,9 @@ interface OptionProps {
 /** One row of a menu or a list of choices. */
 export function Option({ label, detail, icon, current, danger, onClick }: OptionProps) {
   return (
-    <button type="button" class={danger ? "option danger" : "option"} aria-current={current} onClick={onClick}>
+    <button type="button" class={`option beside ${danger ? "danger" : ""}`} aria-current={current} onClick={onClick}>
       {icon && <Icon name={icon} />}
-      <span class="option-text">
+      <span class="stack fill">
         <span>{label}</span>
         {detail && <small>{detail}</small>}
       </span>

@@ -2,7 +2,7 @@ import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import type { Answer, Remote } from "../../client/remote.ts";
 import { plainText } from "../../plain-text.ts";
 import type { DialogFrame } from "../../protocol/frames.ts";
-import { Option } from "./parts.tsx";
+import { Button, Option } from "./parts.tsx";
 
 interface QuestionProps {
   remote: Remote;
@@ -13,14 +13,14 @@ interface QuestionProps {
 function Fields({ remote, dialog, labelId }: Omit<QuestionProps, "writing"> & { labelId: string }) {
   const onAnswer = (answer: Answer) => remote.answer(dialog.id, answer);
   const button = (label: string, answer: Answer, tone = "") => (
-    <button type="button" class={`button ${tone}`} onClick={() => onAnswer(answer)}>
+    <Button look={`button ${tone}`} onClick={() => onAnswer(answer)}>
       {label}
-    </button>
+    </Button>
   );
   const cancel = button("Cancel", { cancelled: true });
   if (dialog.method === "confirm") {
     return (
-      <div class="buttons">
+      <div class="buttons beside">
         {button("No", { confirmed: false })}
         {button("Yes", { confirmed: true }, "primary")}
       </div>
@@ -29,12 +29,12 @@ function Fields({ remote, dialog, labelId }: Omit<QuestionProps, "writing"> & { 
   if (dialog.method === "select") {
     return (
       <>
-        <div class="options">
+        <div class="stack">
           {dialog.options.map((value, index) => (
             <Option key={index} label={plainText(value)} onClick={() => onAnswer({ value })} />
           ))}
         </div>
-        <div class="buttons">{cancel}</div>
+        <div class="buttons beside">{cancel}</div>
       </>
     );
   }
@@ -58,7 +58,7 @@ function Fields({ remote, dialog, labelId }: Omit<QuestionProps, "writing"> & { 
       ) : (
         <input {...field} autocomplete="off" placeholder={plainText(dialog.placeholder ?? "")} />
       )}
-      <div class="buttons">
+      <div class="buttons beside">
         {cancel}
         <button type="submit" class="button primary">
           Answer
@@ -79,7 +79,7 @@ export function Question({ remote, dialog, writing }: QuestionProps) {
   return (
     <div
       ref={card}
-      class="question"
+      class="question box"
       role="alertdialog"
       aria-labelledby={id}
       tabIndex={-1}
@@ -89,7 +89,7 @@ export function Question({ remote, dialog, writing }: QuestionProps) {
         remote.answer(dialog.id, { cancelled: true });
       }}
     >
-      <span class="state waiting">
+      <span class="state beside waiting">
         {isAnswered ? "Sending your answer…" : writing ? "Needs you" : "Waiting for an answer"}
       </span>
       <h2 id={id}>{plainText(dialog.title)}</h2>

@@ -4,7 +4,8 @@ import { describeAge, dollars, titleOf } from "../../client/wording.ts";
 import type { SessionList, SessionSummary } from "../../protocol/frames.ts";
 import { linkTo } from "./address.ts";
 import { draftedSessions } from "./draft.ts";
-import { folderName, Icon, IconButton, Spinner } from "./parts.tsx";
+import { useCount, useListener, useLoaded } from "./hooks.ts";
+import { Button, folderName, Icon, IconButton, Search, Spinner } from "./parts.tsx";
 import { forgetAll } from "./storage.ts";
 
 /** How many stored sessions a project shows at first, and how many more at each press. */
@@ -48,12 +49,12 @@ function Row({ session, open, onMenu }: { session: SessionSummary } & Pick<Sessi
   const { id, state, updatedAt, model, cost } = session;
   const facts = [describeAge(updatedAt), model?.slice(model.indexOf("/") + 1), cost > 0 && dollars(cost)];
   return (
-    <li class={`session ${state}`}>
-      <a href={linkTo(id)} aria-current={id === open ? "page" : undefined}>
-        <span class="session-title">{titleOf(session)}</span>
-        <span class="session-facts">
-          {state !== "stored" && <span class={`state ${state}`}>{STATES[state]}</span>}
-          <span>{facts.filter(Boolean).join(" · ")}</span>
+    <li class={`session beside ${state}`}>
+      <a class="stack fill" href={linkTo(id)} aria-current={id === open ? "page" : undefined}>
+        <span class="session-title clip">{titleOf(session)}</span>
+        <span class="beside minor">
+          {state !== "stored" && <span class={`state beside ${state}`}>{STATES[state]}</span>}
+          <span class="clip">{facts.filter(Boolean).join(" · ")}</span>
         </span>
       </a>
       <IconButton icon="more" label={`Actions for ${titleOf(session)}`} onClick={() => onMenu(id)} />
@@ -71,23 +72,23 @@ function Project({
   const [limit, setLimit] = useState(FIRST_SHOWN);
   const shown = sessions.filter(({ id, state }, index) => index < limit || state !== "stored" || id === open);
   return (
-    <section class="project">
-      <div class="project-head">
+    <section class="project fixed">
+      <div class="project-head beside">
         <h2>{folderName(cwd)}</h2>
-        <span class="path" title={cwd}>
+        <span class="path fill clip minor" title={cwd}>
           <bdi>{cwd}</bdi>
         </span>
         <IconButton icon="plus" label={`New session in ${folderName(cwd)}`} onClick={() => onStart(cwd)} />
       </div>
-      <ul>
+      <ul class="box">
         {shown.map((session) => (
           <Row key={session.id} {...{ session, open, onMenu }} />
         ))}
       </ul>
       {shown.length < sessions.length && (
-        <button type="button" class="quiet" onClick={() => setLimit(limit + MORE_SHOWN)}>
+        <Button look="quiet" onClick={() => setLimit(limit + MORE_SHOWN)}>
           Show older ({sessions.length - shown.length})
-        </button>
+        </Button>
       )}
     </section>
   );
@@ -105,68 +106,52 @@ async function unpair(lobby: Lobby): Promise<void> {
 export function Sessions(props: SessionsProps) {
   const { list, lobby, offline, onNew } = props;
   const [search, setSearch] = useState("");
-  const [, setNow] = useState(0);
+  const [[, age], [returns, onReturn]] = [useCount(), useCount()];
   useEffect(() => {
-    const ageing = setInterval(() => setNow(Date.now()), AGE_TICK_MS);
+    const ageing = setInterval(age, AGE_TICK_MS);
     return () => clearInterval(ageing);
   }, []);
-  const [returns, setReturns] = useState(0);
-  useEffect(() => {
-    const onReturn = () => setReturns((count) => count + 1);
-    document.addEventListener("visibilitychange", onReturn);
-    return () => document.removeEventListener("visibilitychange", onReturn);
-  }, []);
+  useListener("visibilitychange", onReturn);
   const wanted = search.trim().toLowerCase();
   // Only the server knows the later prompts.
-  const [hits, setHits] = useState<{ query: string; sessions: string[] }>();
-  useEffect(() => {
-    const ask = () =>
-      lobby.askServer("search", { query: wanted }).then(
-        (found) => setHits({ ...found, query: wanted }),
-        () => {},
-      );
-    const timer = wanted ? setTimeout(ask, SEARCH_MS) : undefined;
-    return () => clearTimeout(timer);
-  }, [lobby, wanted]);
+  const hits = useLoaded(
+    () => (wanted ? lobby.askServer("search", { query: wanted }) : undefined),
+    [wanted],
+    SEARCH_MS,
+  );
   const found = [...draftedSessions(list.sessions), ...list.sessions].filter(
     (session) =>
       wanted.split(/\s+/).every((word) => `${titleOf(session)} ${session.cwd}`.toLowerCase().includes(word)) ||
-      (hits?.query === wanted && hits.sessions.includes(session.id)),
+      hits.data?.sessions.includes(session.id),
   );
   // Sorted anew only when the user has been away from the page, or searches.
   const order = useMemo<Order>(() => new Map(), [returns, wanted]);
 
   return (
-    <nav class="sessions" aria-label="Sessions">
-      <div class="bar">
+    <nav class="sessions stack" aria-label="Sessions">
+      <div class="bar beside">
         <img src="icon.svg" alt="" width="28" height="28" />
-        <h1>Sessions</h1>
+        <h1 class="fill">Sessions</h1>
         {offline && (
           <small role="status">
             <Spinner /> Reconnecting…
           </small>
         )}
-        <button type="button" class="button primary" aria-label="New session" onClick={onNew}>
+        <Button look="button primary" aria-label="New session" onClick={onNew}>
           <Icon name="plus" /> New
-        </button>
+        </Button>
       </div>
-      <div class="scroll">
-        <input
-          type="search"
-          aria-label="Search sessions"
-          placeholder="Search"
-          value={search}
-          onInput={({ currentTarget }) => setSearch(currentTarget.value)}
-        />
+      <div class="scroll stack">
+        <Search label="Search sessions" onInput={setSearch} />
         {byProject(found, order).map(([cwd, sessions]) => (
           <Project key={cwd} {...props} {...{ cwd, sessions }} />
         ))}
         {found.length === 0 && (
           <p class="nothing">{wanted ? "No session matches." : "No sessions yet. Start one with New."}</p>
         )}
-        <button type="button" class="quiet unpair" onClick={() => unpair(lobby)}>
+        <Button look="quiet unpair fixed" onClick={() => unpair(lobby)}>
           Unpair this device
-        </button>
+        </Button>
       </div>
     </nav>
   );

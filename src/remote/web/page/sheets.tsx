@@ -1,7 +1,7 @@
 // What the shared commands put to the user: a choice, or a table.
 import { useState } from "preact/hooks";
 import { type Choice, filterChoices } from "../../client/commands.ts";
-import { Option, Sheet } from "./parts.tsx";
+import { Option, Search, Sheet } from "./parts.tsx";
 
 const SEARCH_FROM = 9;
 
@@ -16,15 +16,8 @@ export function ChoiceSheet({ title, choices, onChosen }: ChoiceSheetProps) {
   const shown = filterChoices(choices, search);
   return (
     <Sheet title={title} onClose={() => onChosen(undefined)}>
-      {choices.length >= SEARCH_FROM && (
-        <input
-          type="search"
-          aria-label="Search"
-          placeholder="Search"
-          onInput={({ currentTarget }) => setSearch(currentTarget.value)}
-        />
-      )}
-      <div class="options">
+      {choices.length >= SEARCH_FROM && <Search label="Search" onInput={setSearch} />}
+      <div class="stack">
         {shown.map(({ index, label, detail, current }) => (
           <Option key={index} {...{ label, detail, current }} onClick={() => onChosen(index)} />
         ))}
@@ -40,7 +33,7 @@ export function TableSheet({ title, rows, onClose }: { title: string; rows: [str
       <dl class="facts" tabIndex={0}>
         {rows.map(([label, text]) => (
           <div key={label}>
-            <dt>{label}</dt>
+            <dt class="minor">{label}</dt>
             <dd>{text}</dd>
           </div>
         ))}

@@ -5,7 +5,7 @@ import type { View } from "../../client/view.ts";
 import { describeWriter, statusParts, textOf } from "../../client/wording.ts";
 import { plainText } from "../../plain-text.ts";
 import type { Live } from "../../protocol/frames.ts";
-import { Icon } from "./parts.tsx";
+import { Button, Icon } from "./parts.tsx";
 
 const ANNOUNCED_CHARACTERS = 600;
 const MARKDOWN_SIGNS = /[*`|]|^#+|-{2,}/gm;
@@ -16,22 +16,22 @@ export function Status({ view, input }: { view: View; input: Input }) {
   const disabled = !view.control.writing;
   const used = view.stats?.contextUsage?.percent ?? 0;
   return (
-    <div class="status">
-      <button type="button" class="chip" disabled={disabled} onClick={() => input.command("model")}>
+    <div class="status beside fixed">
+      <Button look="chip clip minor" disabled={disabled} onClick={() => input.command("model")}>
         <span class="unseen">Model: </span>
         {model?.name ?? "No model"}
-      </button>
+      </Button>
       {model?.reasoning && (
-        <button type="button" class="chip fixed" disabled={disabled} onClick={() => input.command("thinking")}>
+        <Button look="chip minor fixed" disabled={disabled} onClick={() => input.command("thinking")}>
           <span class="unseen">Thinking: </span>
           {thinkingLevel}
-        </button>
+        </Button>
       )}
-      <button type="button" class="chip fixed usage" onClick={() => input.command("session")}>
+      <Button look="chip minor fixed usage beside" onClick={() => input.command("session")}>
         <span class="ring" style={{ "--used": `${used}%` }} />
         <span class="unseen">Context and cost: </span>
         {[context, cost].filter(Boolean).join(" · ")}
-      </button>
+      </Button>
     </div>
   );
 }
@@ -40,18 +40,18 @@ export function Queue({ live: { queue }, onEdit }: { live: Live; onEdit: (() => 
   const rows = [...queue.steering.map((text) => ["Steering", text]), ...queue.followUp.map((text) => ["Queued", text])];
   if (rows.length === 0) return null;
   return (
-    <div class="queue">
-      <ul aria-label="Messages that wait">
+    <div class="queue beside fixed minor">
+      <ul class="fill" aria-label="Messages that wait">
         {rows.map(([kind, text], index) => (
-          <li key={index}>
+          <li key={index} class="clip">
             <b>{kind}</b> {text}
           </li>
         ))}
       </ul>
       {onEdit && (
-        <button type="button" class="quiet" onClick={onEdit}>
+        <Button look="quiet" onClick={onEdit}>
           Take back
-        </button>
+        </Button>
       )}
     </div>
   );
@@ -59,13 +59,15 @@ export function Queue({ live: { queue }, onEdit }: { live: Live; onEdit: (() => 
 
 export function Watching({ view, onTakeOver }: { view: View; onTakeOver(): void }) {
   return (
-    <div class="watching">
+    <div class="watching beside box fixed minor">
       <Icon name="eye" />
-      <p role="status">{view.access === "view" ? "Watching by a read-only link" : describeWriter(view)}</p>
+      <p class="fill" role="status">
+        {view.access === "view" ? "Watching by a read-only link" : describeWriter(view)}
+      </p>
       {view.access === "full" && (
-        <button type="button" class="button primary" onClick={onTakeOver}>
+        <Button look="button primary" onClick={onTakeOver}>
           Take over
-        </button>
+        </Button>
       )}
     </div>
   );
@@ -79,7 +81,7 @@ export function Decorations({ live, placement }: { live: Live; placement: "above
     return (decoration.widgetPlacement ?? "aboveEditor") === placement ? (decoration.widgetLines ?? []) : [];
   });
   return lines.length > 0 ? (
-    <pre class="decorations" tabIndex={0}>
+    <pre class="decorations fixed minor" tabIndex={0}>
       {plainText(lines.join("\n"))}
     </pre>
   ) : null;

@@ -28,13 +28,14 @@ export function Suggestions({ offer, onPick }: { offer: Offer; onPick(suggestion
   const active = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => active.current?.scrollIntoView({ block: "nearest" }), [offer]);
   return (
-    <div class="suggestions" id="suggestions" role="listbox" aria-label="Suggestions">
+    <div class="suggestions stack box" id="suggestions" role="listbox" aria-label="Suggestions">
       {offer.items.map((item, index) => (
         <button
           key={item.value}
           ref={index === offer.active ? active : undefined}
           id={optionId(index)}
           type="button"
+          class="option beside"
           role="option"
           aria-selected={index === offer.active}
           tabIndex={index === offer.active ? 0 : -1}
@@ -43,7 +44,7 @@ export function Suggestions({ offer, onPick }: { offer: Offer; onPick(suggestion
           onClick={() => onPick(item)}
         >
           <code>{item.label}</code>
-          {item.description && <small>{item.description}</small>}
+          {item.description && <small class="fill clip">{item.description}</small>}
         </button>
       ))}
     </div>

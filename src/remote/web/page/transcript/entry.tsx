@@ -28,7 +28,7 @@ interface EntryProps {
 
 function Notice({ level, title, text }: { level: string; title?: string; text: string }) {
   return (
-    <div class={`notice ${level}`}>
+    <div class={`notice ${level} ${level === "info" ? "minor" : "wash"}`}>
       {level !== "info" && <Icon name="alert" />}
       <p>
         {title && <b>{title}</b>}
@@ -53,7 +53,7 @@ function Aside({ title, text, hint }: { title: string; text: string; hint?: stri
   const head = (
     <>
       <span class="fold-name">{title}</span>
-      <span class="fold-hint">{hint}</span>
+      <span class="fold-hint fill clip">{hint}</span>
     </>
   );
   return <Fold kind="aside" head={head} body={() => <Markdown text={text} />} />;
@@ -79,7 +79,7 @@ function Answer({
     return <ToolCall key={index} call={block} {...{ cwd, result, live }} isOpen={running !== undefined} />;
   });
   return (
-    <div class="answer">
+    <div class="answer stack">
       {opensTurn && <h2 class="unseen">Assistant</h2>}
       {blocks}
       {!streaming && stopReason === "error" && <ProviderFailure text={errorMessage ?? "It gave no reason."} />}

@@ -19,9 +19,9 @@ function Code({ text, language }: { text: string; language: string }) {
     setTimeout(() => setCopied(false), COPIED_MS);
   }
   return (
-    <div class="code">
-      <div class="code-head">
-        <span>{language}</span>
+    <div class="code box">
+      <div class="code-head beside minor">
+        <span class="fill">{language}</span>
         {isSecureContext && (
           <IconButton icon={copied ? "check" : "copy"} label={copied ? "Copied" : "Copy"} onClick={copy} />
         )}
@@ -51,7 +51,7 @@ function container(token: Token, children: ComponentChild[]): ComponentChild {
   if (tag === "ol") return h(tag, { start: Number(token.attrGet("start") ?? 1) }, children);
   // An answer's headings rank below the page's own, whatever their size.
   if (/^h\d$/.test(tag)) return h("h3", { class: tag }, children);
-  return h(tag, { class: /right|center/.exec(String(token.attrGet("style")))?.[0] }, children);
+  return h(tag, { style: { textAlign: /right|center/.exec(String(token.attrGet("style")))?.[0] } }, children);
 }
 
 function leaf(token: Token): ComponentChild {

@@ -7,6 +7,7 @@ import { printable } from "../../../../render/fields.ts";
 import type { StoredBlock } from "../../../../report/stored.ts";
 import { escapeLine } from "../../../../text/escape.ts";
 import { stripTerminalCodes } from "../../../../text/terminal.ts";
+import { Button } from "../parts.tsx";
 
 /** How many lines show at first, and how many more at each press. */
 const [FIRST_LINES, LAST_LINES, MORE_LINES] = [24, 12, 500];
@@ -14,9 +15,9 @@ const [FIRST_LINES, LAST_LINES, MORE_LINES] = [24, 12, 500];
 function useLimit(size: number, first: number, noun: string): [number, ComponentChild] {
   const [limit, setLimit] = useState(first);
   const more = size > limit && (
-    <button type="button" class="quiet" onClick={() => setLimit(limit + MORE_LINES)}>
+    <Button look="quiet" onClick={() => setLimit(limit + MORE_LINES)}>
       {plural(size - limit, noun)}
-    </button>
+    </Button>
   );
   return [limit, more];
 }
@@ -82,9 +83,9 @@ export function Diff({ lines: all }: { lines: string[] }) {
       )}
       {more ||
         (lines.length < all.length - 1 && (
-          <button type="button" class="quiet" onClick={() => setIsWhole(true)}>
+          <Button look="quiet" onClick={() => setIsWhole(true)}>
             More context
-          </button>
+          </Button>
         ))}
     </div>
   );

@@ -20,8 +20,8 @@ function Head({ name, subject, children }: { name: string; subject: string; chil
   return (
     <>
       <span class="fold-name">{name}</span>
-      <code class="fold-subject">{escapeText(subject)}</code>
-      <span class="fold-outcome">{children}</span>
+      <code class="fold-subject fill clip">{escapeText(subject)}</code>
+      <span class="fold-outcome beside fixed minor">{children}</span>
     </>
   );
 }
@@ -101,7 +101,7 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
 
   return (
     <Fold
-      kind={`call ${refused ? "refused" : isError && !stopped ? "failed" : ""}`}
+      kind={`call box ${refused ? "refused" : isError && !stopped ? "failed" : ""}`}
       unfolded={Boolean(isError || diff || hasWarnings || (isRunning && text))}
       head={
         <Head name={name} subject={subjectOf(name, args, cwd)}>
@@ -124,7 +124,7 @@ export function Shell({
   const ending = cancelled ? "stopped" : exitCode ? <b>exit {exitCode}</b> : excludeFromContext && "not for the model";
   return (
     <Fold
-      kind={exitCode && !cancelled ? "call failed" : "call"}
+      kind={exitCode && !cancelled ? "call box failed" : "call box"}
       unfolded
       head={
         <Head name="$" subject={command}>

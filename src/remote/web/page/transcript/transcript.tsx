@@ -27,7 +27,7 @@ function Earlier({ remote, count }: { remote: Remote; count: number }) {
   }, [count]);
   return (
     <>
-      <button ref={button} type="button" class="quiet earlier" onClick={load}>
+      <button ref={button} type="button" class="quiet" onClick={load}>
         {plural(count, "earlier message")}
       </button>
       <Problem text={problem} />
@@ -78,7 +78,7 @@ export function Transcript({ remote, view, sent }: { remote: Remote; view: View;
     shown.every(({ role }) => role === "system");
 
   return (
-    <div class="transcript">
+    <div class="transcript stack fill">
       <div
         ref={viewport}
         class="scroll"
@@ -88,7 +88,7 @@ export function Transcript({ remote, view, sent }: { remote: Remote; view: View;
         tabIndex={0}
         onScroll={onScroll}
       >
-        <div ref={content} class="entries">
+        <div ref={content} class="entries stack">
           {earlier && <Earlier remote={remote} count={earlier.count} />}
           {isEmpty && (
             <Blank title={`Ready in ${folderName(cwd)}`}>
@@ -103,7 +103,7 @@ export function Transcript({ remote, view, sent }: { remote: Remote; view: View;
             const mark = markOf(item);
             const key = `${mark} ${repeats.set(mark, (repeats.get(mark) ?? 0) + 1).get(mark)}`;
             return (
-              <div key={key} class="entry" data-key={key}>
+              <div key={key} class="entry stack" data-key={key}>
                 <Entry {...{ item, calls, opensTurn }} streaming={item === live.message} />
               </div>
             );
@@ -115,13 +115,13 @@ export function Transcript({ remote, view, sent }: { remote: Remote; view: View;
             <Bubble key={id} text={text} content={images} isSending />
           ))}
           {activity && (
-            <p class="activity">
+            <p class="beside minor">
               <Spinner /> {activity}
             </p>
           )}
         </div>
       </div>
-      {isAway && <IconButton icon="down" label="Go to the end" onClick={toEnd} />}
+      {isAway && <IconButton look="box" icon="down" label="Go to the end" onClick={toEnd} />}
     </div>
   );
 }
