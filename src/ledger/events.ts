@@ -25,6 +25,8 @@ export interface Question {
   ranges?: SpanJson[];
   /** The outside changes that a write would have lost. */
   overwritten?: SpanJson[];
+  /** See `Changed`. */
+  basis?: number;
 }
 
 /** These lines of this version were delivered. */

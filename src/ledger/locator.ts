@@ -145,11 +145,12 @@ export class Locator {
     const latest = Math.min(...shown.map((all) => Math.max(earliest, ...versionsOf(all.filter((one) => one.isSure)))));
     const quoted = new Set(versionsOf(shown.flat()).filter((version) => version >= earliest));
     const changed = mergeSpans([...quoted].flatMap((version) => seen.changedWithin(span, version)));
-    const isAsIn = (version: number) => seen.changedWithin(span, version).length === 0;
+    const isAsSince = (from: number) =>
+      [from, ...quoted].every((version) => version < from || seen.changedWithin(span, version).length === 0);
     const isShownAgain = () =>
-      latest > earliest && isAsIn(latest) && withoutSpans(changed, seen.lookedAt(latest)).length === 0;
+      latest > earliest && isAsSince(latest) && withoutSpans(changed, seen.lookedAt(latest)).length === 0;
     const isAnswered = ({ at, version }: View) =>
-      shown.every((all) => all.some((one) => one.at >= at)) && isAsIn(version);
+      shown.every((all) => all.some((one) => one.at >= at)) && isAsSince(version);
     const unseen = changed.length === 0 || isShownAgain() || seen.refusalsOf(span).some(isAnswered) ? [] : changed;
     return unseen.length > 0 ? unseen : commonSpans([{ ...span, start: span.start + 1 }], seen.missed);
   }
@@ -186,8 +187,9 @@ export class Locator {
     if (!this.#policy.remembers) return this.fitsAt(anchor, here) ? [this.#lineAt(here)] : [];
     const shown = meaningsOf(anchor, seen, file);
     if (anchor.hash !== undefined) return shown;
-    // A number may also come from a compiler or from `grep -n`: it can mean the line that bears it, or bore it when the call was written.
-    const bearers = [this.#lineAt(here, seen.turn.asOf), this.#lineAt(here)]
+    // A number may also come from a compiler or from `grep -n`: it can mean any line that bore it when the call may have been written.
+    const bearers = [seen.writtenAfter, ...seen.entries.filter(isStep).map(({ at }) => at)]
+      .flatMap((time) => (time >= seen.writtenAfter ? this.#lineAt(here, time) : []))
       .filter(({ fate, index }) => fate === "kept" && this.fitsAt(anchor, index))
       .map((bearer) => {
         const isQuoted = () => anchor.start === file.text(bearer.index).trim() && this.#isUnique(bearer.index);
@@ -205,9 +207,9 @@ export class Locator {
       (this.#policy.lenient || index === anchor.line - 1) &&
       // An anchor from before our record began may mean a twin.
       (isGiven || !this.seen.isUntracked || (anchor.hash !== undefined && this.#isUnique(index)));
+    this.basis = Math.max(this.basis, at);
     if (!holds) return void this.problems.push({ kind: "anchor", anchor, meanings });
     this.located.set(anchor, index);
-    this.basis = Math.max(this.basis, at);
     return index;
   }
 }

@@ -33,8 +33,9 @@ export class Seen {
   /** Every change, and the deliveries that came before the call was written. */
   readonly entries: Entry[];
   readonly views: View[];
+  /** The call was written after this time. Where the host cannot tell, only anchors prove that a result has arrived. */
+  writtenAfter: number;
   readonly #left: readonly Left[];
-  readonly #provenAt: number;
   #known: Span[] | undefined;
   #inContext: Span[] | undefined;
   #missed: Span[] | undefined;
@@ -43,7 +44,8 @@ export class Seen {
     [this.history, this.turn, this.#left, this.recall] = [history, turn, left, recall];
     this.entries = history.entries.filter((entry) => isStep(entry) || entry.at <= turn.asOf);
     this.views = this.entries.filter((entry): entry is View => !isStep(entry));
-    this.#provenAt = this.entries.reduce((at, entry) => Math.max(at, (isStep(entry) && entry.event.basis) || 0), 0);
+    const proofs = this.entries.map((entry) => (isStep(entry) ? entry.event : entry.event.asked)?.basis ?? 0);
+    this.writtenAfter = this.views.some(({ event }) => event.blind) ? Math.max(...proofs) : turn.asOf;
   }
 
   get isEmpty(): boolean {
@@ -86,7 +88,7 @@ export class Seen {
 
   /** Whether the call cannot have been written without this delivery. */
   isSure(view: View): boolean {
-    return this.reaches(view) && (!view.event.blind || view.at <= this.#provenAt);
+    return this.reaches(view) && (!view.event.blind || view.at <= this.writtenAfter);
   }
 
   hasLeft({ at }: Entry, orSummarised = false): boolean {

@@ -171,3 +171,31 @@ test("over MCP, the refusal of one range does not vouch for another", async () =
   expect((await w.edit(replaceLines(at(10), at(13), ""))).isError).toBe(true);
   expect((await w.edit(replaceLines(at(9), at(12), ""))).isError).toBe(false);
 });
+
+test("over MCP, one anchor of a call proves that the read arrived which settles another", async () => {
+  const w = await afterRead(numbered(30).replace("line 10\nline 11", "}\n}"), { host: "mcp" });
+  await w.edit(insertAfter("0", "top"));
+  await w.read();
+  expect((await w.edit(setLine(anchor(11, "}"), "x"), setLine(anchor(21, "line 20"), "y"))).isError).toBe(false);
+  expect(w.lines().slice(9, 12)).toEqual(["line 9", "x", "}"]);
+});
+
+test("over MCP, a range may be quoted from a read that is not proven to have arrived", async () => {
+  const w = await afterRead(numbered(30), { host: "mcp" });
+  await w.edit(setLine(at(11), "eleven"), insertAfter(at(20), "added"));
+  await w.read();
+  await w.edit(setLine(anchor(11, "eleven"), "XI"), setLine(anchor(26, "line 25"), "last"));
+  await w.read();
+  await w.edit({ undo: true });
+  expect((await w.edit(replaceLines(at(9), at(12), ""))).isError).toBe(true);
+});
+
+test("a number may mean the line that bore it between an outside change and an edit of the same reply", async () => {
+  const content = numbered(30).replace("line 10", "twin a").replace("line 9", "twin b");
+  const w = openWorkspace({ [path]: content }, { rows: "numbered" });
+  await w.call("read", { path });
+  w.put({ [path]: `top\n${content}` });
+  const edits = [insertAfter("0", "a\nb\nc\nd"), setLine("10|twin", "x")];
+  const [, second] = await w.reply(edits.map((edit) => ["edit", { path, edits: [edit] }]));
+  expect(second.text).toContain("10|twin could mean line 15 or line 14");
+});

@@ -186,6 +186,13 @@ export async function planEdit(
     for (const operation of operations) if (error.items.includes(operation.item)) failed.set(operation, "text");
   }
 
+  // One anchor can prove that a result has arrived which settles another.
+  const { problems, basis, seen } = target.locator;
+  if (problems.length > 0 && basis > seen.writtenAfter) {
+    const proven = (file: FilePath) => Object.assign(context.seen(file), { writtenAfter: basis });
+    return planEdit(operations, path, { ...context, seen: proven }, form);
+  }
+
   const drift = drafts.filter(({ locator }) => locator.problems.length > 0).map(refuseAnchors);
   const [first, ...others] = [...faults.slice(0, MAX_FAULTS_SHOWN), ...drift, ...misses.slice(0, MAX_FAULTS_SHOWN)];
   if (!first) return { target, sources };

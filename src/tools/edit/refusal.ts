@@ -144,13 +144,14 @@ function codeOf({ locator: { problems, seen }, context }: Draft): ErrorCode {
   return context.policy.remembers && unread ? "file-not-read" : "hash-mismatch";
 }
 
-function questionOf({ locator: { problems, ranges } }: Draft): Question {
+function questionOf({ locator: { problems, ranges, basis } }: Draft): Question {
   const anchors = problems.flatMap((problem) => ("anchor" in problem ? [problem.anchor] : []));
   return {
     anchors: anchors
       .slice(0, PAGE.maxLines)
       .map(({ line, hash, start }) => ({ line, hash, start: start?.slice(0, ASKED_CHARS) })),
     ranges: ranges.slice(0, PAGE.maxLines).map(({ span }) => jsonOfSpan(span)),
+    ...(basis > 0 && { basis }),
   };
 }
 
