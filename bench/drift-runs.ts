@@ -66,6 +66,7 @@ export async function printDrift(runs, stories = 1) {
       "Safe edits",
       "Refused",
       "Of the unshifted",
+      "No tool could accept",
       "Outdated",
     ],
     runs.map(({ rows, host, tally }) => [
@@ -80,7 +81,8 @@ export async function printDrift(runs, stories = 1) {
         tally.retries,
         tally.safe,
       ],
-      ...[share(tally.safeRefused, tally.safe), share(tally.unshiftedRefused, tally.unshifted), tally.outdated],
+      ...[share(tally.safeRefused, tally.safe), share(tally.unshiftedRefused, tally.unshifted)],
+      ...[share(tally.ambiguous, tally.unshifted), tally.outdated],
     ]),
   );
   printTable(

@@ -5,6 +5,7 @@ import { fits } from "./attention.ts";
 import { indexOfRun, textOf } from "./code.ts";
 import { combinations, withCopies } from "./copies.ts";
 import { applied, asArgument, expectedOf, rangeOf, usesOf } from "./operations.ts";
+import { isAmbiguous } from "./rivals.ts";
 import { undoneFiles } from "./undo.ts";
 
 export const PATH = "code.txt";
@@ -18,6 +19,8 @@ export const emptyTally = () => ({
   /** Those of the safe ones that no outside change had shifted. */
   unshifted: 0,
   unshiftedRefused: 0,
+  /** Those of the refused, unshifted ones that no tool could have accepted: see rivals.ts. */
+  ambiguous: 0,
   /** Operations that the model dropped: see attention.ts. */
   outdated: 0,
   undone: 0,
@@ -55,6 +58,8 @@ export class Oracle {
   /** The lines that a result has shown or a call has typed. */
   known = new Set();
   time = 0;
+  /** The model's calls, the latest first. */
+  calls = [];
 
   /** `peer` makes an edit with Pi's own tool. */
   constructor({ workspace, host, lines, tally, log, peer }) {
@@ -90,9 +95,15 @@ export class Oracle {
     const sent = calls.map(asCall);
     const results = await this.workspace.reply(sent);
     const refusals = [];
+    const momentNow = () => ({ views: [...this.views], lines: this.lines });
+    const written = momentNow();
     for (const [at, result] of results.entries()) {
+      const [{ operations = [] }, moment] = [calls[at], momentNow()];
+      const earlier = this.host === "mcp" ? this.calls : [];
+      const hasRivals = () => isAmbiguous(operations, this.host === "mcp" ? moment : written, earlier);
       this.log?.(`${at === 0 ? "--- reply" : "+++ and"}: ${JSON.stringify(sent[at])}\n${result.text}`);
-      await this.#judge(calls[at], result, refusals);
+      await this.#judge({ ...calls[at], hasRivals }, result, refusals);
+      this.calls.unshift({ moment, uses: operations.flatMap(usesOf), isRefused: result.isError });
       const view = this.viewOf(result.isError ? "refusal" : sent[at][0], shownRows(result.text));
       if (result.isError) refusals.push(Object.assign(view, { refused: anchorsOf(calls[at]) }));
       if (view.rows.length > 0) this.views.push(view);
@@ -137,7 +148,7 @@ export class Oracle {
     return unshown.some(({ text }) => ![...this.known].some((line) => line.text.trim() === text.trim()));
   }
 
-  async #judgeEdit({ operations, doom, unshown, isScript }, { isError, value }, saved, refusals) {
+  async #judgeEdit({ operations, doom, unshown, isScript, hasRivals }, { isError, value }, saved, refusals) {
     const { tally } = this;
     const expected = expectedOf(operations, this.lines, this.known);
     if (expected.overlaps && !isError) throw new Parted();
@@ -147,6 +158,7 @@ export class Oracle {
       tally[kind]++;
       if (isError) tally[`${kind}Refused`]++;
     }
+    if (isSafe && isError && !expected.shifted && hasRivals?.()) tally.ambiguous++;
     if (isSafe && isError) this.log?.("!!! refused, though safe");
     const isRight =
       isError ||
