@@ -4,7 +4,7 @@ import type { Comparison } from "./compare.ts";
 import type { Outliner } from "./outliner.ts";
 
 /** An edit waits for its review, and a larger file would make it wait for seconds. */
-const MAX_BYTES = 1024 * 1024;
+export const MAX_REVIEWED_BYTES = 1024 * 1024;
 
 export interface Change {
   path: string;
@@ -19,18 +19,21 @@ export interface Review extends Comparison {
   unchecked?: string;
 }
 
+function skip(path: string, text: string, unchecked?: string): Review {
+  const nothing = { symbols: { added: [], removed: [], changed: [] } };
+  return unchecked && languageFor(path, text)?.checksSyntax ? { ...nothing, unchecked } : nothing;
+}
+
+export const tooLargeToReview = (path: string, firstLine: string) => skip(path, firstLine, "the file is over 1 MiB");
+
 /** What an edit did to a file's symbols, and the syntax error that it brought in. Never fails. */
 export async function reviewChange(outliner: Outliner, { path, before = "", after, signal }: Change): Promise<Review> {
-  const nothing = { symbols: { added: [], removed: [], changed: [] } };
-  const language = languageFor(path, after);
-  if (!language || before === after) return nothing;
-  const skip = (unchecked: string) => (language.checksSyntax ? { ...nothing, unchecked } : nothing);
-  if ([before, after].some((text) => text.length > MAX_BYTES || Buffer.byteLength(text) > MAX_BYTES)) {
-    return skip("the file is over 1 MiB");
-  }
+  if (!languageFor(path, after) || before === after) return skip(path, after);
+  if ([before, after].some((text) => Buffer.byteLength(text) > MAX_REVIEWED_BYTES))
+    return tooLargeToReview(path, after);
   try {
     return await outliner.compare(path, before, after, signal);
   } catch (error) {
-    return skip(signal?.aborted ? "the call was aborted" : messageOf(error).replace(/\.$/, ""));
+    return skip(path, after, signal?.aborted ? "the call was aborted" : messageOf(error).replace(/\.$/, ""));
   }
 }

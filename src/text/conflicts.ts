@@ -10,6 +10,11 @@ export interface ConflictMarkers {
   strays: number[];
 }
 
+/** Spares most files the slow search for "=======", whose sign stands in nearly every line of code. */
+export function conflictsIn(file: TextFile): Span[] {
+  return file.bytes.includes(encodeText("<".repeat(7), file.encoding)) ? findConflicts(file).conflicts : [];
+}
+
 export function findConflicts(file: TextFile): ConflictMarkers {
   const markers = new Map<number, string>();
   for (const sign of "<|=>") {

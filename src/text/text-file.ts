@@ -34,21 +34,32 @@ export function afterNextLineFeed(bytes: Buffer, from: number, encoding: Encodin
   return 0;
 }
 
+/** A search in a string costs half of one in a buffer, and a part of this size is cheap to make. */
+const INDEXED_BYTES = 65_536;
+
 function indexLines(bytes: Buffer, encoding: Encoding): Uint32Array {
   let starts = new Uint32Array((bytes.length >> 5) + 2);
   let count = 0;
-  const wide = isUtf16(encoding);
-  for (let at = encoding.bom; at < bytes.length; ) {
-    if (count + 2 > starts.length) {
-      const grown = new Uint32Array(starts.length * 2);
+  function add(start: number): void {
+    if (count === starts.length) {
+      const grown = new Uint32Array(count * 2);
       grown.set(starts);
       starts = grown;
     }
-    starts[count++] = at;
-    at = (wide ? afterNextLineFeed(bytes, at, encoding) : bytes.indexOf(LF, at) + 1) || bytes.length;
+    starts[count++] = start;
   }
-  starts[count] = bytes.length;
-  return starts.subarray(0, count + 1);
+  add(encoding.bom);
+  if (isUtf16(encoding)) {
+    for (let at = afterNextLineFeed(bytes, encoding.bom, encoding); at > 0; at = afterNextLineFeed(bytes, at, encoding))
+      add(at);
+  } else {
+    for (let from = 0; from < bytes.length; from += INDEXED_BYTES) {
+      const part = bytes.toString("latin1", from, from + INDEXED_BYTES);
+      for (let at = part.indexOf("\n"); at !== -1; at = part.indexOf("\n", at + 1)) add(from + at + 1);
+    }
+  }
+  if (starts[count - 1] !== bytes.length) add(bytes.length);
+  return starts.subarray(0, count);
 }
 
 /** One immutable version of a file: its bytes, seen as lines. Line indexes count from 0. */

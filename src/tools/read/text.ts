@@ -2,7 +2,7 @@ import { lazy } from "../../base/lazy.ts";
 import { listSome } from "../../base/quote.ts";
 import type { Outline } from "../../outline/types.ts";
 import { type Block, note, warning } from "../../report/blocks.ts";
-import { findConflicts } from "../../text/conflicts.ts";
+import { conflictsIn } from "../../text/conflicts.ts";
 import { anchoredLine } from "../../text/rows.ts";
 import type { TextFile } from "../../text/text-file.ts";
 import type { OpenFile } from "../../workspace/files.ts";
@@ -52,7 +52,7 @@ async function withMap(
 }
 
 function warnOfConflicts(file: TextFile): Block[] {
-  const lines = findConflicts(file).conflicts.map(({ start, end }) => `${start + 1}-${end}`);
+  const lines = conflictsIn(file).map(({ start, end }) => `${start + 1}-${end}`);
   return lines.length > 0 ? [warning("merge-conflict", `Merge conflicts at lines ${listSome(lines, 20)}.`)] : [];
 }
 

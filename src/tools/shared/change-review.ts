@@ -5,7 +5,7 @@ import { listSome } from "../../base/quote.ts";
 import { ABSENT, UNREAD, type Version } from "../../change/version.ts";
 import type { Review } from "../../outline/review.ts";
 import { type WarningBlock, warning } from "../../report/blocks.ts";
-import { findConflicts } from "../../text/conflicts.ts";
+import { conflictsIn, findConflicts } from "../../text/conflicts.ts";
 import { escapeLine } from "../../text/escape.ts";
 import type { FilePath } from "../../text/paths.ts";
 import type { TextFile } from "../../text/text-file.ts";
@@ -24,10 +24,10 @@ export function emptyReview(): FileReview {
 }
 
 function warnOfMarkers(before: TextFile, after: TextFile): WarningBlock[] {
-  const old = findConflicts(before);
   // `=======` alone is also a heading's underline, so only a file that had a conflict is looked at.
-  const strays = old.conflicts.length > 0 ? findConflicts(after).strays : [];
-  if (strays.length <= old.strays.length) return [];
+  if (conflictsIn(before).length === 0) return [];
+  const { strays } = findConflicts(after);
+  if (strays.length <= findConflicts(before).strays.length) return [];
   const lines = listSome(
     strays.map((index) => index + 1),
     10,
@@ -43,14 +43,19 @@ async function reviewSyntax(
 ): Promise<FileReview> {
   const { name, textOf } = programOf(path);
   const outliner = await context.outliner();
-  if (after === ABSENT || !outliner.canOutline(name, after.file.decode({ start: 0, end: 1 }))) return emptyReview();
-  const change = {
-    path: name,
-    before: before === ABSENT || before === UNREAD ? undefined : textOf(before.file),
-    after: textOf(after.file),
-    signal: context.signal,
-  };
-  const { symbols, syntaxError, unchecked } = await (await loadReview()).reviewChange(outliner, change);
+  const firstLine = after.file.decode({ start: 0, end: 1 });
+  if (after === ABSENT || !outliner.canOutline(name, firstLine)) return emptyReview();
+  const { MAX_REVIEWED_BYTES, reviewChange, tooLargeToReview } = await loadReview();
+  // Decoding a large file takes much of an edit's time. Of a notebook's cells only the code counts.
+  const isLarge = !path.cells && [before, after].some(({ file }) => file.bytes.length > MAX_REVIEWED_BYTES);
+  const { symbols, syntaxError, unchecked } = isLarge
+    ? tooLargeToReview(name, firstLine)
+    : await reviewChange(outliner, {
+        path: name,
+        before: before === ABSENT || before === UNREAD ? undefined : textOf(before.file),
+        after: textOf(after.file),
+        signal: context.signal,
+      });
   const warnings = [
     ...(syntaxError
       ? [warning("syntax-error", `New syntax error at line ${syntaxError.line}: ${escapeLine(syntaxError.message)}`)]

@@ -112,8 +112,9 @@ export async function run(
   const base = isText ? before.file : emptyFile(context.files.encodingOf(path.absolute));
   const after = versionOf(encodeLike(content, base));
   const unchanged = after.id === before.id;
-  const changes = isText ? witnessedChanges(before, after) : new ChangeSet(before, after);
-  const hunks = isText
+  const isRewritten = isText && !unchanged;
+  const changes = isRewritten ? witnessedChanges(before, after) : new ChangeSet(before, after);
+  const hunks = isRewritten
     ? hunksOf(before, after, changes)
     : [{ old: { start: 0, end: 0 }, fresh: { start: 0, end: after.lineCount } }];
   const warnings = unchanged
@@ -129,7 +130,7 @@ export async function run(
 
   const { file } = after;
   // The session stores the diff, and must not be left with the old lines of a secret.
-  const isShown = isText && !unchanged && (await mayKeep(path.real, before.file.bytes));
+  const isShown = isRewritten && (await mayKeep(path.real, before.file.bytes));
   const diff = isShown ? formatDiff(path.shown, before.file, file, hunks).diff : undefined;
   const end = context.policy.lenient ? Math.min(file.lineCount, MAX_LINES_IN_VALUE) : 0;
   // The model typed every line whole, so none counts as clipped.
