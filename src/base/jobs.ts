@@ -15,3 +15,11 @@ export interface RunningJob {
 
 /** The prompt that stops a job. It starts no run, and may be sent during one. */
 export const stopJobCommand = (id: number) => `/hashline stop ${id}`;
+
+/** What a `bash` call does to a job, in a few words. Undefined if it names none. */
+export function describeJobCall({ job, until, timeout, stop }: Record<string, unknown>): string | undefined {
+  if (!job) return undefined;
+  if (stop) return `stop job ${job}`;
+  if (until) return `wait for job ${job} to print ${JSON.stringify(until)}`;
+  return `${timeout ? "wait for" : "read"} job ${job}`;
+}

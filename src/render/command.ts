@@ -1,4 +1,5 @@
 import { createBashToolDefinition, formatSize, type ToolRenderers } from "@earendil-works/pi-coding-agent";
+import { describeJobCall } from "../base/jobs.ts";
 import { layOut } from "./drawing.ts";
 import { type Fields, fieldsOf, printable, stringOf, textOf } from "./fields.ts";
 import { createView, cut, wrap } from "./layout.ts";
@@ -6,8 +7,8 @@ import { clean, createPen, linesOf, type Pen } from "./pen.ts";
 
 /** A command is what the person must be able to check, so it gets more than the one line of other calls. */
 const COMMAND_LINES = 4;
-/** The last line of a filtered or cut output, but for the exit status. */
-const NOTICE = /\n\[([^\n]*(?:Full output|Unfiltered)[^\n]*)\](?=(?:\n\n[^\n]*){0,2}$)/;
+/** The last line of a filtered or cut output, but for the exit status and notes. */
+const NOTICE = /\n\[([^\n]*(?:Full output|Unfiltered)[^\n]*)\](?=(?:\n\n?[^\n]+){0,4}$)/;
 
 /** What Pi says of its own truncation, which no longer holds once the whole output was read back. */
 function truncationOf({ truncation, fullOutputPath, fullOutputError, bashContextGuard }: Fields) {
@@ -42,9 +43,14 @@ export function createCommandRenderers(prompt: string): ToolRenderers {
       // This starts the clock.
       stock.renderCall?.({}, theme, { ...context, lastComponent: undefined });
       const pen = createPen(theme, context.cwd);
-      const { command, timeout } = fieldsOf(args);
-      const lines = linesOf(stringOf(command) || "…");
-      const suffix = timeout ? pen.paint("muted", ` (timeout ${clean(timeout)}s)`) : "";
+      const fields = fieldsOf(args);
+      const { command, timeout, background, until, job } = fields;
+      const lines = linesOf(stringOf(command) || (describeJobCall(fields) ?? "…"));
+      const terms = [
+        !job && (until ? `background, until ${clean(until)}` : background && "background"),
+        timeout && `${job ? "up to" : "timeout"} ${clean(timeout)}s`,
+      ].filter(Boolean);
+      const suffix = terms.length > 0 ? pen.paint("muted", ` (${terms.join(", ")})`) : "";
       const rows = (limit: number) =>
         lines.slice(0, limit).map((line, at) => ({
           gutter: pen.bold("toolTitle", (at === 0 ? prompt : "").padEnd(prompt.length + 1)),

@@ -4,6 +4,7 @@ export interface Settings {
   mapCache: { dir: string; enabled: boolean };
   bashContextGuard: { enabled: boolean; maxLines: number; maxBytes: number; headLines: number; tailLines: number };
   recap: { enabled: boolean; keepReplies: number };
+  jobs: { afterSeconds: number };
   builtinTools: string[];
   edit: { strict: boolean };
   rows: "hashed" | "numbered";
@@ -113,6 +114,14 @@ export const SETTINGS: readonly Setting[] = [
     default: 10,
     most: 10_000,
     description: "How many of the latest replies a recap leaves whole.",
+  },
+  {
+    key: "jobs.afterSeconds",
+    variable: "PI_HASHLINE_JOBS_AFTER_SECONDS",
+    kind: "budget",
+    default: 120,
+    most: 86_400,
+    description: "In Pi, a command with no timeout goes on as a job after so many seconds.",
   },
   {
     key: "builtinTools",

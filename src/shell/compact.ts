@@ -38,6 +38,8 @@ export interface CompactionInput {
   originalPath?: string;
   /** `output` is only the end of what the command printed. */
   partial?: boolean;
+  /** `output` is what a job has printed since the last call. */
+  isPiece?: boolean;
   /** What follows the output and must stay, such as the exit status. */
   footer: string;
   bypassed?: boolean;
@@ -82,7 +84,8 @@ export async function compactOutput(
 ): Promise<{ text: string; compaction: Compaction; guard: GuardReport }> {
   const { command, output, originalPath, footer } = input;
   const stripped = stripTerminalCodes(escapeDiffedControls(output.text));
-  const incomplete = input.partial || output.skippedBytes > 0 || /^Command (?:timed|aborted|terminated)/m.test(footer);
+  const incomplete =
+    input.partial || input.isPiece || output.skippedBytes > 0 || /^Command (?:timed|aborted|terminated)/m.test(footer);
   const { plain, text, filters, bypassed, removed } = worthShowing(
     filterOutput(command, stripped, { bypassed: input.bypassed, incomplete }),
   );

@@ -1,12 +1,13 @@
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { isRecord } from "../base/guards.ts";
 import { expandHome } from "../base/system.ts";
-import { errnoOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
+import { ToolError, throwIfAborted } from "../base/tool-error.ts";
 import { compactOutput, type GuardReport } from "./compact.ts";
 import type { GuardLimits } from "./guard.ts";
 import { type CommandOutput, joinEnds, MAX_OUTPUT_BYTES } from "./output-files.ts";
+import { killTree } from "./process-tree.ts";
 
 export interface NushellOptions {
   program: string;
@@ -67,23 +68,6 @@ function createCollector() {
     },
     output: (): CommandOutput => joinEnds(Buffer.concat(head), skippedBytes, Buffer.concat(tail)),
   };
-}
-
-export function killTree(child: ChildProcess, platform = process.platform): void {
-  if (child.pid === undefined) return;
-  if (platform === "win32") {
-    // Windows has no groups and no signal that a child could pass on. A bare name would be sought in the project first.
-    const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
-    // This waits, since Pi may be quitting and would take taskkill with it.
-    const { status } = spawnSync(taskkill, ["/F", "/T", "/PID", String(child.pid)], { windowsHide: true });
-    if (status !== 0) child.kill();
-    return;
-  }
-  try {
-    process.kill(-child.pid, "SIGKILL");
-  } catch (error) {
-    if (errnoOf(error) !== "ESRCH") child.kill("SIGKILL");
-  }
 }
 
 async function waitForEnd(child: ChildProcess, timeout: number, signal: AbortSignal | undefined): Promise<Ending> {

@@ -50,7 +50,7 @@ describe("a real Pi", () => {
     [["--no-tools"], {}, ""],
   ])("with %j and %j has just %s", (flags, files, expected) => {
     const { active, ours, said } = runPi(flags, { files });
-    expect([active.join(" "), ours, said]).toEqual([expected, active.filter((name) => name !== "bash"), ""]);
+    expect([active.join(" "), ours, said]).toEqual([expected, active, ""]);
   });
 
   test("reads a project's settings only if it is trusted, and says so", () => {

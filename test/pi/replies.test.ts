@@ -28,14 +28,25 @@ test("a reply with an edit or a write runs in the order written", async () => {
   expect([before.text, after.text]).toEqual([`${path}\n${row(1, "v5")}`, `${path}\n${row(2, "v5")}`]);
 });
 
+test("so does a reply with a command", async () => {
+  const pi = await startPi();
+  const [, printed, read] = await pi.callAll([
+    ["bash", { command: "sleep 0.3; echo hi > f" }],
+    ["bash", { command: "cat f" }],
+    ["read", { path: "f" }],
+  ]);
+  expect([printed.text, read.text]).toEqual(["hi\n", row(1, "hi")]);
+});
+
 test("a reply that only looks stays parallel", async () => {
   const pi = await startPi({ files: { [path]: "a\n" } });
-  const results = await pi.callAll([
-    ["bash", { command: "until [ -e flag ]; do sleep 0.05; done", timeout: 60 }],
+  const events = [];
+  pi.session.subscribe(({ type }) => /^tool_execution_(?:start|end)/.test(type) && events.push(type.slice(15)));
+  await pi.callAll([
+    ["grep", { pattern: "a" }],
     ["read", { path }],
-    ["bash", { command: "touch flag" }],
   ]);
-  expect(results.map(({ isError }) => isError)).toEqual([false, false, false]);
+  expect(events).toEqual(["start", "start", "end", "end"]);
 });
 
 test.each([

@@ -46,7 +46,10 @@ export async function compactBashResult(
     : { output: { text: shown, skippedBytes: 0 }, partial: notice !== "", footer: notice + status };
 
   const bypassed = process.env.PI_RTK_BYPASS === "1";
-  const { text, compaction, guard } = await compactOutput({ ...source, command, bypassed }, settings.bashContextGuard);
+  const { text, compaction, guard } = await compactOutput(
+    { ...source, command, bypassed, isPiece: "job" in details },
+    settings.bashContextGuard,
+  );
   return {
     content: [{ ...block, text: text || "(no output)" }, ...otherBlocks],
     details: { ...details, rtkCompaction: compaction, bashContextGuard: guard },

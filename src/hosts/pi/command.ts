@@ -9,6 +9,7 @@ import { TOOLS } from "../../tools/index.ts";
 import { runTool } from "../../workspace/run.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { runJobsCommand } from "./jobs/command.ts";
 import type { SessionState } from "./session-state.ts";
 import { describeStatus } from "./status.ts";
 
@@ -86,6 +87,7 @@ export async function runCommand(
   state: SessionState,
   context: ExtensionCommandContext,
 ): Promise<void> {
+  if (/^(?:jobs|stop)(?:\s|$)/.test(word)) return tell(context, await runJobsCommand(word, state.jobs));
   if (word === "") return tell(context, await describeStatus(pi, state, context));
   if (word === "diff") return tell(context, describeChanges(await state.openWorkspace(context), context));
   if (word !== "undo")

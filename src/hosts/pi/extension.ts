@@ -4,6 +4,7 @@ import { lazy } from "../../base/lazy.ts";
 import { policyOf } from "../../ledger/policy.ts";
 import type { Settings } from "../../settings/load.ts";
 import { ALL_TOOLS } from "../../tools/index.ts";
+import { mountJobs } from "./jobs/mount.ts";
 import { createNuTool } from "./nu-tool.ts";
 import { withLooseTools } from "./providers.ts";
 import { mountRecap } from "./recap/mount.ts";
@@ -31,6 +32,7 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
   const isOurs = (name: string) => registered.has(name);
   /** Another copy of this package serves the session, and output must not be filtered twice. */
   let isSpare = false;
+  let hasClash = false;
 
   function register(settings: Settings, leftOut = settings.builtinTools): void {
     const policy = policyOf(settings);
@@ -68,6 +70,7 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
   pi.on("session_start", async (_event, context) => {
     const { settings, warnings } = state.config(context);
     const taken = clashes(settings);
+    hasClash = taken.length > 0;
     const other = taken[0]?.sourceInfo.path;
     isSpare = other !== undefined && (await loadFindPi()).isOfThisPackage(other);
     if (isSpare) return warn(context, [`it is loaded twice. The copy in use is ${other}.`]);
@@ -85,8 +88,11 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
   });
 
   followReplies(pi, state, isOurs);
+  mountJobs(pi, state, renderersOf("bash"), () => (isSpare ? "spare" : hasClash ? "off" : "serving"));
   mountRecap(pi, state, isOurs, () => isSpare);
-  pi.on("before_provider_request", ({ payload }) => withLooseTools(payload, isOurs));
+  pi.on("before_provider_request", ({ payload }) =>
+    withLooseTools(payload, (name) => isOurs(name) || (name === "bash" && state.hasOurBash)),
+  );
   // On another branch the model has seen other rows, so the next call replays that one.
   pi.on("session_tree", () => {
     state.workspace = undefined;

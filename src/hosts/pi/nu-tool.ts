@@ -14,6 +14,7 @@ export function createNuTool(getSettings: () => Settings): ToolDefinition | unde
     description: "Run a Nushell script, for pipelines over structured data (JSON, CSV, TOML). Deprecated: prefer bash.",
     promptSnippet: "Run a Nushell script",
     exposure: "deferred",
+    executionMode: "sequential",
     parameters: {
       type: "object",
       properties: {

@@ -34,7 +34,7 @@ export function mountRenderers(pi: ExtensionAPI, state: SessionState): (name: st
   pi.registerToolRenderer?.((name, next) => {
     if (name !== "bash" || state.config().settings.builtinTools.includes(name)) return next();
     const source = pi.getAllTools().find((tool) => tool.name === name)?.sourceInfo.source ?? "builtin";
-    return source === "builtin" ? renderersOf(name) : next();
+    return source === "builtin" || state.hasOurBash ? renderersOf(name) : next();
   });
   return renderersOf;
 }

@@ -42,8 +42,13 @@ export function followReplies(pi: ExtensionAPI, state: SessionState, isOurs: (na
     if (isError && state.reply.callIds.has(toolCallId) && changesFiles(toolName)) state.reply.refused ??= toolName;
   });
 
-  pi.on("tool_call", ({ toolName }) => {
-    const { refused } = state.reply;
+  pi.on("tool_call", ({ toolName, input }) => {
+    const { refused, unfinished } = state.reply;
+    if (unfinished && !(toolName === "bash" && "job" in input && input.job))
+      return {
+        block: true,
+        reason: `Not run: an earlier command of this reply has not ended. It is job ${unfinished}.`,
+      };
     if (!refused || !SHELLS.has(toolName)) return undefined;
     return { block: true, reason: `Not run: an earlier ${refused} of this reply was refused.` };
   });

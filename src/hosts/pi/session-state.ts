@@ -3,6 +3,7 @@ import { lazy } from "../../base/lazy.ts";
 import { type LoadedSettings, loadSettings } from "../../settings/load.ts";
 import type { VersionStore } from "../../workspace/version-store.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import type { Jobs } from "./jobs/jobs.ts";
 
 export interface Config extends LoadedSettings {
   cwd: string;
@@ -23,6 +24,8 @@ export interface Reply {
   asOf: number | undefined;
   /** The tool whose change was refused, if one was. */
   refused?: string;
+  /** The job that one of its commands became, when it took too long. */
+  unfinished?: number;
 }
 
 const loadJournal = lazy(() => import("./journal.ts"));
@@ -44,6 +47,10 @@ export class SessionState {
   /** Set from the first call on. */
   workspace: Workspace | undefined;
   versions: VersionStore | undefined;
+  /** The `bash` that the model was given for this turn is ours. */
+  hasOurBash = false;
+  /** Set from the first command on. */
+  jobs: Jobs | undefined;
   /** Why the recap has stood down, if it has. */
   noRecap: string | undefined;
   readonly #pi: piAgent.ExtensionAPI;

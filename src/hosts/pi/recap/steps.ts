@@ -26,6 +26,8 @@ export function tokensOf(messages: Message[]): number {
 }
 
 function outcomeOf({ details, content }: Of<"toolResult">): string | undefined {
+  const job = isRecord(details) && isRecord(details.job) ? details.job : undefined;
+  if (job && job.state !== "exited") return `job ${job.id} ${job.state}`;
   const value = isRecord(details) && isRecord(details.ptcValue) ? details.ptcValue : {};
   if (value.tool !== "edit" && value.tool !== "write") return undefined;
   if (!value.ok) return "refused";
