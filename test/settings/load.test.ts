@@ -29,6 +29,7 @@ describe("sources", () => {
     expect(settings).toEqual({
       encodings: {},
       grep: { maxLines: 2000, maxBytes: 51_200 },
+      jobs: { afterSeconds: 120 },
       mapCache: { dir: join(homedir(), ".cache/pi-hashline/maps"), enabled: true },
       bashContextGuard: { enabled: true, maxLines: 2000, maxBytes: 51_200, headLines: 80, tailLines: 120 },
       recap: { enabled: true, keepReplies: 10 },
