@@ -1,4 +1,6 @@
 // One schema gives a value's declaration, its check and its TypeScript type. This file loads at start-up.
+import { isRecord } from "./guards.ts";
+import { quote } from "./quote.ts";
 import type { ErrorCode } from "./tool-error.ts";
 
 export interface Schema<T = unknown> {
@@ -50,6 +52,20 @@ export function object<Always extends Fields, Sometimes extends Fields = Record<
   sometimes?: Sometimes,
 ): Schema<Shape<Always, Sometimes>> {
   return { kind: "object", fields: { ...always, ...sometimes }, required: Object.keys(always) };
+}
+
+export function hasKind({ kind, choices }: Schema, value: unknown): boolean {
+  if (kind === "integer") return Number.isSafeInteger(value);
+  if (kind === "array") return Array.isArray(value);
+  if (kind === "object") return isRecord(value);
+  return typeof value === kind && (!choices || choices.includes(String(value)));
+}
+
+export function expectation({ kind, choices, minimum, keepsEmpty }: Schema): string {
+  if (choices) return choices.map(quote).join(" or ");
+  if (kind === "string") return keepsEmpty ? "a string" : "a string that is not empty";
+  if (kind === "integer") return `a whole number${minimum === undefined ? "" : `, ${minimum} or more`}`;
+  return { boolean: "true or false", array: "a JSON array", object: "a JSON object" }[kind];
 }
 
 /** Past `requiredDepth` no field is marked required, and no bound is ever stated: our own errors say more. */

@@ -1,11 +1,11 @@
 // How the user's programs find the server that `pi-server start` left running.
 
 import { createHmac, randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { get, type IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { isRecord } from "../base/guards.ts";
+import { isRecord, recordIn } from "../base/guards.ts";
 import { piAgentFolder } from "../base/system.ts";
 import { errnoOf } from "../base/tool-error.ts";
 
@@ -56,19 +56,13 @@ export async function knowsToken(url: string, token: string, name: string): Prom
   }
 }
 
-function readRecord(): RunningServer | undefined {
-  try {
-    const record: unknown = JSON.parse(readFileSync(recordPath(), "utf8"));
-    if (!isRecord(record)) return undefined;
-    const { pid, url, token, address } = record;
-    if (typeof pid !== "number" || typeof token !== "string" || typeof address !== "string") return undefined;
-    if (typeof url !== "string" || !/^ws:\/\/127\.0\.0\.1:\d+$/.test(url)) return undefined;
-    const publicUrl = typeof record.publicUrl === "string" ? record.publicUrl : undefined;
-    return { pid, url, token, address, publicUrl, privateNetwork: record.privateNetwork === true };
-  } catch (error) {
-    if (error instanceof SyntaxError || errnoOf(error) === "ENOENT") return undefined;
-    throw error;
-  }
+async function readRecord(): Promise<RunningServer | undefined> {
+  const orEmpty = (error: unknown) => (errnoOf(error) === "ENOENT" ? "" : Promise.reject(error));
+  const record = recordIn(await readFile(recordPath(), "utf8").catch(orEmpty));
+  const isWhole = typeof record?.pid === "number" && typeof record.token === "string" && "address" in record;
+  return isWhole && /^ws:\/\/127\.0\.0\.1:\d+$/.test(String(record.url))
+    ? (record as unknown as RunningServer)
+    : undefined;
 }
 
 export function processExists(pid: number): boolean {
@@ -85,7 +79,7 @@ export function processExists(pid: number): boolean {
  * so whatever listens there has to prove that it knows the token before it is told anything.
  */
 export async function findRunningServer(): Promise<RunningServer | undefined> {
-  const record = readRecord();
+  const record = await readRecord();
   if (!record || !processExists(record.pid)) return undefined;
   try {
     return (await knowsToken(record.url, record.token, nameOf(record))) ? record : undefined;

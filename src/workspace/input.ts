@@ -2,7 +2,7 @@
 import { isRecord } from "../base/guards.ts";
 import { nearestNames } from "../base/nearest.ts";
 import { quote } from "../base/quote.ts";
-import type { Schema } from "../base/schema.ts";
+import { expectation, hasKind, type Schema } from "../base/schema.ts";
 import { type ErrorCode, ToolError } from "../base/tool-error.ts";
 import type { Policy } from "../ledger/policy.ts";
 import { escapeLine } from "../text/escape.ts";
@@ -37,13 +37,6 @@ function isBlank(value: unknown, schema?: Schema): boolean {
   return isRecord(value) && Object.entries(value).every(([name, field]) => isBlank(field, schema?.fields?.[name]));
 }
 
-function expectation({ kind, choices, minimum, keepsEmpty }: Schema): string {
-  if (choices) return choices.map(quote).join(" or ");
-  if (kind === "string") return keepsEmpty ? "a string" : "a string that is not empty";
-  if (kind === "integer") return `a whole number${minimum === undefined ? "" : `, ${minimum} or more`}`;
-  return { boolean: "true or false", array: "a JSON array", object: "a JSON object" }[kind];
-}
-
 export function parseIfJson(value: unknown): unknown {
   try {
     return typeof value === "string" && /^\s*[[{]/.test(value) ? JSON.parse(value) : value;
@@ -70,13 +63,6 @@ function coerce(schema: Schema, value: unknown): unknown {
     default:
       return parseIfJson(value);
   }
-}
-
-function hasKind({ kind, choices }: Schema, value: unknown): boolean {
-  if (kind === "integer") return Number.isSafeInteger(value);
-  if (kind === "array") return Array.isArray(value);
-  if (kind === "object") return isRecord(value);
-  return typeof value === kind && (!choices || choices.includes(String(value)));
 }
 
 function readFields(schema: Schema, given: Record<string, unknown>, { label, code }: Place, reading: Reading) {

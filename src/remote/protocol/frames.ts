@@ -9,6 +9,8 @@ import type {
   RpcSessionState,
   SessionStats,
 } from "@earendil-works/pi-coding-agent";
+import type { Static } from "../../base/schema.ts";
+import type { HELLO, REQUEST_FIELDS } from "./schemas.ts";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -36,41 +38,9 @@ export type Command = RpcCommand & {
 /** `held` and `queued` are with the server. The others are final: it has a new owner, or is its sender's again. */
 export type Fate = "held" | "queued" | "taken" | "returned";
 
-export interface HelloFrame {
+export interface HelloFrame extends Static<typeof HELLO> {
   type: "hello";
   protocolVersion: typeof PROTOCOL_VERSION;
-  clientId: string;
-  /** `rw` by default. */
-  mode?: "rw" | "ro";
-  /** The last `seq` received, to resume after it. */
-  lastSeq?: number;
-  /** The server that `lastSeq` came from. */
-  serverId?: string;
-  auth?: { type: "token"; token: string };
-  /** Displace the `rw` client, if there is one. */
-  takeover?: boolean;
-  /** Also send the `UpdateFrame` types. */
-  updates?: boolean;
-  /** The session to attach to, by Pi's `sessionId`. */
-  session?: string;
-  /** Start no Pi for a stored session until a command needs one. With `cwd`, an empty one that is gone begins again. */
-  lazy?: boolean;
-  /** Also send `fate` frames. */
-  fates?: boolean;
-  /** Nobody is looking at this client, so notices go out. See `presence`. */
-  away?: boolean;
-  /** Without `session`: this folder's latest session, or a new one if it has none. The server's own folder by default. */
-  cwd?: string;
-  /** Without `session`: start a new session in `cwd`. When reconnecting, name it by `session` instead. */
-  fresh?: boolean;
-  /** Attach to no session. The answer is `sessions`, not `welcome`, and it comes again at every change. */
-  lobby?: boolean;
-  /** Put only about this many of the last messages in a snapshot. `history` fetches the rest. */
-  tail?: number;
-  /** For `rw`: watch while another client writes, instead of being refused or closed. See `Control`. */
-  share?: boolean;
-  /** What other clients call this one, such as "iPhone". */
-  clientName?: string;
 }
 
 /** `waiting`: a dialog is open. `stored`: no Pi runs. */
@@ -124,31 +94,24 @@ export interface Earlier {
   cursor: string;
 }
 
-/** What the server itself answers: the fields of each request, and the `data` of its reply. */
-export interface Requests {
-  list: { fields: object; data: SessionList };
-  rename: { fields: { session: string; name: string }; data: object };
-  /** Stops the session's Pi, and closes its clients with `SESSION_STOPPED`. The session stays stored. */
-  stop: { fields: { session: string }; data: object };
-  /** The folders directly in `path`, which is a root or below one, as full paths. */
-  folders: { fields: { path: string }; data: { folders: string[]; more: boolean } };
-  /** The messages before a cursor, oldest first. A page never parts a tool call from its result. Needs a session. */
-  history: { fields: { before: string; limit?: number }; data: { messages: Message[]; earlier?: Earlier } };
-  /** Paths for `@file`, best first, relative to the session's folder. A folder ends in `/`. Needs a session. */
-  files: { fields: { query: string }; data: { paths: string[]; more: boolean } };
-  /** The sessions whose name, folder and prompts hold every word. */
-  search: { fields: { query: string }; data: { sessions: string[] } };
-  /** Stores what came before the prompt `entryId` as `session`, a new UUID, and gives that prompt. Needs a session. */
-  fork: { fields: { entryId: string; session: string }; data: Writing };
-  /** What became of a prompt, or of the answer to the dialog of that id. One that is `returned` can no longer arrive. */
-  fate: { fields: { session: string; promptId: string }; data: { fate: Fate } };
-  presence: { fields: { away: boolean }; data: object };
-  /** Revokes the link that this connection came by. */
-  unpair: { fields: object; data: object };
-  /** Both need a session and `share`. */
-  take_over: { fields: object; data: object };
-  hand_back: { fields: object; data: object };
+/** The `data` of the replies that have any. */
+interface Replies {
+  list: SessionList;
+  folders: { folders: string[]; more: boolean };
+  history: { messages: Message[]; earlier?: Earlier };
+  files: { paths: string[]; more: boolean };
+  search: { sessions: string[] };
+  fork: Writing;
+  fate: { fate: Fate };
 }
+
+/** What the server itself answers: the fields of each request, and the `data` of its reply. */
+export type Requests = {
+  [Method in keyof typeof REQUEST_FIELDS]: {
+    fields: Static<(typeof REQUEST_FIELDS)[Method]>;
+    data: Method extends keyof Replies ? Replies[Method] : object;
+  };
+};
 
 /** Answered by a `reply`, or by an `error`, with the same `id`. Neither is replayed. */
 export type RequestFrame = {

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import type { RpcCommand, RpcExtensionUIRequest, RpcResponse } from "@earendil-works/pi-coding-agent";
-import { isRecord } from "../../../base/guards.ts";
+import { recordIn } from "../../../base/guards.ts";
 import { messageOf } from "../../../base/tool-error.ts";
 import { readLines } from "../../lines.ts";
 import type { PiEvent } from "../../protocol/frames.ts";
@@ -49,15 +49,6 @@ export interface PiProcess extends Source {
   stop(): Promise<void>;
 }
 
-function parseRecord(line: string): PiRecord | RpcResponse | undefined {
-  try {
-    const record: unknown = JSON.parse(line);
-    return isRecord(record) && typeof record.type === "string" ? (record as PiRecord | RpcResponse) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** One Pi in RPC mode, from its start to its exit. */
 export function spawnPi({
   argv: [program, ...args],
@@ -88,8 +79,8 @@ export function spawnPi({
   }
 
   function dispatch(line: string): void {
-    const record = parseRecord(line);
-    if (!record) note(line);
+    const record = recordIn(line) as PiRecord | RpcResponse | undefined;
+    if (typeof record?.type !== "string") note(line);
     else if (record.type !== "response") onRecord(record, line, pi);
     else if (record.id !== undefined) {
       const request = waiting.get(record.id);

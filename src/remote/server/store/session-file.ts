@@ -14,7 +14,7 @@ import {
 import { dirname } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { isRecord } from "../../../base/guards.ts";
+import { isRecord, recordIn } from "../../../base/guards.ts";
 import { plainText } from "../../plain-text.ts";
 import { writingOf } from "../../protocol/entries.ts";
 import type { Place } from "../pi/arguments.ts";
@@ -48,16 +48,6 @@ export interface Digest extends Pick<Place, "name" | "model" | "thinkingLevel"> 
   bytes: number;
 }
 
-function parse(line: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(line);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    // Pi skips a torn line too.
-    return undefined;
-  }
-}
-
 /** Synchronous: for hundreds of small files, a stream's trips to the thread pool cost more than the reading. */
 function* chunksOf(file: string, position: number, size: number): Generator<Buffer> {
   const descriptor = openSync(file, "r");
@@ -78,7 +68,8 @@ export function readHeader(file: string): Header | undefined {
     // Opening a pipe would block.
     if (!statSync(file).isFile()) return undefined;
     const [start = ""] = chunksOf(file, 0, HEADER_BYTES);
-    const { type, id, cwd, version, parentSession } = parse(start.toString().trimStart().split("\n", 1)[0] ?? "") ?? {};
+    const [first = ""] = start.toString().trimStart().split("\n", 1);
+    const { type, id, cwd, version, parentSession } = recordIn(first) ?? {};
     if (type !== "session" || typeof id !== "string" || typeof cwd !== "string") return undefined;
     return { id, cwd, version, forked: parentSession !== undefined };
   } catch {
@@ -116,7 +107,8 @@ export function addEntry(digest: Digest, entry: SessionEntry): void {
 }
 
 function entryIn(line: Buffer): SessionEntry | undefined {
-  const record = parse(line.toString());
+  // Pi skips a torn line too.
+  const record = recordIn(line.toString());
   const isEntry = record && record.type !== "session" && (record.type !== "message" || isRecord(record.message));
   return isEntry ? (record as unknown as SessionEntry) : undefined;
 }
@@ -138,7 +130,7 @@ async function eachLine(file: string, position: number, onLine: (line: Buffer) =
   }
   // A last line without its end counts if it is whole, as it does for Pi.
   const rest = Buffer.concat(pieces);
-  if (!parse(rest.toString())) return position;
+  if (!recordIn(rest.toString())) return position;
   onLine(rest);
   return position + rest.length;
 }
