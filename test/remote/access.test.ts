@@ -1,10 +1,12 @@
 import { readFileSync, statSync } from "node:fs";
 import { endianness } from "node:os";
 import { join } from "node:path";
+import { Command } from "@commander-js/extra-typings";
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { LIMITS } from "../../src/remote/protocol/limits.ts";
 import { createGate } from "../../src/remote/server/access/gate.ts";
 import { ownerIn } from "../../src/remote/server/access/peer.ts";
+import { withServeFlags } from "../../src/remote/server/cli/flags.ts";
 import { readOptions } from "../../src/remote/server/cli/options.ts";
 import { readTokenFile } from "../../src/remote/token.ts";
 import { makeProject, piCliPath, writeFiles } from "../support/project.ts";
@@ -12,6 +14,8 @@ import { eventually, greet, openSocket, runBin, serveProcess, startRelay, startS
 
 const LOCAL = { address: "127.0.0.1", headers: { host: "localhost:3333" }, ownUser: true };
 const REMOTE = { ...LOCAL, address: "192.0.2.7", ownUser: false };
+const optionsOf = (args, log = () => {}) =>
+  readOptions(withServeFlags(new Command()).parse(args, { from: "user" }).opts(), [], log);
 const gateWith = (token) => createGate({ token, allowedOrigins: [], limits: LIMITS });
 
 afterEach(() => {
@@ -95,8 +99,7 @@ describe.runIf(endianness() === "LE")("the owner of a socket", () => {
 describe("the token", () => {
   it("is generated once, for the owner only, for a host beyond loopback", () => {
     const logged = [];
-    const read = () =>
-      readOptions(["serve", "--host", "0.0.0.0", "--private-network"], (line) => logged.push(line)).token;
+    const read = () => optionsOf(["--host", "0.0.0.0", "--private-network"], (line) => logged.push(line)).token;
     const [token, file] = [read(), join(process.env.HOME, ".pi/agent/pi-server-token")];
     expect(readFileSync(file, "utf8")).toBe(`${token}\n`);
     expect(token).toMatch(/^[0-9a-f]{64}$/);
@@ -108,7 +111,7 @@ describe("the token", () => {
   it.each(["darwin", "win32"])("is needed on loopback too on %s, where a socket's owner is unknown", (platform) => {
     const spy = vi.spyOn(process, "platform", "get").mockReturnValue(platform);
     onTestFinished(() => spy.mockRestore());
-    expect(readOptions(["serve", "--pi-cli-path", piCliPath], () => {}).token).toMatch(/^[0-9a-f]{64}$/);
+    expect(optionsOf(["--pi-cli-path", piCliPath]).token).toMatch(/^[0-9a-f]{64}$/);
   });
 
   it("is read by pi-client itself, and given only to a server that proves to know it", async () => {
@@ -125,7 +128,7 @@ describe("the token", () => {
 
   it("cannot be switched off by an empty variable", () => {
     vi.stubEnv("PI_SERVER_TOKEN", "");
-    expect(() => readOptions(["serve"], () => {})).toThrow("PI_SERVER_TOKEN is empty");
+    expect(() => optionsOf([])).toThrow("PI_SERVER_TOKEN is empty");
   });
 
   it("is read however an editor saved it, and never from a file of several lines", () => {

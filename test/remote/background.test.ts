@@ -114,9 +114,9 @@ describe("pi-server start", () => {
     [["start", "--public-url", "http://desk.example.com"], /--public-url.*--private-network/],
     [["start", "--notify-url", "http://ntfy.example.com/topic"], /--notify-url.*--private-network/],
     [["start", "--notify-text"], /--notify-url/],
-    [["serve", "--root", "."], /option of "pi-server start"/],
-    [["list", "all"], /takes no "all"/],
-    [["begin"], /The commands are/],
+    [["serve", "--root", "."], /unknown option '--root'/],
+    [["list", "all"], /too many arguments for 'list'/],
+    [["begin"], /unknown command 'begin'/],
   ])("refuses %j", async (args, message) => {
     expect(await runBin("pi-server", args).done).toEqual({
       code: 2,

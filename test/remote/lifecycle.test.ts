@@ -124,7 +124,7 @@ describe("pi-server serve", () => {
     [["--ui-timeout", "soon"], 2, /--ui-timeout must be a whole number/],
     [["--cwd", "missing"], 2, /not a folder/],
     [["--tls-cert", "cert"], 2, /both/],
-    [["--model", "x"], 2, /Unknown option '--model'/],
+    [["--model", "x"], 2, /unknown option '--model'/],
   ])("names the cause when it cannot start: case %#", async (args, code, message) => {
     const run = runBin("pi-server", ["serve", "--port", "0", ...args], { cwd: makeProject({ "silent.ts": silent }) });
     expect(await run.done).toEqual({ code, stdout: "", stderr: expect.stringMatching(message) });

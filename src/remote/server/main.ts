@@ -1,57 +1,53 @@
-import { runProgram } from "../program.ts";
+import type { Command } from "@commander-js/extra-typings";
+import { createProgram, runProgram } from "../program.ts";
+import { pageUrl, withServeFlags, withStartFlags } from "./cli/flags.ts";
 
-const HELP = `Runs Pi sessions that a terminal or a phone attaches to and detaches from.
-
-Usage: pi-server start [OPTION...] [-- PI_ARGUMENT...]   many sessions and the page, in the background
-       pi-server status [--json]
-       pi-server list [--json]                           the sessions, running and stored
-       pi-server logs [--follow]
-       pi-server stop
-       pi-server pair [--url URL] [--name NAME] [--json] a link to the page, and its QR code
-       pi-server pair --read-only [--session ID]         a link to watch one session (this folder's latest)
-       pi-server links [--json]
-       pi-server revoke ID... | --all
-       pi-server serve [OPTION...] [-- PI_ARGUMENT...]   one session, in the foreground
-
-Options of start:
-  --root DIR           Allow sessions in and below DIR; may be repeated (--cwd)
-  --public-url URL     Where a tunnel or proxy shows the page, for links and notices
-  --max-sessions N     Run at most this many Pis at once (32)
-  --idle-timeout MS    Stop an idle Pi with no client after this long; 0 never does (1800000)
-  --foreground         Stay in the foreground, for a service manager
-
-Options of start and serve:
-  --port N             Port to listen on; 0 takes any free one (3333)
-  --host ADDRESS       Address to listen on (127.0.0.1)
-  --cwd DIR            Folder that Pi works in, for a client that names none (the first root, or this one)
-  --pi-cli-path FILE   The Pi to run (the one installed)
-  --ui-timeout MS      Cancel a dialog after this long; 0 waits for ever (0)
-  --token-file FILE    Require the token in FILE, which is generated if missing
-  --allow-origin URL   Let web pages of this origin connect; may be repeated
-  --tls-cert FILE      Serve https:// and wss:// with this PEM certificate
-  --tls-key FILE       and this key
-  --private-network    Allow plain http:// and ws:// beyond this machine, as in a VPN
-  --notify-url URL     Post there when a run ends, fails or waits, and nobody is looking
-  --notify-format F    text, as ntfy takes it, or json, for Slack and Discord (text)
-  --notify-text        Add the start of the answer, error or question to a notice
-
+const AFTERWORD = `
 PI_SERVER_TOKEN also sets the token. Whoever can connect can run commands as you.
 
 Examples:
   pi-server start --root ~/projects
+  pi-server start --help
   pi-server pair --url https://desk.example.com
   pi-server serve --cwd ~/project -- --continue`;
 
-/** Only what a command needs is loaded: a look at the list should not pay for a whole server. */
-async function run(args: string[]): Promise<number> {
-  const [name] = args;
-  if (name === "status" || name === "list" || name === "logs" || name === "stop") {
-    return (await import("./cli/manage.ts"))[name](args);
-  }
-  if (name === "pair" || name === "links" || name === "revoke") return (await import("./cli/pair.ts"))[name](args);
-  const { parseServerCommand } = await import("./cli/options.ts");
-  const { serve, start } = await import("./cli/run.ts");
-  return parseServerCommand(args).command === "serve" ? serve(args) : start(args);
+// Only what a command needs is loaded: a look at the list should not pay for a whole server.
+const running = () => import("./cli/run.ts");
+const managing = () => import("./cli/manage.ts");
+const pairing = () => import("./cli/pair.ts");
+
+function run(args: string[]) {
+  const split = args.includes("--") ? args.indexOf("--") : args.length;
+  const piArgs = args.slice(split + 1);
+  const program = createProgram("pi-server", "Runs Pi sessions that a terminal or a phone attaches to and leaves.");
+  const command = (usage: string, description: string) => program.command(usage).description(description) as Command;
+  const reporting = (name: string, description: string) => command(name, description).option("--json", "Print JSON");
+
+  withStartFlags(command("start", "Run many sessions and the page, in the background")).action(async (flags) =>
+    (await running()).start(flags, piArgs),
+  );
+  reporting("status", "Describe the server").action(async (flags) => (await managing()).status(flags));
+  reporting("list", "List the sessions, running and stored").action(async (flags) => (await managing()).list(flags));
+  command("logs", "Print the log")
+    .option("-f, --follow", "Go on as it grows")
+    .action(async (flags) => (await managing()).logs(flags));
+  command("stop", "Stop every session, and the server").action(async () => (await managing()).stop());
+  reporting("pair", "Print a link to the page, and its QR code")
+    .argument("[ID]", "The same as --session")
+    .option("--url <URL>", "The page's address, as the device sees it", (url) => pageUrl("--url", url))
+    .option("--name <NAME>", "What to call the link")
+    .option("--read-only", "A link to watch one session")
+    .option("--session <ID>", "Which one (this folder's latest)")
+    .action(async (id, flags) => (await pairing()).pair(id, flags));
+  reporting("links", "List the links").action(async (flags) => (await pairing()).links(flags));
+  command("revoke", "End links")
+    .argument("[ID...]", "Their ids or names")
+    .option("--all", "Every link")
+    .action(async (ids, flags) => (await pairing()).revoke(ids, flags));
+  withServeFlags(command("serve", "Run one session, in the foreground")).action(async (flags) =>
+    (await running()).serve(flags, piArgs),
+  );
+  return program.addHelpText("after", AFTERWORD).parseAsync(args.slice(0, split), { from: "user" });
 }
 
-export const main = () => runProgram("pi-server", HELP, run);
+export const main = () => runProgram("pi-server", () => run(process.argv.slice(2)));

@@ -5,27 +5,18 @@ import { resolve } from "node:path";
 import { UsageError } from "../../base/command-line.ts";
 import type { RemoteOptions } from "../client/remote.ts";
 import { EXPOSED, isExposed } from "../loopback.ts";
-import { parseCommandLine } from "../program.ts";
+import { createProgram } from "../program.ts";
 import { findRunningServer, knowsToken, NO_SERVER } from "../running-server.ts";
 import { generatedTokenPath, readTokenFile, tokenFromEnvironment } from "../token.ts";
 import { nodeTransport } from "./dial.ts";
 
 const DEFAULT_URL = "ws://localhost:3333";
 
-export const HELP = `Attaches to a Pi session that pi-server runs.
-
-Usage: pi-client [OPTION...]                    this folder's latest session, on your running server
+const USAGE = `[OPTION...]                    this folder's latest session, on your running server
        pi-client connect [URL] [OPTION...]      (${DEFAULT_URL})
-       pi-client send [URL] PROMPT [OPTION...]  prints the answer; "-" reads stdin
+       pi-client send [URL] PROMPT [OPTION...]  prints the answer; "-" reads stdin`;
 
-  --new               Start a new session
-  --session ID        Attach to this session; "pi-server list --json" has the ids
-  --cwd DIR           Use the sessions of this folder on the server
-  --read-only         Watch, beside any number of other viewers
-  --takeover          Displace the client that is writing
-  --token-file FILE   The server's token; PI_SERVER_TOKEN also gives it
-  --private-network   Allow plain ws:// beyond this machine, as in a VPN
-
+const AFTERWORD = `
 Exit codes: 0 done, 1 failed, 2 wrong usage.
 
 Examples:
@@ -90,17 +81,20 @@ function splitWords([command, ...words]: string[]): { address?: string; prompt?:
 }
 
 export async function readArguments(args: string[]): Promise<Invocation> {
-  const { values, positionals } = parseCommandLine(args, {
-    new: { type: "boolean" },
-    session: { type: "string" },
-    cwd: { type: "string" },
-    "read-only": { type: "boolean" },
-    takeover: { type: "boolean" },
-    "private-network": { type: "boolean" },
-    "token-file": { type: "string" },
-  });
-  const { "read-only": readOnly, takeover, "token-file": tokenFile, new: fresh, session } = values;
-  const { address, prompt } = splitWords(positionals);
+  const program = createProgram("pi-client", "Attaches to a Pi session that pi-server runs.")
+    .usage(USAGE)
+    .allowExcessArguments()
+    .option("--new", "Start a new session")
+    .option("--session <ID>", 'Attach to this session; "pi-server list --json" has the ids')
+    .option("--cwd <DIR>", "Use the sessions of this folder on the server")
+    .option("--read-only", "Watch, beside any number of other viewers")
+    .option("--takeover", "Displace the client that is writing")
+    .option("--token-file <FILE>", "The server's token; PI_SERVER_TOKEN also gives it")
+    .option("--private-network", "Allow plain ws:// beyond this machine, as in a VPN")
+    .addHelpText("after", AFTERWORD)
+    .parse(args[0] === "help" ? ["--help"] : args, { from: "user" });
+  const { readOnly, takeover, tokenFile, new: fresh, session, ...values } = program.opts();
+  const { address, prompt } = splitWords(program.args);
   if (readOnly && (takeover || fresh || prompt !== undefined)) {
     throw new UsageError("A --read-only client cannot take over, start a session or send.");
   }
@@ -111,7 +105,7 @@ export async function readArguments(args: string[]): Promise<Invocation> {
   const isOwn = address === undefined;
   const { url, token } = isOwn
     ? await ownServer()
-    : await serverAt(address, given ?? tokenFromEnvironment(), values["private-network"]);
+    : await serverAt(address, given ?? tokenFromEnvironment(), values.privateNetwork);
   const cwd = isOwn && session === undefined ? resolve(values.cwd ?? ".") : values.cwd;
   const options = {
     transport: nodeTransport(url),

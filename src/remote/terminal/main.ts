@@ -8,7 +8,7 @@ import { attach, type RemoteOptions } from "../client/remote.ts";
 import { runProgram } from "../program.ts";
 import type { ErrorCode } from "../protocol/frames.ts";
 import { Refusal } from "../protocol/refusal.ts";
-import { HELP, readArguments } from "./arguments.ts";
+import { readArguments } from "./arguments.ts";
 import { runLineMode } from "./line-mode.ts";
 import { loadScreen } from "./load-screen.ts";
 import { sendPrompt } from "./send.ts";
@@ -68,13 +68,13 @@ async function send(options: RemoteOptions, prompt: string): Promise<number> {
   }
 }
 
-async function run(args: string[]): Promise<number> {
-  const { options, prompt, again } = await readArguments(args);
+async function run(): Promise<void> {
+  const { options, prompt, again } = await readArguments(process.argv.slice(2));
   try {
-    return await (prompt === undefined ? connect(options, again) : send(options, prompt));
+    process.exitCode = await (prompt === undefined ? connect(options, again) : send(options, prompt));
   } catch (error) {
     throw error instanceof Refusal ? new Error(error.message + (ADVICE[error.code] ?? "")) : error;
   }
 }
 
-export const main = () => runProgram("pi-client", HELP, run);
+export const main = () => runProgram("pi-client", run);

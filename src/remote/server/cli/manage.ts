@@ -1,10 +1,8 @@
 // `status`, `list`, `logs` and `stop`.
 import { existsSync, readFileSync, watchFile } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { UsageError } from "../../../base/command-line.ts";
 import { plural } from "../../../base/plural.ts";
 import { plainText } from "../../plain-text.ts";
-import { parseCommandLine } from "../../program.ts";
 import type { SessionSummary } from "../../protocol/frames.ts";
 import { findRunningServer, NO_SERVER, processExists, type RunningServer, recordPath } from "../../running-server.ts";
 import { logPath } from "../log.ts";
@@ -13,18 +11,6 @@ import { shortId, shortPath, table } from "./table.ts";
 
 const STOP_MS = 15_000;
 const NAME_LENGTH = 48;
-
-export const JSON_FLAG = { json: { type: "boolean" } } as const;
-
-/** The flags of a command that takes nothing else. */
-export function flagsOf<const Options extends Parameters<typeof parseCommandLine>[1]>(
-  args: string[],
-  options: Options,
-) {
-  const { values, positionals } = parseCommandLine(args, options);
-  if (positionals.length > 1) throw new UsageError(`${positionals[0]} takes no "${positionals[1]}".`);
-  return values;
-}
 
 export const printJson = (value: unknown) => console.log(JSON.stringify(value, null, 2));
 
@@ -48,12 +34,11 @@ export async function describeServer(server: RunningServer): Promise<string> {
   ]);
 }
 
-export async function status(args: string[]): Promise<number> {
-  const { json } = flagsOf(args, JSON_FLAG);
+export async function status({ json }: { json?: true }): Promise<void> {
   const server = await findRunningServer();
   if (json) printJson(server ? await statusOf(server) : { running: false });
   else console.log(server ? await describeServer(server) : NO_SERVER);
-  return server ? 0 : 1;
+  if (!server) process.exitCode = 1;
 }
 
 export function titleOf({ name, preview, forked }: SessionSummary): string {
@@ -61,8 +46,7 @@ export function titleOf({ name, preview, forked }: SessionSummary): string {
   return letters.length > NAME_LENGTH ? `${letters.slice(0, NAME_LENGTH - 3).join("")}...` : letters.join("");
 }
 
-export async function list(args: string[]): Promise<number> {
-  const { json } = flagsOf(args, JSON_FLAG);
+export async function list({ json }: { json?: true }): Promise<void> {
   const { sessions } = await visit(await requireServer());
   const rows = sessions.map((session) => {
     const { id, cwd, model = "-", state, cost } = session;
@@ -71,11 +55,9 @@ export async function list(args: string[]): Promise<number> {
   if (json) printJson(sessions);
   else if (rows.length === 0) console.log('No sessions yet. Run "pi-client" in a folder under a root to start one.');
   else console.log(table([["ID", "FOLDER", "NAME", "MODEL", "STATE", "COST"], ...rows]));
-  return 0;
 }
 
-export async function logs(args: string[]): Promise<number> {
-  const { follow } = flagsOf(args, { follow: { type: "boolean", short: "f" } });
+export async function logs({ follow }: { follow?: true }): Promise<void> {
   const path = logPath();
   if (!existsSync(path)) throw new Error('There is no log yet. "pi-server start" begins one.');
   let shown = 0;
@@ -86,17 +68,12 @@ export async function logs(args: string[]): Promise<number> {
   };
   showRest();
   if (follow) await new Promise(() => watchFile(path, { interval: 250 }, showRest));
-  return 0;
 }
 
 /** The server is asked, never signalled: a process id from a record may be anyone's, and Windows has no SIGTERM. */
-export async function stop(args: string[]): Promise<number> {
-  flagsOf(args, {});
+export async function stop(): Promise<void> {
   const server = await findRunningServer();
-  if (!server) {
-    console.log("No server is running.");
-    return 0;
-  }
+  if (!server) return console.log("No server is running.");
   const { sessions } = await visit(server, "shut_down");
   for (const deadline = Date.now() + STOP_MS; processExists(server.pid) && existsSync(recordPath()); await sleep(25)) {
     if (Date.now() > deadline) throw new Error(`Process ${server.pid} is still stopping. See "pi-server logs".`);
@@ -104,5 +81,4 @@ export async function stop(args: string[]): Promise<number> {
   const cut = sessions.filter(({ state }) => state === "working" || state === "waiting").length;
   const interrupted = cut > 0 ? `, and interrupted ${plural(cut, "session")}` : "";
   console.log(`Stopped the server at ${server.address}${interrupted}. Its sessions come back after "pi-server start".`);
-  return 0;
 }

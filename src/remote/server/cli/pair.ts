@@ -4,13 +4,11 @@ import { UsageError } from "../../../base/command-line.ts";
 import { plural } from "../../../base/plural.ts";
 import { isExposed, isLoopback } from "../../loopback.ts";
 import { plainText } from "../../plain-text.ts";
-import { parseCommandLine } from "../../program.ts";
 import type { SessionSummary } from "../../protocol/frames.ts";
 import { findRunningServer } from "../../running-server.ts";
 import { addLink, readLinks, removeLinks } from "../access/links.ts";
 import { realFolder } from "../access/roots.ts";
-import { flagsOf, JSON_FLAG, printJson, titleOf } from "./manage.ts";
-import { pageUrl } from "./options.ts";
+import { printJson, titleOf } from "./manage.ts";
 import { requireServer, visit } from "./owner.ts";
 import { shortId, shortPath, table } from "./table.ts";
 
@@ -34,32 +32,26 @@ function qrCode(text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? code.replace(/^.+$/gm, "\x1b[97;40m$&\x1b[0m") : code;
 }
 
-export async function pair(args: string[]): Promise<number> {
-  const { values, positionals } = parseCommandLine(args, {
-    ...JSON_FLAG,
-    "read-only": { type: "boolean" },
-    session: { type: "string" },
-    url: { type: "string" },
-    name: { type: "string" },
-  });
-  const [wanted, ...extra] = [...positionals.slice(1), ...(values.session === undefined ? [] : [values.session])];
-  if (extra.length > 0) throw new UsageError("A read-only link is for one session.");
-  if (wanted !== undefined && !values["read-only"]) {
+type PairFlags = Partial<Record<"url" | "name" | "session", string> & Record<"json" | "readOnly", true>>;
+
+export async function pair(id: string | undefined, flags: PairFlags): Promise<void> {
+  if (id !== undefined && flags.session !== undefined) throw new UsageError("A read-only link is for one session.");
+  const wanted = id ?? flags.session;
+  if (wanted !== undefined && !flags.readOnly) {
     throw new UsageError("Only a --read-only link is limited to one session. Any other opens them all.");
   }
-  const given = values.url === undefined ? undefined : pageUrl("--url", values.url);
   const server = await requireServer();
-  const url = given ?? server.publicUrl ?? `${server.address}/`;
+  const url = flags.url ?? server.publicUrl ?? `${server.address}/`;
   if (isExposed(new URL(url)) && !server.privateNetwork) {
     throw new UsageError(
       `${url} would show the link's secret to the network. Give an https:// address, or start the server with --private-network.`,
     );
   }
-  const session = values["read-only"] ? chooseSession((await visit(server)).sessions, wanted) : undefined;
-  const { link, secret } = await addLink({ url, name: values.name, session: session?.id });
+  const session = flags.readOnly ? chooseSession((await visit(server)).sessions, wanted) : undefined;
+  const { link, secret } = await addLink({ url, name: flags.name, session: session?.id });
   // A browser sends the fragment to no server, so it is in no proxy's log.
   const address = `${url}#${new URLSearchParams({ token: secret, ...(session && { session: session.id }) })}`;
-  if (values.json) printJson({ id: link.id, link: address, token: secret, session: session?.id });
+  if (flags.json) printJson({ id: link.id, link: address, token: secret, session: session?.id });
   else {
     const power = session
       ? `can watch "${plainText(titleOf(session))}" in ${plainText(shortPath(session.cwd))}, and nothing else`
@@ -72,11 +64,9 @@ export async function pair(args: string[]): Promise<number> {
       'This address works only on this machine. For a phone, give that of a tunnel: "pi-server pair --url URL".',
     );
   }
-  return 0;
 }
 
-export async function links(args: string[]): Promise<number> {
-  const { json } = flagsOf(args, JSON_FLAG);
+export async function links({ json }: { json?: true }): Promise<void> {
   const all = (readLinks() ?? []).map(({ hash: _, ...link }) => link);
   const rows = all.map(({ id, name = "-", session, createdAt, url }) => {
     return [id, name, session === undefined ? "full" : `read-only ${shortId(session)}`, createdAt.slice(0, 10), url];
@@ -84,23 +74,19 @@ export async function links(args: string[]): Promise<number> {
   if (json) printJson(all);
   else if (rows.length === 0) console.log('No links. "pi-server pair" makes one.');
   else console.log(table([["ID", "NAME", "ACCESS", "MADE", "ADDRESS"], ...rows]));
-  return 0;
 }
 
-export async function revoke(args: string[]): Promise<number> {
-  const { values, positionals } = parseCommandLine(args, { all: { type: "boolean" } });
-  const wanted = positionals.slice(1);
-  if ((wanted.length === 0) !== (values.all === true)) {
+export async function revoke(wanted: string[], flags: { all?: true }): Promise<void> {
+  if ((wanted.length === 0) !== (flags.all === true)) {
     throw new UsageError('revoke takes IDs or names from "pi-server links", or --all.');
   }
   const all = readLinks() ?? [];
   const unknown = wanted.find((word) => !all.some(({ id, name }) => id === word || name === word));
   if (unknown !== undefined)
     throw new Error(`There is no link "${unknown}", so none was revoked. See "pi-server links".`);
-  const chosen = all.filter(({ id, name }) => values.all || wanted.some((word) => word === id || word === name));
+  const chosen = all.filter(({ id, name }) => flags.all || wanted.some((word) => word === id || word === name));
   await removeLinks(chosen.map(({ id }) => id));
   const server = await findRunningServer();
   if (server) await visit(server, "drop_revoked");
   console.log(`Revoked ${plural(chosen.length, "link")}.`);
-  return 0;
 }

@@ -13,8 +13,9 @@ import { generatedTokenPath, readTokenFile } from "../../token.ts";
 import { logPath, logToFile } from "../log.ts";
 import { exclusively, writeJson } from "../private-file.ts";
 import { createPiServer, type ServerOptions } from "../server.ts";
+import type { ServeFlags, StartFlags } from "./flags.ts";
 import { describeServer } from "./manage.ts";
-import { parseServerCommand, readOptions } from "./options.ts";
+import { readOptions } from "./options.ts";
 
 /** Tells the process in the background that it is the server. */
 const DETACHED_VARIABLE = "PI_SERVER_DETACHED";
@@ -62,8 +63,8 @@ async function runServer(life: () => Promise<void>, stop: () => Promise<void>): 
   }
 }
 
-export async function serve(args: string[]): Promise<number> {
-  const options = readOptions(args, console.error);
+export async function serve(flags: ServeFlags, piArgs: string[]): Promise<void> {
+  const options = readOptions(flags, piArgs, console.error);
   // Only a generated token: the proof would let one that the user chose be guessed at leisure.
   const generated = existsSync(generatedTokenPath()) && readTokenFile(generatedTokenPath());
   const prove = (challenge: string, port?: number) =>
@@ -75,7 +76,6 @@ export async function serve(args: string[]): Promise<number> {
     return ended;
   };
   await runServer(life, server.stop);
-  return 0;
 }
 
 /** Runs the user's one server in this process. `report` hears whether it started, or another was there first. */
@@ -110,17 +110,16 @@ async function runHub(options: ServerOptions, report: (started: boolean) => unkn
   await runServer(life, () => (record ? retire().finally(server.stop) : server.stop()));
 }
 
-async function runDetached(args: string[]): Promise<number> {
+async function runDetached(flags: StartFlags, piArgs: string[]): Promise<void> {
   delete process.env[DETACHED_VARIABLE];
   const tell = (outcome: Outcome) =>
     new Promise((sent) => (process.connected ? process.send?.(outcome, sent) : sent(null)));
   try {
-    await runHub(readOptions(args, logToFile), (started) => tell({ started }));
-    return 0;
+    await runHub(readOptions(flags, piArgs, logToFile), (started) => tell({ started }));
   } catch (error) {
     logToFile(messageOf(error));
     await tell({ error: messageOf(error) });
-    return 1;
+    process.exitCode = 1;
   }
 }
 
@@ -148,22 +147,17 @@ async function announce(started: boolean): Promise<void> {
   }
 }
 
-export async function start(args: string[]): Promise<number> {
-  if (process.env[DETACHED_VARIABLE]) return runDetached(args);
-  const options = readOptions(args, console.error);
-  if (!parseServerCommand(args).values.foreground) {
-    await announce((await findRunningServer()) ? false : await detach());
-    return 0;
-  }
+export async function start(flags: StartFlags, piArgs: string[]): Promise<void> {
+  if (process.env[DETACHED_VARIABLE]) return runDetached(flags, piArgs);
+  const options = readOptions(flags, piArgs, console.error);
+  if (!flags.foreground) return announce((await findRunningServer()) ? false : await detach());
   const log = (line: string) => {
     console.error(line);
     logToFile(line);
   };
-  let code = 0;
   await runHub({ ...options, log }, (started) => {
     // A service manager must not take the other server for its own.
-    code = started ? 0 : 1;
+    if (!started) process.exitCode = 1;
     return announce(started);
   });
-  return code;
 }
