@@ -92,8 +92,9 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
       slots.delete(slot);
       // Pi's own words may name other projects.
       const wordsFor = (client: Client) => (accessOf(client) === "full" ? why : "The session has stopped.");
+      const dismiss = (client: Client) => code && client.dismiss(new Refusal(code, wordsFor(client)));
       // The reply to a `stop` goes out first, or its client would send it again.
-      if (code) setImmediate(() => slot.session.dismissAll((client) => new Refusal(code, wordsFor(client))));
+      setImmediate(() => slot.session.roster.all().forEach(dismiss));
       onChange();
     });
     return slot.stopping;

@@ -40,21 +40,6 @@ export interface ServerOptions
   restarts?: typeof RESTARTS;
 }
 
-export interface Listening {
-  port: number;
-  /** Plain and on loopback, for the user's own programs. It is `port` where that will do. */
-  localPort: number;
-  /** Resolves when the owner asks the server to shut down, and rejects if it cannot go on. */
-  ended: Promise<void>;
-}
-
-export interface PiServer {
-  /** Resolves once the server can be used. */
-  start(): Promise<Listening>;
-  stop(): Promise<void>;
-  piPid(session?: string): number | undefined;
-}
-
 function listenFailure(error: unknown, { host, port }: ServerOptions): Error {
   const code = errnoOf(error);
   if (code === "EADDRINUSE") {
@@ -73,7 +58,7 @@ function refuseUpgrade(stream: Duplex, refusal: Refusal): void {
   stream.end([...head, `Content-Length: ${Buffer.byteLength(body)}`, "", body].join("\r\n"), () => stream.destroy());
 }
 
-export function createPiServer(options: ServerOptions): PiServer {
+export function createPiServer(options: ServerOptions) {
   const { limits = LIMITS, restarts = RESTARTS, tls, many, prove = () => undefined } = options;
   const log = rationed(options.log, LOG_LINES_A_MINUTE);
   const pairing = many && { ownerToken: many.ownerToken, isPublic: many.publicUrl !== undefined, links: readLinks };
@@ -153,10 +138,12 @@ export function createPiServer(options: ServerOptions): PiServer {
   }
 
   return {
+    /** Resolves once the server can be used. `ended` resolves when the owner asks it to, and rejects if it cannot go on. */
     async start() {
       // The port first: a clash should not cost a start of Pi.
       const port = await listen(options.host, options.port, tls);
       const suitsOwner = !tls && [LOOPBACK, "0.0.0.0"].includes(options.host);
+      // Plain and on loopback, for the user's own programs.
       const localPort = many && !suitsOwner ? await listen(LOOPBACK, 0, undefined) : port;
       const { ended } = await hub.start();
       return { port, localPort, ended: Promise.race([ended, askedToStop]) };

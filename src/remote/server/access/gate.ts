@@ -1,4 +1,5 @@
 import { timingSafeEqual } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import { EXPOSED, isExposed, isLoopback } from "../../loopback.ts";
 import type { Limits } from "../../protocol/limits.ts";
 import { Refusal } from "../../protocol/refusal.ts";
@@ -36,15 +37,6 @@ export interface Grant {
   onlySession?: string;
 }
 
-/** Decides who gets in. Whoever does has a shell, unless the grant is for one session only. */
-export interface Gate {
-  /** Browsers let any page open a socket to localhost; only this header gives it away. */
-  checkOrigin(headers: Peer["headers"]): void;
-  /** The page holds no secret, but a server that nobody was told of has no reason to answer to another name. */
-  checkHost(headers: Peer["headers"]): void;
-  checkToken(peer: Peer, offered: string | undefined): Grant;
-}
-
 const matches = (offered: string | undefined, secret: string) =>
   offered !== undefined && timingSafeEqual(Buffer.from(hashOf(offered)), Buffer.from(hashOf(secret)));
 const namesThisMachine = ({ host }: Peer["headers"]) => isLoopback(host?.replace(/:\d+$/, "") ?? "");
@@ -60,18 +52,11 @@ function doubtAbout({ address, headers, ownUser }: Peer): string | undefined {
   return ownUser ? undefined : "is not known to come from the server's own user";
 }
 
-export function createGate({ token, allowedOrigins, privateNetwork, limits, pairing }: GateOptions): Gate {
-  const failures = new Map<string, { count: number; until: number }>();
+export type Gate = ReturnType<typeof createGate>;
 
-  function failuresOf(source: string): { count: number; until: number } {
-    const now = Date.now();
-    // Entries are in order of expiry.
-    for (const [key, { until }] of failures) {
-      if (until > now && failures.size < TRACKED_SOURCES) break;
-      failures.delete(key);
-    }
-    return failures.get(source) ?? { count: 0, until: now + limits.failedAttemptsMs };
-  }
+/** Decides who gets in. Whoever does has a shell, unless the grant is for one session only. */
+export function createGate({ token, allowedOrigins, privateNetwork, limits, pairing }: GateOptions) {
+  const failures = new LRUCache<string, { count: number; until: number }>({ max: TRACKED_SOURCES });
 
   /** These secrets are ours and cannot be guessed, so no number of wrong ones stands in their way. */
   function paired(offered: string | undefined): Grant | undefined {
@@ -83,7 +68,8 @@ export function createGate({ token, allowedOrigins, privateNetwork, limits, pair
   }
 
   return {
-    checkOrigin(headers) {
+    /** Browsers let any page open a socket to localhost; only this header gives it away. */
+    checkOrigin(headers: Peer["headers"]): void {
       const origin = headers.origin ?? headers["sec-websocket-origin"]?.toString();
       if (origin === undefined || allowedOrigins.includes(origin)) return;
       if (!privateNetwork && isExposed(urlOf(origin))) {
@@ -96,12 +82,13 @@ export function createGate({ token, allowedOrigins, privateNetwork, limits, pair
       throw new Refusal("FORBIDDEN_ORIGIN", "This Origin is not allowed. Name it with --allow-origin on the server.");
     },
 
-    checkHost(headers) {
+    /** The page holds no secret, but a server that nobody was told of has no reason to answer to another name. */
+    checkHost(headers: Peer["headers"]): void {
       if (namesThisMachine(headers) || token !== undefined || pairing?.isPublic || pairing?.links()) return;
       throw new Refusal("UNAUTHORIZED", `No device is paired yet, so this server answers only as localhost. ${PAIR}`);
     },
 
-    checkToken(peer, offered) {
+    checkToken(peer: Peer, offered: string | undefined): Grant {
       const grant = paired(offered);
       if (grant) return grant;
       const doubt = doubtAbout(peer);
@@ -115,7 +102,9 @@ export function createGate({ token, allowedOrigins, privateNetwork, limits, pair
       }
       // Counted apart, so that strangers behind a local proxy cannot lock out the user at the keyboard.
       const source = doubt ? peer.address : "own user";
-      const record = failuresOf(source);
+      const known = failures.get(source);
+      const record =
+        known && known.until > Date.now() ? known : { count: 0, until: Date.now() + limits.failedAttemptsMs };
       if (record.count >= limits.failedAttempts) {
         const seconds = Math.ceil((record.until - Date.now()) / 1000);
         throw new Refusal("TOO_MANY_ATTEMPTS", `Too many failed attempts. Try again in ${seconds} s.`);

@@ -42,12 +42,7 @@ export function addLink(fields: Pick<Link, "url" | "name" | "session">): Promise
 
 export function removeLinks(ids: string[]): Promise<void> {
   return exclusively("links", () => {
-    const links = readLinks();
-    if (links) {
-      writeJson(
-        linksPath(),
-        links.filter(({ id }) => !ids.includes(id)),
-      );
-    }
+    const kept = readLinks()?.filter(({ id }) => !ids.includes(id));
+    if (kept) writeJson(linksPath(), kept);
   });
 }

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, watchFile } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { plural } from "../../../base/plural.ts";
+import { titleOf } from "../../client/wording.ts";
 import { plainText } from "../../plain-text.ts";
 import type { SessionSummary } from "../../protocol/frames.ts";
 import { findRunningServer, NO_SERVER, processExists, type RunningServer, recordPath } from "../../running-server.ts";
@@ -41,8 +42,8 @@ export async function status({ json }: { json?: true }): Promise<void> {
   if (!server) process.exitCode = 1;
 }
 
-export function titleOf({ name, preview, forked }: SessionSummary): string {
-  const letters = [...(forked ? "Fork: " : ""), ...(name ?? preview ?? "(new)")];
+export function shortTitle(session: SessionSummary): string {
+  const letters = [...titleOf(session)];
   return letters.length > NAME_LENGTH ? `${letters.slice(0, NAME_LENGTH - 3).join("")}...` : letters.join("");
 }
 
@@ -50,7 +51,7 @@ export async function list({ json }: { json?: true }): Promise<void> {
   const { sessions } = await visit(await requireServer());
   const rows = sessions.map((session) => {
     const { id, cwd, model = "-", state, cost } = session;
-    return [shortId(id), shortPath(cwd), titleOf(session), model, state, `$${cost.toFixed(2)}`];
+    return [shortId(id), shortPath(cwd), shortTitle(session), model, state, `$${cost.toFixed(2)}`];
   });
   if (json) printJson(sessions);
   else if (rows.length === 0) console.log('No sessions yet. Run "pi-client" in a folder under a root to start one.');

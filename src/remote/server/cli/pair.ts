@@ -8,7 +8,7 @@ import type { SessionSummary } from "../../protocol/frames.ts";
 import { findRunningServer } from "../../running-server.ts";
 import { addLink, readLinks, removeLinks } from "../access/links.ts";
 import { realFolder } from "../access/roots.ts";
-import { printJson, titleOf } from "./manage.ts";
+import { printJson, shortTitle } from "./manage.ts";
 import { requireServer, visit } from "./owner.ts";
 import { shortId, shortPath, table } from "./table.ts";
 
@@ -54,7 +54,7 @@ export async function pair(id: string | undefined, flags: PairFlags): Promise<vo
   if (flags.json) printJson({ id: link.id, link: address, token: secret, session: session?.id });
   else {
     const power = session
-      ? `can watch "${plainText(titleOf(session))}" in ${plainText(shortPath(session.cwd))}, and nothing else`
+      ? `can watch "${plainText(shortTitle(session))}" in ${plainText(shortPath(session.cwd))}, and nothing else`
       : "can run commands as you";
     console.log(`${qrCode(address)}\n\n${address}\n\nWhoever has this link ${power}.`);
     console.log(`It is shown only now, and works until "pi-server revoke ${link.id}".`);

@@ -132,7 +132,7 @@ export function serveConnection(options: ConnectionOptions): void {
   function serveRequest(from: Client, request: RequestFrame | OwnerRequest): void {
     const { id, method } = request;
     if (openRequests >= limits.openRequests) {
-      throw new Refusal("TOO_MANY_COMMANDS", `Wait for a reply: ${limits.openRequests} requests are open.`, id);
+      throw new Refusal("TOO_MANY_COMMANDS", `Wait for a reply: ${limits.openRequests} requests are open.`);
     }
     openRequests++;
     answerRequest(request, from, session, options)
@@ -143,13 +143,15 @@ export function serveConnection(options: ConnectionOptions): void {
 
   function obey(from: Client, text: string): void {
     const frame = parseFrame(text);
-    if (frame.type === "ping") from.outbox?.send(encode({ type: "pong" }));
-    else if (frame.type === "request") serveRequest(from, frame);
-    else if (!session) {
-      const id = frame.type === "command" ? frame.payload.id : frame.id;
-      throw new Refusal("INVALID_COMMAND", "This connection is in the lobby. Attach another to a session.", id);
-    } else if (frame.type === "command") session.command(from, frame.payload);
-    else session.answer(from, frame);
+    try {
+      if (frame.type === "ping") from.outbox?.send(encode({ type: "pong" }));
+      else if (frame.type === "request") serveRequest(from, frame);
+      else if (!session) throw new Refusal("INVALID_COMMAND", "This connection is in the lobby. Attach to a session.");
+      else if (frame.type === "command") session.command(from, frame.payload);
+      else session.answer(from, frame);
+    } catch (error) {
+      fail(error, frame.type === "command" ? frame.payload.id : "id" in frame ? frame.id : undefined);
+    }
   }
 
   function onMessage(data: RawData, isBinary: boolean): void {

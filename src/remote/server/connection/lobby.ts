@@ -11,13 +11,6 @@ const GATHER_MS = 200;
 /** A Pi that runs outside the server changes its file without a word. */
 const LOOK_AGAIN_MS = 10_000;
 
-/** The clients that follow the list of sessions. */
-export interface Lobby {
-  enter(client: Client): Promise<void>;
-  leave(client: Client): void;
-  onChange(): void;
-}
-
 /** What a client may know of the sessions. */
 export function listFor(client: Client, roots: string[], sessions: SessionSummary[]): SessionList {
   const access = accessOf(client);
@@ -25,7 +18,10 @@ export function listFor(client: Client, roots: string[], sessions: SessionSummar
   return { sessions: sessions.filter(({ id }) => id === client.grant.onlySession), roots: [], access };
 }
 
-export function createLobby(hub: () => Hub, limits: Limits, log: Log): Lobby {
+export type Lobby = ReturnType<typeof createLobby>;
+
+/** The clients that follow the list of sessions. */
+export function createLobby(hub: () => Hub, limits: Limits, log: Log) {
   /** With the last list that each was sent. */
   const clients = new Map<Client, Buffer>();
   const feed = { journal: createJournal(limits), wants: () => false };
@@ -59,9 +55,9 @@ export function createLobby(hub: () => Hub, limits: Limits, log: Log): Lobby {
   }
 
   return {
-    leave: (client) => clients.delete(client),
+    leave: (client: Client) => clients.delete(client),
 
-    async enter(client) {
+    async enter(client: Client): Promise<void> {
       const frame = frameFor(client, await hub().list());
       if (!client.isConnected()) return;
       clients.set(client, encode(frame));
@@ -71,7 +67,7 @@ export function createLobby(hub: () => Hub, limits: Limits, log: Log): Lobby {
       schedule();
     },
 
-    onChange() {
+    onChange(): void {
       if (changed) return;
       changed = true;
       schedule();

@@ -100,7 +100,7 @@ export async function answerRequest(
     case "take_over":
     case "hand_back":
       if (!client.hello.share) throw new Refusal("INVALID_COMMAND", `${request.method} needs "share":true in hello.`);
-      session()[request.method === "take_over" ? "takeOver" : "handBack"](client);
+      session().roster[request.method === "take_over" ? "takeOver" : "handBack"](client);
       return {};
     case "shut_down":
       shutDown();

@@ -37,20 +37,6 @@ export interface PiListener {
   place(): Place | undefined;
 }
 
-/** Keeps one Pi running on one session. */
-export interface Supervisor {
-  /** Resolves once Pi answers. `ended` then resolves on `stop`, and rejects when restarting is given up. */
-  start(): Promise<{ ended: Promise<void> }>;
-  stop(): Promise<void>;
-  pid(): number | undefined;
-}
-
-interface Launch {
-  pi: PiProcess;
-  /** Missing if Pi exited first. */
-  state?: RpcSessionState;
-}
-
 function startFailure({ how, stderr }: PiExit): Error {
   const said = stderr.filter((line) => !line.includes(NEW_ID_WARNING)).map((line) => `  ${plainText(line)}`);
   const advice =
@@ -60,17 +46,14 @@ function startFailure({ how, stderr }: PiExit): Error {
   return new Error(`Pi ${how} before it was ready. ${advice}`);
 }
 
-async function stateOf(pi: PiProcess): Promise<RpcSessionState | undefined> {
-  const response = await ask(pi, { type: "get_state" });
-  return response?.success && response.command === "get_state" ? response.data : undefined;
-}
-
-export function createSupervisor(options: SupervisorOptions, listener: PiListener): Supervisor {
+/** Keeps one Pi running on one session. */
+export function createSupervisor(options: SupervisorOptions, listener: PiListener) {
   const { command, piArgs, cwd, restarts, limits, log } = options;
   const stopping = new AbortController();
   let current: PiProcess | undefined;
 
-  async function launch(): Promise<Launch> {
+  /** There is no `state` if Pi exited first. */
+  async function launch() {
     const place = listener.place();
     // If Pi fails to start, its stderr goes into that error, and is not logged twice.
     let held: string[] | undefined = [];
@@ -89,7 +72,8 @@ export function createSupervisor(options: SupervisorOptions, listener: PiListene
       log(`Pi has not answered in ${restarts.startMs / 1000} s: stopping it.`);
       void pi.stop();
     }, restarts.startMs);
-    const state = await stateOf(pi);
+    const response = await ask(pi, { type: "get_state" });
+    const state = response?.success && response.command === "get_state" ? response.data : undefined;
     clearTimeout(timer);
     if (state) held.forEach(relay);
     held = undefined;
@@ -119,6 +103,7 @@ export function createSupervisor(options: SupervisorOptions, listener: PiListene
   }
 
   return {
+    /** Resolves once Pi answers. `ended` then resolves on `stop`, and rejects when restarting is given up. */
     async start() {
       const { pi, state } = await launch();
       if (!state) throw startFailure(await pi.exited);

@@ -80,7 +80,7 @@ export function createCommands({ journal, roster, prompts, limits, publish, onCh
     accept(client: Client, command: Command): Open {
       const { id } = command;
       if (openOf(client.key).length >= limits.openCommands) {
-        throw new Refusal("TOO_MANY_COMMANDS", `Wait for a response: ${limits.openCommands} commands are open.`, id);
+        throw new Refusal("TOO_MANY_COMMANDS", `Wait for a response: ${limits.openCommands} commands are open.`);
       }
       if (id !== undefined && !isQuery(command)) lastReceived.set(client.key, { id });
       const entry = { client, command };

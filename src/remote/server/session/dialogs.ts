@@ -18,10 +18,10 @@ function checkAnswer(dialog: DialogFrame, answer: RpcExtensionUIResponse): void 
   if ("cancelled" in answer) return;
   const field = dialog.method === "confirm" ? "confirmed" : "value";
   if (!(field in answer)) {
-    throw new Refusal("INVALID_FRAME", `Answer a ${dialog.method} dialog with "${field}" or "cancelled".`, dialog.id);
+    throw new Refusal("INVALID_FRAME", `Answer a ${dialog.method} dialog with "${field}" or "cancelled".`);
   }
   if (dialog.method === "select" && "value" in answer && !dialog.options.includes(answer.value)) {
-    throw new Refusal("INVALID_FRAME", '"value" must be one of the options of the dialog.', dialog.id);
+    throw new Refusal("INVALID_FRAME", '"value" must be one of the options of the dialog.');
   }
 }
 
@@ -36,8 +36,7 @@ export function createDialogs({ timeoutMs, onClose }: DialogsOptions) {
 
   function close(answer: RpcExtensionUIResponse, expired = false): void {
     const entry = open.get(answer.id);
-    if (!entry)
-      throw new Refusal("DIALOG_CLOSED", "That dialog is not open: it was answered or has expired.", answer.id);
+    if (!entry) throw new Refusal("DIALOG_CLOSED", "That dialog is not open: it was answered or has expired.");
     checkAnswer(entry.dialog, answer);
     clearTimeout(entry.timer);
     open.delete(answer.id);

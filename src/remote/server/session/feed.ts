@@ -2,16 +2,24 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { historyOf } from "../../protocol/entries.ts";
-import type { ServerFrame, SessionActivity, WelcomeFrame } from "../../protocol/frames.ts";
+import type { ServerFrame, SessionActivity, Snapshot, WelcomeFrame } from "../../protocol/frames.ts";
+import { PROTOCOL_VERSION } from "../../protocol/frames.ts";
 import type { Limits } from "../../protocol/limits.ts";
 import { advanceLive, idleLive } from "../../protocol/live.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import type { Source } from "../pi/process.ts";
 import { fetchBranch, fetchStatus, type Status } from "../pi/queries.ts";
-import { type Client, encode } from "./client.ts";
+import { accessOf, type Client, encode } from "./client.ts";
+import { lastPage } from "./history.ts";
 import { createJournal, type Delivery } from "./journal.ts";
 import type { Roster } from "./roster.ts";
-import { pictureFor, resumePoint, welcome } from "./welcome.ts";
+
+type Picture = Omit<Snapshot, "currentSeq">;
+
+/** As much of the picture as the client asked for. */
+function pictureFor({ hello }: Client, picture: Picture): Picture {
+  return hello.tail === undefined ? picture : { ...picture, ...lastPage(picture.messages, hello.tail) };
+}
 
 interface FeedOptions {
   limits: Limits;
@@ -39,7 +47,33 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
 
   const newcomers = () => roster.all().filter(({ outbox }) => !outbox);
   const needsHistory = (client: Client) =>
-    client.outbox ? replaced : replaced || !client.hello.updates || !resumePoint(client, journal, serverId);
+    client.outbox ? replaced : replaced || !client.hello.updates || !resumePoint(client);
+
+  /** Where a client left off, if the journal reaches that far. */
+  function resumePoint({ hello: { lastSeq, serverId: known = serverId } }: Client): number | undefined {
+    return known === serverId && lastSeq !== undefined && journal.canResume(lastSeq) ? lastSeq : undefined;
+  }
+
+  /** Starts a client's stream: at its `resumePoint`, or else at `picture`. */
+  function welcome(client: Client, picture: Picture): void {
+    const { hello, key } = client;
+    const from = resumePoint(client);
+    const resumed = from !== undefined;
+    const cursor = from ?? journal.newest();
+    const frame: WelcomeFrame = {
+      ...{ type: "welcome", protocolVersion: PROTOCOL_VERSION, serverId, resumed, currentSeq: journal.newest() },
+      ...{ access: accessOf(client), control: roster.controlFor(client), ...factsFor(client) },
+      ...(resumed && hello.updates ? { ...picture, messages: [] } : pictureFor(client, picture)),
+    };
+    if (frame.access !== "full") frame.roots = [];
+    // A client that wants no updates may not know `live`, so it gets what still stands as frames.
+    const standing = hello.updates ? [] : [...live.dialogs, ...(resumed ? [] : live.decorations)];
+    client.open([frame, ...standing.filter(({ seq }) => seq <= cursor).sort((a, b) => a.seq - b.seq)], {
+      journal,
+      cursor,
+      wants: ({ to, update }) => (to === undefined || to === key) && (!update || hello.updates === true),
+    });
+  }
 
   function noteStatus(next: Status): void {
     if (status && next.sessionState.sessionId !== status.sessionState.sessionId) replaced = true;
@@ -57,9 +91,7 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
         client.outbox?.send(encode({ type: "snapshot", ...pictureFor(client, picture), currentSeq: journal.newest() }));
       }
     }
-    for (const client of newcomers()) {
-      welcome(client, picture, journal, { serverId, control: roster.controlFor(client), ...factsFor(client) });
-    }
+    for (const client of newcomers()) welcome(client, picture);
     onCurrent();
   }
 

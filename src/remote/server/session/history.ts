@@ -1,14 +1,11 @@
 // A history in pages, from its end. Pi holds it, so a cursor names a message and the server keeps nothing for it.
-import type { Earlier, Message } from "../../protocol/frames.ts";
+import type { Message, Requests } from "../../protocol/frames.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 
 const DEFAULT_PAGE = 100;
 
-export interface Page {
-  messages: Message[];
-  earlier?: Earlier;
-}
+type Page = Requests["history"]["data"];
 
 const markOf = (message: Message | undefined) => `${message?.role} ${message?.timestamp}`;
 

@@ -19,26 +19,13 @@ export interface Entry extends Delivery {
   superseded?: boolean;
 }
 
+export type Journal = ReturnType<typeof createJournal>;
+
 /**
  * The numbered frames of the recent past. Every client reads from this one bounded store at its own pace, so a replay
  * and a live stream are the same thing, and a slow client holds on to nothing.
  */
-export interface Journal {
-  newest(): number;
-  at(seq: number): Entry | undefined;
-  /** Stores the frame numbered `newest() + 1`. With no text, the number is spent on a frame that is not kept. */
-  append(text?: string, delivery?: Delivery): void;
-  withdraw(seq: number): void;
-  /** Forgets frames up to `seq`, the oldest first, until no more than `room` bytes are in use. */
-  shed(seq: number, room: number): void;
-  /** Whether every frame after `seq` is still here. */
-  reaches(seq: number): boolean;
-  /** What came before belongs to another conversation: nobody may resume from it. */
-  cut(): void;
-  canResume(seq: number): boolean;
-}
-
-export function createJournal(limits: Pick<Limits, "replayBytes" | "replayFrames">): Journal {
+export function createJournal(limits: Pick<Limits, "replayBytes" | "replayFrames">) {
   // Numbering starts from the clock, so that the `lastSeq` of an earlier server is too old even without a `serverId`.
   let newest = Date.now() * 1000;
   let oldest = newest + 1;
@@ -74,7 +61,8 @@ export function createJournal(limits: Pick<Limits, "replayBytes" | "replayFrames
     newest: () => newest,
     at: (seq: number) => entries.get(seq),
 
-    append(text, delivery = {}) {
+    /** Stores the frame numbered `newest() + 1`. With no text, the number is spent on a frame that is not kept. */
+    append(text?: string, delivery: Delivery = {}): void {
       const entry: Entry = { ...delivery, seq: ++newest, data: text === undefined ? undefined : Buffer.from(text) };
       entries.set(entry.seq, entry);
       bytes += entry.data?.length ?? 0;
@@ -91,12 +79,15 @@ export function createJournal(limits: Pick<Limits, "replayBytes" | "replayFrames
 
     withdraw: (seq: number) => erase(entries.get(seq)),
 
-    shed(seq, room) {
+    /** Forgets frames up to `seq`, the oldest first, until no more than `room` bytes are in use. */
+    shed(seq: number, room: number): void {
       while (oldest <= seq && bytes + entries.size * FRAME_OVERHEAD > room) dropOldest();
     },
 
+    /** Whether every frame after `seq` is still here. */
     reaches: (seq: number) => seq + 1 >= oldest && seq <= newest,
 
+    /** What came before belongs to another conversation: nobody may resume from it. */
     cut(): void {
       this.append();
       resumableFrom = newest;

@@ -14,17 +14,10 @@ interface OutboxOptions {
   onOverrun(): void;
 }
 
-export interface Outbox {
-  /** The last frame of the journal that it has passed on. */
-  cursor(): number;
-  /** Passes on what is new in the journal. */
-  flush(): void;
-  /** Sends a frame that is not in the journal, in order with those that are. */
-  send(data: Buffer): void;
-}
+export type Outbox = ReturnType<typeof createOutbox>;
 
 /** Feeds one socket from the journal, no faster than it drains. */
-export function createOutbox({ socket, stream, journal, limits, cursor, wants, onOverrun }: OutboxOptions): Outbox {
+export function createOutbox({ socket, stream, journal, limits, cursor, wants, onOverrun }: OutboxOptions) {
   const backlog: { after: number; data: Buffer }[] = [];
   let backlogBytes = 0;
   let lagging = false;
@@ -38,6 +31,7 @@ export function createOutbox({ socket, stream, journal, limits, cursor, wants, o
     socket.send(data, { binary: false }, flush);
   }
 
+  /** Passes on what is new in the journal. */
   function flush(): void {
     while (socket.readyState === socket.OPEN) {
       if (!journal.reaches(cursor)) {
@@ -67,7 +61,8 @@ export function createOutbox({ socket, stream, journal, limits, cursor, wants, o
     flush,
     cursor: () => cursor,
 
-    send(data) {
+    /** Sends a frame that is not in the journal, in order with those that are. */
+    send(data: Buffer): void {
       if (backlogBytes > limits.backlogBytes) {
         onOverrun();
         return;

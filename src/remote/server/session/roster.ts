@@ -6,25 +6,10 @@ import { type Client, encode } from "./client.ts";
 /** A writer that is back within this time has only reloaded its page, or lost its connection. */
 const RETURN_MS = 60_000;
 
-/** Who is attached to a session, and which one of them may write. */
-export interface Roster {
-  all(): Client[];
-  get(key: string): Client | undefined;
-  add(client: Client): void;
-  /** False if it had left already. */
-  remove(client: Client): boolean;
-  takeOver(client: Client): void;
-  handBack(client: Client): void;
-  controlFor(client: Client): Control;
-  /** Refuses a client that may not write now. `id` is that of its command or answer. */
-  checkWriter(client: Client, id: string | undefined): void;
-  /** Passes on what is new in the journal. */
-  flush(): void;
-  /** Sends a frame that is never replayed. Only errors go to the clients that asked for no `updates`. */
-  broadcast(frame: ServerFrame): void;
-}
+export type Roster = ReturnType<typeof createRoster>;
 
-export function createRoster(limits: Pick<Limits, "viewers">): Roster {
+/** Who is attached to a session, and which one of them may write. */
+export function createRoster(limits: Pick<Limits, "viewers">) {
   const clients = new Map<string, Client>();
   /** By key, as the rest, so that a connection that replaces another has its place. */
   let writer: string | undefined;
@@ -63,12 +48,12 @@ export function createRoster(limits: Pick<Limits, "viewers">): Roster {
 
   return {
     all,
-    get: (key) => clients.get(key),
+    get: (key: string) => clients.get(key),
     controlFor,
     takeOver,
     handBack,
 
-    add(client) {
+    add(client: Client): void {
       const { key, readOnly, hello } = client;
       const own = clients.get(key);
       const returns = absent?.key === key && absent.until > Date.now();
@@ -85,7 +70,8 @@ export function createRoster(limits: Pick<Limits, "viewers">): Roster {
       if (writes) takeOver(client);
     },
 
-    remove(client) {
+    /** False if it had left already. */
+    remove(client: Client): boolean {
       if (clients.get(client.key) !== client) return false;
       clients.delete(client.key);
       displaced = displaced.filter((key) => key !== client.key);
@@ -95,19 +81,22 @@ export function createRoster(limits: Pick<Limits, "viewers">): Roster {
       return true;
     },
 
-    checkWriter({ key, readOnly }, id) {
+    /** Refuses a client that may not write now. */
+    checkWriter({ key, readOnly }: Client): void {
       if (key === writer) return;
       const message = readOnly
         ? "This connection is read-only: it can change nothing."
         : "This client is watching. Take over to change anything.";
-      throw new Refusal("READ_ONLY", message, id);
+      throw new Refusal("READ_ONLY", message);
     },
 
-    flush() {
+    /** Passes on what is new in the journal. */
+    flush(): void {
       for (const client of clients.values()) client.outbox?.flush();
     },
 
-    broadcast(frame) {
+    /** Sends a frame that is never replayed. Only errors go to the clients that asked for no `updates`. */
+    broadcast(frame: ServerFrame): void {
       const audience = all().filter(({ hello }) => hello.updates || frame.type === "error");
       if (audience.length === 0) return;
       const data = encode(frame);

@@ -216,12 +216,12 @@ export function createSession(options: SessionOptions) {
   }
 
   function command(client: Client, sent: Command): void {
-    const { id, promptId } = sent;
-    if (!isQuery(sent)) roster.checkWriter(client, id);
+    const { promptId } = sent;
+    if (!isQuery(sent)) roster.checkWriter(client);
     // The hooks ask as well, but can only cancel the switch, which tells a program nothing.
-    if (sent.type === "switch_session") whereabouts.checkSwitch(sent.sessionPath, id);
+    if (sent.type === "switch_session") whereabouts.checkSwitch(sent.sessionPath);
     if (promptId !== undefined && fates.get(promptId)) {
-      throw new Refusal("INVALID_COMMAND", "That prompt was sent before, or has gone back to its draft.", id);
+      throw new Refusal("INVALID_COMMAND", "That prompt was sent before, or has gone back to its draft.");
     }
     const open = commands.accept(client, sent);
     if (promptId !== undefined) announce(promptId, "held");
@@ -246,8 +246,7 @@ export function createSession(options: SessionOptions) {
     wake,
     command,
     pid: life.pid,
-    takeOver: roster.takeOver,
-    handBack: roster.handBack,
+    roster,
     refresh: feed.refreshStatus,
     holdsUnwritten: life.holdsUnwritten,
     isReady: () => pi() !== undefined,
@@ -286,12 +285,8 @@ export function createSession(options: SessionOptions) {
       client.away = away;
     },
 
-    dismissAll(refusalFor: (client: Client) => Refusal): void {
-      for (const client of roster.all()) client.dismiss(refusalFor(client));
-    },
-
     answer(client: Client, answer: RpcExtensionUIResponse): void {
-      roster.checkWriter(client, answer.id);
+      roster.checkWriter(client);
       dialogs.answer(answer);
     },
 

@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import type { RpcExtensionUIRequest, RpcSessionState } from "@earendil-works/pi-coding-agent";
 import { expandHome } from "../../../base/system.ts";
 import { messageOf } from "../../../base/tool-error.ts";
-import { Refusal } from "../../protocol/refusal.ts";
 import type { Place } from "../pi/arguments.ts";
 import { type Signal, STATUS_SIGNAL, SWITCH_SIGNAL } from "../pi/hooks.ts";
 import type { PiProcess } from "../pi/process.ts";
@@ -31,21 +30,13 @@ export function createWhereabouts({ cwd, place, checkSwitch, onSignal }: Whereab
 
   return {
     place: () => place,
+    checkSwitch: check,
     isAt: (id: string) => !between && place?.id === id,
 
     noteState({ sessionId: id, sessionFile: file, sessionName: name, model, thinkingLevel }: RpcSessionState): void {
       // Pi stands this in for a model that it lacks.
       const chosen = model && model.id !== "unknown" ? { provider: model.provider, id: model.id } : undefined;
       place = { cwd: place?.cwd ?? cwd, id, file, name, model: chosen, thinkingLevel };
-    },
-
-    /** Refuses the command `id` if Pi may not open `file`. */
-    checkSwitch(file: string, id: string | undefined): void {
-      try {
-        check(file);
-      } catch (error) {
-        throw error instanceof Refusal ? new Refusal(error.code, error.message, id) : error;
-      }
     },
 
     /** True if the request came from the hooks, and is dealt with. */

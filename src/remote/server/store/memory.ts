@@ -9,16 +9,10 @@ import type { Place } from "../pi/arguments.ts";
 import { readJson, writeJson } from "../private-file.ts";
 import { keepUnwritten, newEntry } from "./session-file.ts";
 
-/** What the server must keep between its runs, because Pi's default folder of sessions does not tell. */
-export interface Memory {
-  /** Where else a Pi has kept its session, after a flag, a variable or a project's settings. */
-  folders(): string[];
-  noteFile(file: string | undefined): void;
-}
-
 const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-export function loadMemory(log: Log): Memory {
+/** What the server must keep between its runs, because Pi's default folder of sessions does not tell. */
+export function loadMemory(log: Log) {
   const path = join(serverFolder(), "sessions.json");
   const saved = readJson(path);
   const fields = isRecord(saved) ? saved : {};
@@ -38,9 +32,10 @@ export function loadMemory(log: Log): Memory {
   if (fields.unwritten) save();
 
   return {
+    /** Where else a Pi has kept its session, after a flag, a variable or a project's settings. */
     folders: () => folders,
 
-    noteFile(file) {
+    noteFile(file: string | undefined): void {
       const folder = file && dirname(file);
       if (!folder || dirname(folder) === join(piAgentFolder(), "sessions") || folders.includes(folder)) return;
       folders = [...folders.filter(existsSync), folder];

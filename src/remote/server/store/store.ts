@@ -19,14 +19,6 @@ interface StoreOptions {
   folders(): string[];
 }
 
-/** The sessions that Pi has on disk, whichever Pi wrote them. */
-export interface Store {
-  /** The latest first. It reads no more than the first line of a file. */
-  scan(): Promise<Stored[]>;
-  digest(file: string): Promise<Digest | undefined>;
-  summaryOf(stored: Stored): Promise<SessionSummary>;
-}
-
 interface Known {
   /** Changes whenever the file does. */
   stamp: string;
@@ -40,7 +32,8 @@ interface Known {
 
 const entriesOf = (folder: string) => readdir(folder, { withFileTypes: true }).catch((): Dirent[] => []);
 
-export function createStore({ admit, folders }: StoreOptions): Store {
+/** The sessions that Pi has on disk, whichever Pi wrote them. */
+export function createStore({ admit, folders }: StoreOptions) {
   const known = new Map<string, Known>();
 
   function look(file: string): (Known & { updatedAt: number }) | undefined {
@@ -89,7 +82,8 @@ export function createStore({ admit, folders }: StoreOptions): Store {
     digest,
     summaryOf,
 
-    async scan() {
+    /** The latest first. It reads no more than the first line of a file. */
+    async scan(): Promise<Stored[]> {
       const home = join(piAgentFolder(), "sessions");
       const projects = (await entriesOf(home)).map(({ name }) => join(home, name));
       const admitted = new Map<string, string | undefined>();
