@@ -12,7 +12,7 @@ const MAX_PATH_CHARS = 300;
 /** A result as short as this says more than its size would, as a user's answer to a question does. */
 const MAX_QUOTED_CHARS = 60;
 /** These say what a call is about with no need of their names. */
-const SUBJECTS = ["command", "pattern", "query", "url", "symbol"];
+const SUBJECTS = ["command", "pattern", "query", "url", "symbol", "rev"];
 
 function outcomeOf({ result, isError, outcome }: Call): string {
   if (!result) return "no result";

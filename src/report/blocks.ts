@@ -8,6 +8,8 @@ import type { Row } from "../text/rows.ts";
 export interface Source {
   path: FilePath;
   version: Version | undefined;
+  /** They are those of a git commit. They have no version either, and are printed with no anchors. */
+  isPast?: true;
 }
 
 export interface ShownRow extends Row {

@@ -18,7 +18,8 @@ export function printRow(block: RowsBlock, row: ShownRow, previous: ShownRow | u
   if (block.gaps && previous && previous.line !== row.line - 1) add("note", "…");
   if (row.heading) add("note", row.heading);
   const kind = row.marked ? "marked" : "rows";
-  lines.push({ kind, label: labelOf(kind, row.line, row.hash, format), text: row.display, row, block });
+  if (block.source.isPast) add("list", `~${row.line}|${row.display}`);
+  else lines.push({ kind, label: labelOf(kind, row.line, row.hash, format), text: row.display, row, block });
   return lines;
 }
 

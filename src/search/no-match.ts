@@ -1,5 +1,6 @@
 // Why a search found nothing. Each cause is tried before it is named.
 
+import { MAX_FILE_BYTES } from "../text/disk.ts";
 import { escapeLine } from "../text/escape.ts";
 import { isNotebook } from "../text/paths.ts";
 import { collectPaths, IGNORED_LOOK_MS } from "./files.ts";
@@ -15,7 +16,13 @@ const BASIC_REGEX = /\\[\\|(){}+?]|[|(){}+?]/g;
 
 /** A file that matches, other than the `known` ones. */
 async function look(query: TextQuery, known: string[], flags: string[] = [], timeoutMs = LOOK_MS) {
-  const args = ["--files-with-matches", ...flags, ...compilePattern(query).args];
+  const { args: pattern, spansLines } = compilePattern(query);
+  const args = [
+    "--files-with-matches",
+    ...flags,
+    ...pattern,
+    ...(spansLines ? [`--max-filesize=${MAX_FILE_BYTES}`] : []),
+  ];
   if (query.isFolder) {
     const { paths, timedOut } = await collectPaths(scopeOf(query), args, { limit: known.length + 1, timeoutMs });
     const skipped = new Set(known);
@@ -26,7 +33,8 @@ async function look(query: TextQuery, known: string[], flags: string[] = [], tim
 }
 
 /** What the caller may have meant, the likeliest first, and how to ask for it. */
-function rereadings({ pattern, literal, ignoreCase, word }: TextPattern): [Partial<TextPattern>, string][] {
+function rereadings(query: TextPattern): [Partial<TextPattern>, string][] {
+  const { pattern, literal, ignoreCase, word } = query;
   const given = [pattern].flat();
   const whole = given.join("");
   const rewritten = (change: (regex: string) => string): [Partial<TextPattern>, string] => {
@@ -46,17 +54,24 @@ function rereadings({ pattern, literal, ignoreCase, word }: TextPattern): [Parti
     [literal && looksLikeRegex, [{ literal: false }, "The pattern was read as plain text. Without literal it"]],
     [!ignoreCase && /\p{L}/u.test(whole), [{ ignoreCase: true }, "With ignoreCase:true the pattern"]],
     [word === true, [{ word: false }, "Within a longer word the pattern"]],
+    [
+      // Not for a dot, which would match somewhere further down in most files.
+      !literal && /\\[sW]|\[\^/.test(whole) && !/(?<!\\)\.[*+]/.test(whole) && !compilePattern(query).spansLines,
+      [{ multiline: true }, "Across lines, with multiline:true, the pattern"],
+    ],
   ];
   return offers.filter(([applies]) => applies).map(([, offer]) => offer);
 }
 
-/** The text for a search with no match. `onDisk` are the files whose bytes match, though their rows do not. */
+/** The text, if any, for a search with no match. `onDisk` are the files whose bytes match, though their rows do not. */
 export async function explainNoMatch(
   query: TextQuery,
   onDisk: string[],
+  isComplete: boolean,
   show: (path: string) => string,
 ): Promise<string> {
   const { isFolder, glob } = query;
+  if (!isComplete) return isFolder ? "No matches in the files that could be searched." : "";
   const isNotebookFile = !isFolder && isNotebook(query.path);
   const notebook = isNotebookFile ? (await look(query, [])).path : onDisk.find(isNotebook);
   if (notebook)

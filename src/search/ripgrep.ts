@@ -6,11 +6,15 @@ import { type StreamOptions, type StreamResult, streamProcess } from "./process.
 
 export const SEARCH_SECONDS = 30;
 
+const GAVE_UP = /^rg: (.+): PCRE2: error matching: .*/gm;
+
 export interface RipgrepOptions extends Omit<StreamOptions, "command" | "args"> {}
 
 export interface RipgrepRun extends StreamResult {
   /** What it could not search, and why. */
   problems: string[];
+  /** The files, as it prints them, in which PCRE2 passed one of its limits. They are not among the `problems`. */
+  gaveUp: string[];
 }
 
 export async function runRipgrep(args: string[], options: RipgrepOptions): Promise<RipgrepRun> {
@@ -23,11 +27,13 @@ export async function runRipgrep(args: string[], options: RipgrepOptions): Promi
     timeoutMs,
     endsQuietly: true,
   });
-  const complaints = run.stderr.matchAll(/^rg: (?!No files were searched|DEBUG\|)(?:\.[\\/])?(.+)/gm);
+  const complaints = run.stderr
+    .replace(GAVE_UP, "")
+    .matchAll(/^rg: (?!No files were searched|DEBUG\|)(?:\.[\\/])?(.+)/gm);
   const problems = [...complaints].map(([, complaint = ""]) => complaint);
   if (run.timedOut) problems.push(`the search stopped after ${timeoutMs / 1000} s; narrow path or glob`);
   else if (run.exitCode === null && !run.stopped) problems.push("ripgrep was ended by a signal");
-  return { ...run, problems };
+  return { ...run, problems, gaveUp: [...run.stderr.matchAll(GAVE_UP)].map(([, path = ""]) => path) };
 }
 
 function isInRepository(path: string): boolean {

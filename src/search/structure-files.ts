@@ -19,7 +19,12 @@ export interface SourceFile {
   path: string;
   /** `undefined` where there is no parser. */
   language: string | undefined;
+  /** What is searched in place of the file's content. */
+  text?: string | undefined;
 }
+
+/** The program within a file such as a notebook, and a name that tells its language. Any other file is its own. */
+export type ProgramFinder = (path: string) => { name: string; text: string } | "skipped" | undefined;
 
 export interface SourceText {
   text: string;
@@ -67,9 +72,10 @@ function mayHold(wanted: string, file: SourceFile): boolean {
 
 /** Gives `undefined` for a file that is unreadable, too large or not text. */
 export function readSource(
-  { path, language }: SourceFile,
+  { path, language, text: program }: SourceFile,
   decode?: (bytes: Buffer, path: string) => string | undefined,
 ): SourceText | undefined {
+  if (program !== undefined) return { text: program, isPlain: false };
   try {
     if (statSync(path).size > MAX_FILE_BYTES || (!language && firstBytes(path).includes("\0"))) return undefined;
     const bytes = readFileSync(path);
@@ -85,23 +91,32 @@ export function readSource(
 }
 
 /** The files that may hold code, in order of path. One that is named outright is read in whatever language is asked. */
-export async function listSources(scope: FileScope, wanted: string | undefined) {
+export async function listSources(scope: FileScope, wanted: string | undefined, programIn?: ProgramFinder) {
   const { root, signal } = scope;
   const files: SourceFile[] = [];
   const stats = statRoot(root);
+  function identify(path: string): SourceFile | undefined {
+    const program = programIn?.(path);
+    if (program === "skipped") return undefined;
+    return program
+      ? { path, language: languageOfFile(program.name), text: program.text }
+      : { path, language: detect(path) };
+  }
   if (stats.isDirectory()) {
     const listed = await listFiles(scope);
     const pace = createPacer(signal);
     for (const path of listed.files) {
       await pace();
-      const file = { path, language: detect(path) };
-      if (wanted ? mayHold(wanted, file) : file.language || !NOT_CODE.test(path)) files.push(file);
+      const file = identify(path);
+      if (file && (wanted ? mayHold(wanted, file) : file.language || !NOT_CODE.test(path))) files.push(file);
     }
     return { files, warnings: listed.problems, complete: listed.problems.length === 0 };
   }
   if (!stats.isFile()) throw new ToolError("not-a-regular-file", `${root} is neither a file nor a folder.`);
-  const own = detect(root);
+  const file = identify(root);
+  if (!file) return { files, warnings: [], complete: false };
+  const { language: own, text } = file;
   const language = own && (!wanted || mayHold(wanted, { path: root, language: own })) ? own : wanted;
   if (!language) throw unknownLanguage(root, "Give lang.");
-  return { files: [{ path: root, language }], warnings: [], complete: true };
+  return { files: [{ path: root, language, text }], warnings: [], complete: true };
 }

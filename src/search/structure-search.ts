@@ -8,7 +8,14 @@ import { hasKnownEnding, languageOfFile } from "./languages.ts";
 import { hasLongLine } from "./long-lines.ts";
 import { prepareInput } from "./parser-input.ts";
 import { type Batch, type BatchItem, createBatch, MAX_DIRECT_BYTES } from "./structure-batch.ts";
-import { belongsTo, listSources, readSource, requireLanguage, type SourceFile } from "./structure-files.ts";
+import {
+  belongsTo,
+  listSources,
+  type ProgramFinder,
+  readSource,
+  requireLanguage,
+  type SourceFile,
+} from "./structure-files.ts";
 import {
   assertSomeSound,
   type CompiledPattern,
@@ -34,6 +41,7 @@ export interface StructureQuery {
   signal?: AbortSignal;
   /** Decodes a file, or gives `undefined` for one that is not text. */
   decode?(bytes: Buffer, path: string): string | undefined;
+  programIn?: ProgramFinder | undefined;
 }
 
 interface LineRange {
@@ -99,7 +107,11 @@ export async function searchStructure(query: StructureQuery): Promise<StructureR
   const pattern = requirePattern(query.pattern);
   const wanted = query.lang ? requireLanguage(query.lang) : undefined;
   const deadline = performance.now() + TIMEOUT_MS;
-  const { files, warnings, complete: listedAll } = await listSources({ root, glob, cwd, signal }, wanted);
+  const {
+    files,
+    warnings,
+    complete: listedAll,
+  } = await listSources({ root, glob, cwd, signal }, wanted, query.programIn);
   const sieve = createSieve(pattern);
   const pace = createPacer(signal);
   const found = new Map<string, Matches>();

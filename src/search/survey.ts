@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { createPacer } from "../base/pacer.ts";
+import { MAX_FILE_BYTES } from "../text/disk.ts";
 import { type ByteKind, byteKindOf } from "./byte-kind.ts";
 import { collectPaths, createScopeFilter, type FileScope } from "./files.ts";
 import { nameArguments, pathUnder, runInFolder } from "./ripgrep.ts";
@@ -18,6 +19,8 @@ export interface Survey {
   binaries: string[];
   /** The files whose bytes match, read as UTF-8. */
   matchedOnDisk: string[];
+  /** The files in which PCRE2 passed one of its limits. */
+  gaveUp: string[];
   problems: string[];
 }
 
@@ -60,10 +63,15 @@ async function countLines(scope: FileScope, args: string[], { timeoutMs, onFile 
 
 /**
  * ripgrep drops a file at its first NUL without a word. Under --binary it reads on, which costs little unless the folder
- * holds gigabytes of media. There a listing tells which files it dropped: they have no count.
+ * holds gigabytes of media. There a listing tells which files it dropped: they have no count. To search across lines it
+ * holds a file whole, so it must drop the huge ones too.
  */
-async function countAll(scope: FileScope, args: string[], patienceMs: number, onFile: Counting["onFile"]) {
-  if (!heavyFolders.has(scope.root)) {
+async function countAll(scope: FileScope, pattern: CompiledPattern, patienceMs: number, onFile: Counting["onFile"]) {
+  const args = [
+    ...pattern.args,
+    ...(pattern.spansLines ? ["--count-matches", `--max-filesize=${MAX_FILE_BYTES}`] : []),
+  ];
+  if (!pattern.spansLines && !heavyFolders.has(scope.root)) {
     const whole = await countLines(scope, [...args, "--binary"], { timeoutMs: patienceMs, onFile });
     if (!whole.timedOut) return { ...whole, paths: [...whole.counts.keys()] };
     heavyFolders.set(scope.root, true);
@@ -85,7 +93,7 @@ export async function surveyFolder(
 ): Promise<Survey> {
   const kinds = new Map<string, ByteKind | undefined>();
   const isInDoubt = (count: number) => count > 0 || pattern.dependsOnEncoding;
-  const { counts, paths, problems } = await countAll(scope, pattern.args, patienceMs, (path, count) => {
+  const { counts, paths, problems, ...run } = await countAll(scope, pattern, patienceMs, (path, count) => {
     if (isInDoubt(count) && kinds.size < MAX_EXAMINED) kinds.set(path, byteKindOf(path));
   });
 
@@ -96,7 +104,8 @@ export async function surveyFolder(
     ? (await countLines(scope, ["--max-count=1", `--regexp=${NOT_UTF8}`])).counts
     : undefined;
 
-  const survey: Survey = { candidates: [], binaries: [], matchedOnDisk, problems };
+  const gaveUp = run.gaveUp.map((printed) => pathUnder(scope.root, printed)).filter(createScopeFilter(scope));
+  const survey: Survey = { candidates: [], binaries: [], matchedOnDisk, gaveUp: gaveUp.sort(), problems };
   const pace = createPacer(scope.signal);
   for (const path of paths.sort()) {
     const count = counts.get(path);

@@ -9,6 +9,8 @@ export interface TextPattern {
   ignoreCase: boolean;
   /** A match must be whole words. */
   word?: boolean;
+  /** A match may span lines, and `.` takes a line break too. A pattern that spells a line break spans lines anyway. */
+  multiline?: boolean | undefined;
 }
 
 export interface CompiledPattern {
@@ -17,6 +19,8 @@ export interface CompiledPattern {
   needle: Buffer | undefined;
   /** Whether it can miss a line because ripgrep takes the bytes above ASCII for UTF-8. */
   dependsOnEncoding: boolean;
+  /** A match may span lines, so matches are counted, and not lines. */
+  spansLines: boolean;
 }
 
 const MAX_PATTERN_CHARS = 16_384;
@@ -24,7 +28,11 @@ const SPECIAL = /[\\.+*?()|[\]{}^$]/g;
 /** An escape, a class, a group's name, or a letter with its accents. */
 const TOKEN =
   /\\Q.*?(?:\\E|$)|\\[xu]\{\w+\}|\\x\w\w|\\u\w{4}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]?|\(\?P?<\p{L}[^>]*>|[\u1100-\u11ff]+|\p{L}\p{M}*|./gsu;
-const LINE_FEED = /^\[?\\(?:n|x0a|u000a|[xu]\{0*[aA]\}|x0A|u000A)\]?$/;
+const LINE_FEED = /^(?:\[(?!\^)(?:\\.|[^\\])*?)?(?:\n|\\(?:n|x0[aA]|u000[aA]|[xu]\{0*[aA]\}))/;
+/** These are written only to take in line breaks. */
+const ANY_CHARACTER = /^\[(?:\\s\\S|\\S\\s|\\d\\D|\\D\\d|\\w\\W|\\W\\w)\]$/;
+const DOT_ALL = /(?<!\\)\(\?[imxU]*s[-imxU]*[:)]/;
+const MAY_BE_LINE_FEED = /^(?:\.|\\[sWD]|\[.*\])$/s;
 const CARRIAGE_RETURN = /^(?:\[(?!\^)(?:\\.|[^\\])*?)?(?:\r|\\(?:r|x0[dD]|u000[dD]|[xu]\{0*[dD]\}))/;
 
 const tokensOf = (regex: string): string[] => regex.match(TOKEN) ?? [];
@@ -39,34 +47,49 @@ function withBothSpellings(regex: string): string {
   return grown.length <= MAX_PATTERN_CHARS ? grown : regex;
 }
 
-export function compilePattern({ pattern, literal, ignoreCase, word }: TextPattern): CompiledPattern {
+/** Where a pattern takes one line break, it takes a CRLF too. A repeated wildcard does that as it stands. */
+function withEitherEnding(regex: string): string {
+  const either = tokensOf(regex).map((token, at, tokens) => {
+    const takesOne = LINE_FEED.test(token) || (MAY_BE_LINE_FEED.test(token) && !/^[*+]/.test(tokens[at + 1] ?? ""));
+    return takesOne ? `(?:\\r?${token})` : token;
+  });
+  return either.join("");
+}
+
+export function compilePattern({ pattern, literal, ignoreCase, word, multiline }: TextPattern): CompiledPattern {
   const given = [pattern].flat();
   const whole = given.join("");
-  const isSound = whole.length <= MAX_PATTERN_CHARS && !/[\0\n]/.test(whole);
-  const regexes = isSound ? given.map((one) => (literal ? one.replace(SPECIAL, "\\$&") : one)) : [];
-  const tokens = regexes.flatMap(tokensOf);
-  // ripgrep would hand a line feed to PCRE2, which silently matches nothing.
-  if (!isSound || tokens.some((token) => LINE_FEED.test(token))) {
-    throw new ToolError(
-      "invalid-pattern",
-      `A match cannot span lines, and a pattern has at most ${MAX_PATTERN_CHARS} characters and no NUL.`,
-      { hint: "Search for one line, with context. \\r$ finds lines that end in CRLF." },
-    );
+  if (whole.length > MAX_PATTERN_CHARS || whole.includes("\0")) {
+    throw new ToolError("invalid-pattern", `A pattern has at most ${MAX_PATTERN_CHARS} characters, and no NUL.`, {
+      hint: "Search for a part of it.",
+    });
   }
+  const regexes = given.map((one) => (literal ? one.replace(SPECIAL, "\\$&") : one).replace(/\r?\n/g, "\n"));
+  const tokens = regexes.flatMap(tokensOf);
+  const spansLines =
+    multiline === true ||
+    regexes.some((regex) => DOT_ALL.test(regex)) ||
+    tokens.some((token) => LINE_FEED.test(token) || ANY_CHARACTER.test(token));
+  const asksForReturn = tokens.some((token) => CARRIAGE_RETURN.test(token));
   const isAscii = !/[^\x00-\x7f]/.test(whole);
-  const isPlain = given.length === 1 && whole !== "" && (literal || whole.search(SPECIAL) === -1);
+  const isPlain = given.length === 1 && whole !== "" && !spansLines && (literal || whole.search(SPECIAL) === -1);
   return {
     args: [
-      // With --crlf, $ matches before a CR, but nothing matches the CR itself.
-      ...(tokens.some((token) => CARRIAGE_RETURN.test(token)) ? [] : ["--crlf"]),
+      // With --crlf, $ matches before a CR, but within one line nothing matches the CR itself.
+      ...(asksForReturn ? [] : ["--crlf"]),
       "--engine=auto",
+      ...(spansLines ? ["--multiline"] : []),
+      ...(multiline ? ["--multiline-dotall"] : []),
       ...(ignoreCase ? ["--ignore-case"] : []),
       ...(word ? ["--word-regexp"] : []),
-      ...regexes.map((regex) => `--regexp=${isAscii ? regex : withBothSpellings(regex)}`),
+      ...regexes
+        .map((regex) => (isAscii ? regex : withBothSpellings(regex)))
+        .map((regex) => `--regexp=${spansLines && !asksForReturn ? withEitherEnding(regex) : regex}`),
     ],
     needle: isPlain && isAscii && !ignoreCase && !word ? Buffer.from(whole) : undefined,
     dependsOnEncoding:
       !isAscii || word === true || tokens.some((token) => /^(?:\.|\[\^|(?:\[.*)?\\[bBdDsSwWpPxuU<>])/.test(token)),
+    spansLines,
   };
 }
 

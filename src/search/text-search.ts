@@ -35,6 +35,8 @@ export interface FileMatches<Loaded = unknown> extends LineMatches {
 export interface TextMatches<Loaded> extends Omit<Survey, "candidates"> {
   /** In order of path. */
   files: FileMatches<Loaded>[];
+  /** The files that were not searched across lines, being binary or too large to hold. */
+  unheld: string[];
 }
 
 const BATCH_BYTES = 16 * 1024 * 1024;
@@ -54,8 +56,8 @@ export async function searchText<Loaded extends { file: TextFile }>(
   const pattern = compilePattern(query);
   const survey = query.isFolder
     ? surveyFolder(scopeOf(query), pattern, source.isReadByName)
-    : { candidates: [{ path: query.path }], binaries: [], matchedOnDisk: [], problems: [] };
-  const search: LineSearch = { pattern, limit, signal, problems: [] };
+    : { candidates: [{ path: query.path }], binaries: [], matchedOnDisk: [], gaveUp: [], problems: [] };
+  const search: LineSearch = { pattern, limit, signal, deadline: Infinity, problems: [] };
   // Starting a process blocks for some milliseconds, which are free while the survey runs. Counts need no places.
   const early = query.isFolder && limit > 0 ? [startLineFinder(search)] : [];
   const findLines = async (texts: TextFile[]) =>
@@ -70,18 +72,20 @@ export async function searchText<Loaded extends { file: TextFile }>(
 }
 
 async function placeMatches<Loaded extends { file: TextFile }>(
-  { candidates, binaries, matchedOnDisk, problems: surveyed }: Survey,
+  { candidates, binaries, matchedOnDisk, gaveUp, problems: surveyed }: Survey,
   query: TextQuery,
   source: TextSource<Loaded>,
   search: LineSearch,
   findLines: (texts: TextFile[]) => Promise<LineMatches[]>,
 ): Promise<TextMatches<Loaded>> {
-  const { limit, signal, problems } = search;
-  const deadline = performance.now() + SEARCH_SECONDS * 1000;
+  // A survey that has used up its time has still found matches to place.
+  search.deadline = performance.now() + SEARCH_SECONDS * 1000;
+  const { limit, signal, deadline, problems } = search;
   const pace = createPacer(signal);
 
   const files: FileMatches<Loaded>[] = [];
   const batch: FileMatches<Loaded>[] = [];
+  const unheld: string[] = [];
   let [placed, expected, batchBytes] = [0, 0, 0];
 
   async function searchBatch(): Promise<void> {
@@ -89,6 +93,7 @@ async function placeMatches<Loaded extends { file: TextFile }>(
     const texts = held.flatMap(({ loaded }) => loaded?.file ?? []);
     for (const [index, found] of (await findLines(texts)).entries()) Object.assign(held[index] ?? {}, found);
     for (const file of batch.splice(0)) {
+      if (file.gaveUp) gaveUp.push(file.path);
       if (file.count > 0) files.push(placed < limit ? file : { path: file.path, count: file.count, hits: [] });
       placed += file.hits.length;
     }
@@ -104,6 +109,7 @@ async function placeMatches<Loaded extends { file: TextFile }>(
       if (!(error instanceof ToolError)) throw error;
       if (error.code !== "file-too-large") return void problems.push(error.message);
     }
+    if (search.pattern.spansLines) return void unheld.push(path);
     return { path, ...(await findLinesOnDisk(path, search)) };
   }
 
@@ -115,10 +121,7 @@ async function placeMatches<Loaded extends { file: TextFile }>(
       continue;
     }
     await pace();
-    if (performance.now() > deadline) {
-      problems.push(`the search stopped after ${SEARCH_SECONDS} s; narrow path or glob`);
-      break;
-    }
+    if (performance.now() > deadline) break;
     const file = await open(path);
     if (!file) continue;
     batch.push(file);
@@ -126,5 +129,6 @@ async function placeMatches<Loaded extends { file: TextFile }>(
     expected += count ?? 0;
   }
   await searchBatch();
-  return { files, binaries, matchedOnDisk, problems: [...surveyed, ...problems] };
+  if (performance.now() > deadline) problems.push(`the search stopped after ${SEARCH_SECONDS} s; narrow path or glob`);
+  return { files, binaries, matchedOnDisk, gaveUp, unheld, problems: [...new Set([...surveyed, ...problems])] };
 }

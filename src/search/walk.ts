@@ -1,8 +1,8 @@
-import { type Dirent, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
 import { createPacer } from "../base/pacer.ts";
 import { ToolError } from "../base/tool-error.ts";
-import { collectPaths, MAX_FILES, statRoot } from "./files.ts";
+import { collectPaths, createScopeFilter, type FileScope, MAX_FILES, statRoot } from "./files.ts";
 import { pathUnder } from "./ripgrep.ts";
 
 const MAX_LOG_BYTES = 256 * 1024 * 1024;
@@ -74,4 +74,24 @@ export async function walk({ root, maxDepth, signal }: WalkOptions): Promise<Wal
   if (depth > 0) await enter(root, []);
   const stopped = room < 0 ? [`Stopped after ${MAX_FILES} entries. Give a narrower path to see the rest.`] : [];
   return { entries, problems: [...run.problems, ...stopped], ignored: [...ignored].sort() };
+}
+
+/** The links in the scope that lead to a file or folder which a search of it does not reach by another way. */
+export async function unfollowedLinks(scope: FileScope): Promise<string[]> {
+  const { root, signal } = scope;
+  const { entries } = await walk({ root, signal });
+  const links = entries.filter(({ dirent }) => dirent.isSymbolicLink()).map(({ path }) => path);
+  if (links.length === 0) return [];
+  const [keep, realRoot] = [createScopeFilter(scope), realpathSync.native(root)];
+  const reached = new Set([root, ...entries.map(({ path }) => path)]);
+  return links.filter((link) => {
+    try {
+      const [stats, target] = [statSync(link), join(root, relative(realRoot, realpathSync.native(link)))];
+      if (stats.isDirectory()) return !reached.has(target);
+      return stats.isFile() && keep(link) && !(reached.has(target) && keep(target));
+    } catch {
+      // It leads nowhere.
+      return false;
+    }
+  });
 }

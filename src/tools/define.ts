@@ -33,6 +33,7 @@ export function defineTool<Name extends string, Input, Fields>(
 export const lines = listOf(object({ line: integer, hash: string, anchor: string, raw: string, display: string }));
 export const notebookForm = undeclared(oneOf("cells", "json"));
 export const lineRange = { startLine: integer, endLine: integer };
+export const symbol = object({ name: string, kind: string, ...lineRange }, { parentName: string });
 export const entryType = oneOf("file", "dir");
 export const folderEntries = listOf(object({ name: string, type: entryType }));
 export const listing = { totalEntries: integer, truncated: boolean };

@@ -29,6 +29,8 @@ const ALIASES: Record<string, string[]> = {
   before: ["-B", "before_context"],
   after: ["-A", "after_context"],
   word: ["-w", "word_regexp", "whole_word"],
+  multiline: ["-U"],
+  rev: ["revision", "ref", "commit", "git_ref"],
   summary: ["count"],
   lang: ["language"],
   maxDepth: ["depth"],

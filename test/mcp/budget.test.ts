@@ -47,7 +47,7 @@ test("listings, maps, edits and refusals fit too, and say that they were cut", a
     ["grep", { pattern: "hit", path: "many", limit: 900 }, /of 900 matches/],
     ["grep", { pattern: "hit", path: "many", limit: 900, summary: true }, /of 900 files/],
     ["ast_search", { pattern: "hit($A)", path: "many", limit: 900 }, /of 900 matches/],
-    ["read_file", { path: "long.js", map: true }, /Next: offset=/],
+    ["read_file", { path: "long.js", map: true, offset: 1 }, /Next: offset=/],
     ["read_file", { path: "hex:1-900", also: ["base64:1-900", "chinese:1-900"] }, /(?:Next: offset=.*){3}/s],
     [
       "edit_file",

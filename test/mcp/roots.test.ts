@@ -69,7 +69,9 @@ test("searches tell nothing of what lies outside", async () => {
     ["grep", { pattern: "hidden", glob: "../app-private/*" }],
     ["ast_search", { pattern: "hidden($A)", lang: "javascript" }],
   ]) {
-    expect((await mcp.call(name, args)).text).toMatch(/^No matches(?:\.|: no file fits the glob\. [^/]*)$/);
+    const [verdict, ...notes] = (await mcp.call(name, args)).text.split("\n");
+    expect(verdict).toMatch(/^No matches(?:\.|: no file fits the glob\. [^/]*)$/);
+    expect(notes).toEqual(args.glob ? [] : ["[Symlinks are searched only if given as path: inner-link.js]"]);
   }
   expect((await mcp.call("find", { pattern: "*", type: "any" })).text).toBe("a.js\ninner-link.js");
   expect((await mcp.call("find", { pattern: "../app-private/*" })).text).not.toContain("key.js");

@@ -66,7 +66,7 @@ test("patterns are text, and a bad regex suggests literal", async () => {
       hint: expect.stringContaining("literal"),
     });
   }
-  expect((await pi.call("grep", { pattern: "x\\nFOO" })).text).toContain("cannot span lines");
+  expect((await pi.call("grep", { pattern: "x\0" })).text).toContain("no NUL");
 });
 
 test("a limit keeps the first matches in path order, and is announced", async () => {
@@ -150,7 +150,7 @@ test("a carriage return can be searched for, and $ still stands before one", asy
   for (const pattern of ["\\r$", "\\x0D", "[\\t\\r]$", "\r"])
     expect(await linesFound(host, { pattern })).toEqual([1, 3]);
   expect(await linesFound(host, { pattern: "^[^\\r\\n]{3}$" })).toEqual([1, 2]);
-  expect((await host.call("grep", { pattern: "\\r\\n" })).text).toContain("\\r$ finds");
+  expect(await linesFound(host, { pattern: "\\r\\n" })).toEqual([1, 3]);
 });
 
 test("an accent is found however it is stored", async () => {

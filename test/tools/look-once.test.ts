@@ -144,7 +144,7 @@ test("a file of over 600 lines gives the model its opening and its map, and a co
   expect([value.lines.length < 300, value.map.symbols.length, text.split("\n").at(-1)]).toEqual([
     true,
     201,
-    "[Go on with symbol, or offset and limit.]",
+    '[Go on with symbol (bundle:"local" adds what it uses), or offset and limit.]',
   ]);
   expect((await read({ path: "long.js", offset: 1 })).value.lines).toHaveLength(603);
   expect(rowsIn(hashline(pi.cwd, ["read", "long.js"]).stdout)).toHaveLength(603);

@@ -38,8 +38,8 @@ beforeEach(async () => {
 });
 
 describe("maps", () => {
-  test("map:true appends the map, as text and as data", async () => {
-    const { text, value } = await pi.call("read", { path, map: true });
+  test("map:true appends the map to a range, as text and as data", async () => {
+    const { text, value } = await pi.call("read", { path, map: true, offset: 1 });
     expect(text.split(row(18, "}"))[1]).toMatch(/5-8 .*total/);
     expect(value.map.symbols[2]).toMatchObject({
       name: "Cart",
@@ -233,7 +233,7 @@ describe("searches", () => {
     const result = await pi.call("grep", { pattern: "scale\\(", scope: "symbol" });
     expect(result.text.split("\n").filter((line) => !/^\d/.test(line))).toEqual([
       "long.js",
-      "[long (function) 1-101]",
+      "[long (function) 1-101, in part: read it by symbol]",
       "notes.xyz",
       path,
       "[total (method) 5-8]",

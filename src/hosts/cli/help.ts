@@ -31,13 +31,15 @@ A path may end in :10-40 or #symbol. The options hold for every path.
   --symbol NAMES    Print symbols: name, Class.method or 'parse_*, main'. In a folder, find their definitions
   --bundle local    With --symbol, add what it uses from the same file
   --map             Add the file's map. Of a folder, print its files and their main symbols
+  --rev REVISION    Read the path as it is in a git commit. Its rows have no anchors
   --char-offset N   Go on within the clipped line at --offset
   --notebook cells  Show a Jupyter notebook as cells, and not as its JSON
   --json            Print the structured value, a line for each path
 
 Examples:
   hashline read src/server.ts --offset 120 --limit 40
-  hashline read src/server.ts#Server.listen README.md:1-20`,
+  hashline read src/server.ts#Server.listen README.md:1-20
+  hashline read src/server.ts#Server.listen --rev HEAD~3`,
 
   map: `Usage: hashline map PATH [--json]
 
@@ -59,6 +61,7 @@ Search files and folders by regex, and print anchored rows. Honours ignore files
   -F, --literal             Take the pattern as plain text
   -i, --ignore-case         Ignore case
   -w, --word-regexp         Match only whole words
+  -U, --multiline           Let a match span lines, and . match a line break. A pattern with \\n spans lines anyway
   -C, --context N           Add N lines around each match
   -A, --after-context N     Add N lines after each match
   -B, --before-context N    Add N lines before each match
@@ -80,10 +83,12 @@ Examples:
 Search code by ast-grep pattern, and print anchored rows. $A stands for one node, and $$$A for any number.
 Put the pattern in single quotes, or the shell will replace these. Finding nothing is exit code 0.
 
-  --lang NAME      Search only this language
-  -g, --glob GLOB  Search only these files
-  --limit N        Print at most N matches (default 100)
-  --json           Print the structured value
+  --lang NAME          Search only this language
+  -g, --glob GLOB      Search only these files
+  --scope symbol|name  Show the symbol around each match, or only its name and lines
+  --notebook cells     Search the code of Jupyter notebooks, and not their JSON
+  --limit N            Print at most N matches (default 100)
+  --json               Print the structured value
 
 Examples:
   hashline ast-search 'console.log($$$ARGS)' src

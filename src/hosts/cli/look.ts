@@ -56,6 +56,7 @@ export async function read({ args, signal }: Invocation): Promise<number> {
     symbol: many,
     bundle: one,
     map: on,
+    rev: one,
     "char-offset": one,
     notebook: one,
     json: on,
@@ -81,6 +82,7 @@ const GREP_OPTIONS = {
   literal: { ...on, short: "F" },
   "ignore-case": { ...on, short: "i" },
   "word-regexp": { ...on, short: "w" },
+  multiline: { ...on, short: "U" },
   context: { ...one, short: "C" },
   "after-context": { ...one, short: "A" },
   "before-context": { ...one, short: "B" },
@@ -102,11 +104,11 @@ export async function grep({ args, signal }: Invocation): Promise<number> {
   const [pattern, ...patterns] = values.regexp ?? positionals.splice(0, 1);
   if (pattern === undefined) throw new UsageError("PATTERN is missing.");
   const [path, ...also] = positionals;
-  const { literal, scope, limit, notebook, json, "files-with-matches": namesOnly } = values;
+  const { literal, multiline, scope, limit, notebook, json, "files-with-matches": namesOnly } = values;
   // A side that is named overrides -C, even with 0, which the tool takes for no value.
   const [before, after] = [values["before-context"] ?? values.context, values["after-context"] ?? values.context];
   const result = await open(signal).call(TOOLS.grep, {
-    ...{ pattern, patterns, path, also, literal, scope, limit, notebook, namesOnly },
+    ...{ pattern, patterns, path, also, literal, multiline, scope, limit, notebook, namesOnly },
     ...(before === after ? { context: before } : { before, after }),
     glob: joinGlobs([...(values.glob ?? []), ...(values.include ?? [])]),
     ignoreCase: values["ignore-case"],
@@ -117,7 +119,7 @@ export async function grep({ args, signal }: Invocation): Promise<number> {
 }
 
 export async function astSearch({ args, signal }: Invocation): Promise<number> {
-  const options = { lang: one, glob: { ...many, short: "g" }, limit: one, json: on };
+  const options = { lang: one, glob: { ...many, short: "g" }, scope: one, notebook: one, limit: one, json: on };
   const { values, positionals } = parseArguments(args, options, ["PATTERN", "[PATH]"]);
   const [[pattern, path], { json, glob = [], ...flags }] = [positionals, values];
   return finish(await open(signal).call(TOOLS.ast_search, { pattern, path, glob: joinGlobs(glob), ...flags }), json);

@@ -25,6 +25,8 @@ export function hygieneIn(details: unknown): ContextHygiene | undefined {
 }
 
 function pathsOf(value: ValueOf, input: Record<string, unknown>, files: Files): string[] {
+  // No change makes a commit's text stale, and it stands in for no read of the file.
+  if ("rev" in value) return [];
   if ("records" in value) return [...value.records, ...(value.counts ?? [])].map(({ path }) => path);
   if ("path" in value) return [value.path, ...("also" in value ? (value.also ?? []) : []).map(({ path }) => path)];
   return "files" in value ? value.files.map(({ path }) => path) : [files.resolve(String(input.path || ".")).absolute];
@@ -61,7 +63,7 @@ export function hygieneOfTool(
     (path): Resource => ({ kind: "file", key: `file:${realPath(path, files)}`, path }),
   );
   if (TOOLS[tool].effect === "changes") return { schemaVersion: 1, tool, classification: "mutation", resources };
-  if (tool === "read" && value.symbol) {
+  if (tool === "read" && value.symbol && !value.rev) {
     const { name, kind, parentName } = value.symbol;
     const key = `symbol:${realPath(value.path, files)}:${parentName ? `${parentName}.` : ""}${name}`;
     resources.push({ kind: "symbol", key, path: value.path, name, symbolKind: kind });

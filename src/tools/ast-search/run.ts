@@ -1,36 +1,66 @@
 import { ToolError } from "../../base/tool-error.ts";
-import { type Block, type Delivery, note, type RowsBlock, type ShownRow } from "../../report/blocks.ts";
+import { type Block, type Delivery, type ListBlock, note, type RowsBlock } from "../../report/blocks.ts";
 import { budgetOf } from "../../report/fit.ts";
+import type { Hit } from "../../search/find-lines.ts";
+import { languageNamed } from "../../search/languages.ts";
 import { searchStructure } from "../../search/structure-search.ts";
 import { detectEncoding } from "../../text/detect-encoding.ts";
 import { assertRegularFile } from "../../text/disk.ts";
-import { anchoredLine, edgesOf, lineOf, mergeSpans, PAGE } from "../../text/rows.ts";
-import { type Span, TextFile } from "../../text/text-file.ts";
+import { isNotebook } from "../../text/paths.ts";
+import { lineOf, MAX_LINE_CHARS, mergeSpans, PAGE } from "../../text/rows.ts";
+import { TextFile } from "../../text/text-file.ts";
 import type { OpenFile } from "../../workspace/files.ts";
+import { asCells, inForm, usualForm } from "../../workspace/notebooks.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { FieldsOf, InputOf } from "../define.ts";
 import { statExisting } from "../shared/existing-path.ts";
-import { countMatches, cutNote, searchWarnings } from "../shared/search-listing.ts";
-import { spanOf } from "../shared/structure.ts";
+import { rowsOfMatches, spanOfHit } from "../shared/match-rows.ts";
+import { cutNote, noteLinks, searchWarnings } from "../shared/search-listing.ts";
+import { programOf } from "../shared/structure.ts";
 import type { astSearch } from "./declaration.ts";
+import { namesOfMatches } from "./names.ts";
+
+type Fields = FieldsOf<typeof astSearch>;
+
+/** What is shown of one file's matches. */
+interface Listing {
+  path: string;
+  block: RowsBlock | ListBlock;
+  delivered(delivery: Delivery): { hits: Hit[] } & Pick<Fields["files"][number], "lines" | "symbols">;
+}
 
 const DEFAULT_LIMIT = 100;
-/** Of a longer match, both ends are enough to replace or move it. */
-const EDGE_ROWS = 30;
 /** File times come from a coarser clock than ours, and lag behind it by up to this. */
 const CLOCK_LAG_MS = 12;
+/** From this many rows on, it pays to know of the shorter form. */
+const MANY_ROWS = 150;
 
-function* rowsOf(file: TextFile, spans: Span[]): Generator<ShownRow> {
-  const starts = new Map<number, number>();
-  for (const { start } of spans) starts.set(start, (starts.get(start) ?? 0) + 1);
-  const indexes = [...new Set(spans.flatMap((span) => edgesOf(span, EDGE_ROWS)))].sort((a, b) => a - b);
-  for (const [at, index] of indexes.entries()) {
-    if (index >= file.lineCount) return;
-    const from = (indexes[at - 1] ?? index) + 1;
-    const skipsInside = from < index && spans.some(({ start, end }) => start < from && end > index);
-    const heading = skipsInside ? `[lines ${from + 1}-${index} of this match are not shown]` : undefined;
-    yield { ...anchoredLine(file, index), matches: starts.get(index) ?? 0, heading };
+async function listFile(
+  open: OpenFile,
+  hits: Hit[],
+  scope: "symbol" | "name" | undefined,
+  context: ToolContext,
+): Promise<Listing> {
+  const path = open.path.absolute;
+  if (scope === "name") {
+    const { block, groups } = await namesOfMatches(open, hits, context);
+    const delivered = (delivery: Delivery) => {
+      const shown = groups.slice(0, Math.max(0, delivery.countOf(block) - 1));
+      return {
+        hits: shown.flatMap(({ hits }) => hits),
+        lines: [],
+        symbols: shown.flatMap(({ symbol }) => symbol ?? []),
+      };
+    };
+    return { path, block, delivered };
   }
+  const options = { before: 0, after: 0, scope, width: MAX_LINE_CHARS };
+  const block = await rowsOfMatches(open, hits, hits.length, options, context);
+  const delivered = (delivery: Delivery) => {
+    const lines = delivery.rowsOf(block).map(lineOf);
+    return { hits: hits.filter(({ line }) => line <= (lines.at(-1)?.line ?? 0)), lines };
+  };
+  return { path, block, delivered };
 }
 
 /** A version and the matches in that very version, so that no row pairs one version's number with another's text. */
@@ -51,33 +81,49 @@ async function pinMatches<Matches>(
   return undefined;
 }
 
-export async function run(
-  input: InputOf<typeof astSearch>,
-  { files, signal }: ToolContext,
-): Promise<Outcome<FieldsOf<typeof astSearch>>> {
+export async function run(input: InputOf<typeof astSearch>, context: ToolContext): Promise<Outcome<Fields>> {
+  const { files, signal, turn } = context;
+  const { scope, lang, glob } = input;
   const root = files.resolve(input.path ?? ".");
   const stats = await statExisting(root, files);
   if (!stats.isDirectory()) assertRegularFile(stats, root.shown);
+  const form = input.notebook ?? (lang && languageNamed(lang) === "json" ? "json" : usualForm(turn));
+  const load = (absolute: string) => files.load(inForm(files.locate(absolute), form, files));
   function decode(bytes: Buffer, path: string): string | undefined {
     const encoding = detectEncoding(bytes, files.encodingOf(path));
     return encoding && new TextFile(bytes, encoding).decode();
   }
-  const query = { limit: DEFAULT_LIMIT, ...input, path: root.absolute, cwd: files.cwd, signal, decode };
+  const problems: string[] = [];
+  function programIn(absolute: string) {
+    if (form !== "cells" || !isNotebook(absolute)) return undefined;
+    try {
+      const cells = asCells(files.locate(absolute), files);
+      if (typeof cells !== "string") {
+        const { name, textOf } = programOf(cells);
+        return { name, text: textOf(files.load(cells).version.file) };
+      }
+      problems.push(`The cells of ${files.show(absolute)} were not searched: ${cells}`);
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw error;
+      problems.push(error.message);
+    }
+    return "skipped" as const;
+  }
+  const query = { limit: DEFAULT_LIMIT, ...input, path: root.absolute, cwd: files.cwd, signal, decode, programIn };
   const startedAt = Date.now();
   const found = await searchStructure(query);
+  problems.push(...found.warnings);
 
-  const listed = new Map<RowsBlock, Span[]>();
-  const problems = [...found.warnings];
-  for (const { path: absolute, ranges } of found.files.slice(0, PAGE.maxLines)) {
+  const listings: Listing[] = [];
+  for (const { path, ranges } of found.files.slice(0, PAGE.maxLines)) {
     try {
-      const path = files.locate(absolute);
       const searchAgain = async () =>
-        (await searchStructure({ ...query, path: absolute, limit: ranges.length })).files[0]?.ranges ?? [];
-      const pinned = await pinMatches(ranges, startedAt, () => files.load(path), searchAgain);
-      if (!pinned) problems.push(`${path.shown} matches, but keeps changing`);
-      if (!pinned || pinned.open.isBinary) continue;
-      const [source, spans] = [pinned.open, pinned.matches.map(spanOf)];
-      listed.set({ kind: "rows", source, as: "glimpse", named: true, rows: rowsOf(source.version.file, spans) }, spans);
+        (await searchStructure({ ...query, path, limit: ranges.length })).files[0]?.ranges ?? [];
+      const pinned = await pinMatches(ranges, startedAt, () => load(path), searchAgain);
+      if (!pinned) problems.push(`${files.show(path)} matches, but keeps changing`);
+      if (!pinned || pinned.open.isBinary || pinned.matches.length === 0) continue;
+      const hits = pinned.matches.map(({ startLine, endLine }) => ({ line: startLine, endLine, column: 0 }));
+      listings.push(await listFile(pinned.open, hits, scope, context));
     } catch (error) {
       if (!(error instanceof ToolError) || error.code === "aborted") throw error;
       problems.push(error.message);
@@ -85,28 +131,35 @@ export async function run(
   }
 
   const { totalMatches } = found;
-  const rows = [...listed.keys()];
+  const blocks = listings.map(({ block }) => block);
+  const countShown = (delivery: Delivery) => listings.flatMap(({ delivered }) => delivered(delivery).hits).length;
   function tell(delivery: Delivery): string | undefined {
-    const { shown, full } = countMatches(rows, delivery);
-    return cutNote(shown, totalMatches, full);
+    const isLong = !scope && blocks.reduce((sum, block) => sum + delivery.countOf(block), 0) >= MANY_ROWS;
+    const advice =
+      isLong && turn.audience === "model" && '[scope:"name" gives only the symbols that hold the matches.]';
+    const cut = cutNote(countShown(delivery), totalMatches, blocks.some(delivery.isCut));
+    return [cut, advice].filter(Boolean).join("\n") || undefined;
   }
-  const closing: Block = totalMatches === 0 ? note("No matches.") : { kind: "tally", about: rows, tell };
+  const links = totalMatches === 0 && stats.isDirectory() ? await noteLinks(root.absolute, glob, context) : [];
+  const closing: Block = totalMatches === 0 ? note("No matches.") : { kind: "tally", about: blocks, tell };
   return {
-    blocks: [...rows, closing, ...searchWarnings(problems)],
+    blocks: [...blocks, closing, ...links, ...searchWarnings([...new Set(problems)])],
     budget: budgetOf(PAGE),
-    value(delivery) {
-      const shownFiles = [...listed].flatMap(([block, spans]) => {
-        const lines = delivery.rowsOf(block).map(lineOf);
-        const merged = mergeSpans(spans.filter(({ start }) => start < (lines.at(-1)?.line ?? 0)));
-        const ranges = merged.map(({ start, end }) => ({ startLine: start + 1, endLine: end }));
-        return lines.length > 0 ? [{ path: block.source.path.absolute, ranges, lines }] : [];
-      });
-      const { shown, full } = countMatches(rows, delivery);
-      return {
-        files: shownFiles,
-        totalMatches,
-        complete: found.complete && shown === totalMatches && !full && problems.length === 0,
-      };
-    },
+    value: (delivery) => ({
+      files: listings.flatMap(({ path, delivered }) => {
+        const { hits, ...shown } = delivered(delivery);
+        const ranges = mergeSpans(hits.map(spanOfHit)).map(({ start, end }) => ({
+          startLine: start + 1,
+          endLine: end,
+        }));
+        return hits.length > 0 ? [{ path, ranges, ...shown }] : [];
+      }),
+      totalMatches,
+      complete:
+        found.complete &&
+        countShown(delivery) === totalMatches &&
+        !blocks.some(delivery.isCut) &&
+        problems.length === 0,
+    }),
   };
 }

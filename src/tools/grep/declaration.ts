@@ -14,6 +14,7 @@ const input = object(
     scope: oneOf("symbol", "name"),
     notebook: notebookForm,
     word: undeclared(boolean),
+    multiline: undeclared(boolean),
     before: undeclared(atLeast(0)),
     after: undeclared(atLeast(0)),
     namesOnly: undeclared(boolean),

@@ -5,16 +5,18 @@ import { type Block, type Delivery, type ListBlock, note, type RowsBlock } from 
 import { budgetOf } from "../../report/fit.ts";
 import { explainNoMatch } from "../../search/no-match.ts";
 import { type FileMatches, searchText, type TextMatches, type TextQuery } from "../../search/text-search.ts";
-import { assertRegularFile, MAX_FILE_BYTES, statPath } from "../../text/disk.ts";
+import { assertRegularFile, formatSize, MAX_FILE_BYTES, statPath } from "../../text/disk.ts";
+import { hasLine, mergeSpans, NEVER_CLIPPED_CHARS } from "../../text/rows.ts";
+import type { Span } from "../../text/text-file.ts";
 import type { Files } from "../../workspace/files.ts";
 import { usualForm } from "../../workspace/notebooks.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { FieldsOf, InputOf } from "../define.ts";
 import { statExisting } from "../shared/existing-path.ts";
-import { countMatches, cutNote, searchWarnings } from "../shared/search-listing.ts";
+import { type RowOptions, rowsOfMatches, spanOfHit } from "../shared/match-rows.ts";
+import { countMatches, cutNote, noteLinks, searchWarnings } from "../shared/search-listing.ts";
 import { type Loaded, textSourceOf } from "../shared/text-source.ts";
 import type { grep } from "./declaration.ts";
-import { type RowOptions, rowsOfMatches } from "./rows.ts";
 
 type Fields = FieldsOf<typeof grep>;
 
@@ -31,7 +33,7 @@ const totalOf = (found: FileMatches[]) => found.reduce((sum, { count }) => sum +
 
 async function listMatches(search: Search, options: RowOptions, context: ToolContext): Promise<Outcome<Fields>> {
   const { found, problems, limit } = search;
-  const listed: RowsBlock[] = [];
+  const matched = new Map<RowsBlock, Span[]>();
   let room = Math.min(limit, context.settings.grep.maxLines);
   for (const { path, hits, loaded } of found) {
     if (room <= 0) break;
@@ -39,27 +41,29 @@ async function listMatches(search: Search, options: RowOptions, context: ToolCon
       const source = loaded ?? { path: context.files.locate(path), version: undefined };
       if (!loaded && statPath(source.path).size <= MAX_FILE_BYTES)
         throw new ToolError("binary-file", `${source.path.shown} matches, but is a binary file`);
-      listed.push(await rowsOfMatches(source, hits, Math.min(room, hits.length), options, context));
+      const block = await rowsOfMatches(source, hits, room, options, context);
+      matched.set(block, mergeSpans(hits.slice(0, room).map(spanOfHit)));
       room -= hits.length;
     } catch (error) {
       if (!(error instanceof ToolError) || error.code === "aborted") throw error;
       problems.push(error.message);
     }
   }
-  const totalMatches = totalOf(found);
+  const [listed, totalMatches] = [[...matched.keys()], totalOf(found)];
   function tell(delivery: Delivery): string | undefined {
     const { shown, full } = countMatches(listed, delivery);
-    return full || totalMatches > limit ? cutNote(shown, totalMatches, full) : undefined;
+    const byFile = found.length > listed.length ? " summary:true counts them by file." : "";
+    return full || totalMatches > limit ? cutNote(shown, totalMatches, full, "matches", byFile) : undefined;
   }
   return {
     blocks: [...listed, { kind: "tally", about: listed, tell }],
     value(delivery) {
-      const records = listed.flatMap((block) =>
-        delivery.rowsOf(block).map(({ line, anchor, raw, matches }) => ({
+      const records = [...matched].flatMap(([block, spans]) =>
+        delivery.rowsOf(block).map(({ line, anchor, raw }) => ({
           path: block.source.path.absolute,
           line,
           anchor,
-          kind: matches ? ("match" as const) : ("context" as const),
+          kind: hasLine(spans, line - 1) ? ("match" as const) : ("context" as const),
           raw,
         })),
       );
@@ -91,7 +95,7 @@ function listCounts({ found, problems, limit }: Search, namesOnly: boolean, file
 
 async function queriesOf(input: InputOf<typeof grep>, limit: number, context: ToolContext): Promise<TextQuery[]> {
   const { files, signal } = context;
-  const { glob, literal = false, ignoreCase = false, word, patterns = [], also = [] } = input;
+  const { glob, literal = false, ignoreCase = false, word, multiline, patterns = [], also = [] } = input;
   if (also.length >= MAX_PATHS)
     throw new ToolError("invalid-argument", `A call searches at most ${MAX_PATHS} paths.`, {
       hint: "Give their folder, with a glob.",
@@ -101,6 +105,7 @@ async function queriesOf(input: InputOf<typeof grep>, limit: number, context: To
     literal,
     ignoreCase,
     word,
+    multiline,
     glob,
     cwd: files.cwd,
     limit,
@@ -118,14 +123,32 @@ async function queriesOf(input: InputOf<typeof grep>, limit: number, context: To
   return queries;
 }
 
-async function explain(queries: TextQuery[], results: TextMatches<Loaded>[], files: Files): Promise<Block[]> {
-  const causes: string[] = [];
-  for (const [at, query] of queries.slice(0, 3).entries())
-    causes.push(await explainNoMatch(query, results[at]?.matchedOnDisk ?? [], files.show));
+function problemsOf({ gaveUp, unheld, problems }: TextMatches<Loaded>, files: Files): string[] {
+  const about = (paths: string[], why: string) =>
+    paths.length > 0 ? [`Not searched: ${listSome([...new Set(paths)].map(files.show), 5)}. ${why}`] : [];
+  return [
+    ...about(gaveUp, "The pattern backtracks too much there: remove nested repetition such as (a+)+, or look-around."),
+    ...about(unheld, `A search across lines takes only text files of up to ${formatSize(MAX_FILE_BYTES)}.`),
+    ...problems,
+  ];
+}
+
+async function explain(queries: TextQuery[], results: TextMatches<Loaded>[], context: ToolContext): Promise<Block[]> {
+  const { files } = context;
+  const [causes, links] = [[] as string[], [] as Block[]];
+  for (const [at, result] of results.slice(0, 3).entries()) {
+    const query = queries[at] as TextQuery;
+    const [cause, linked] = await Promise.all([
+      explainNoMatch(query, result.matchedOnDisk, result.gaveUp.length + result.unheld.length === 0, files.show),
+      query.isFolder ? noteLinks(query.path, query.glob, context) : [],
+    ]);
+    causes.push(cause);
+    links.push(...linked);
+  }
   const binaries = results.flatMap((result) => result.binaries);
-  const [fullest = ""] = causes.sort((a, b) => b.length - a.length);
+  const [fullest] = causes.sort((a, b) => b.length - a.length);
   const skipped = `[Skipped as binary: ${listSome(binaries.map(files.show), 3)}]`;
-  return [note(fullest), ...(binaries.length > 0 ? [note(skipped)] : [])];
+  return [...(fullest ? [note(fullest)] : []), ...links, ...(binaries.length > 0 ? [note(skipped)] : [])];
 }
 
 export async function run(input: InputOf<typeof grep>, context: ToolContext): Promise<Outcome<Fields>> {
@@ -143,11 +166,11 @@ export async function run(input: InputOf<typeof grep>, context: ToolContext): Pr
     ({ path }) => path,
   );
   const found = [...byPath.values()].flatMap((same) => same.slice(0, 1));
-  const problems = [...new Set(results.flatMap((result) => result.problems))];
+  const problems = [...new Set(results.flatMap((result) => problemsOf(result, files)))];
   const search = { found, problems, limit };
   const { blocks, value } = isList
     ? listCounts(search, namesOnly, files)
-    : await listMatches(search, { before, after, scope }, context);
-  const opening = found.length === 0 ? await explain(queries, results, files) : [];
+    : await listMatches(search, { before, after, scope, width: NEVER_CLIPPED_CHARS }, context);
+  const opening = found.length === 0 ? await explain(queries, results, context) : [];
   return { blocks: [...blocks, ...opening, ...searchWarnings(problems)], budget: budgetOf(settings.grep), value };
 }

@@ -12,9 +12,14 @@ import { listEntries } from "../shared/entry-list.ts";
 import { existingFolder } from "../shared/existing-path.ts";
 import type { ls } from "./declaration.ts";
 
+export interface FolderEntry {
+  name: string;
+  type: "file" | "dir";
+}
+
 const DEFAULT_LIMIT = 500;
 
-function typeOf(entry: Dirent, folder: string, files: Files): "file" | "dir" {
+function typeOf(entry: Dirent, folder: string, files: Files): FolderEntry["type"] {
   try {
     const path = join(folder, entry.name);
     const followed = entry.isSymbolicLink() && files.allows(path) ? statSync(path) : entry;
@@ -25,22 +30,26 @@ function typeOf(entry: Dirent, folder: string, files: Files): "file" | "dir" {
   }
 }
 
+export function entriesOf(folder: FilePath, files: Files): FolderEntry[] {
+  try {
+    const found = readdirSync(folder.real, { withFileTypes: true });
+    return found.map((entry) => ({ name: entry.name, type: typeOf(entry, folder.real, files) }));
+  } catch (error) {
+    throw fileError(error, folder.shown);
+  }
+}
+
 export function listFolder(
   path: FilePath,
+  found: FolderEntry[],
   files: Files,
   limit = DEFAULT_LIMIT,
   glob?: string,
 ): Outcome<FieldsOf<typeof ls>> {
-  let found: Dirent[];
-  try {
-    found = readdirSync(path.real, { withFileTypes: true });
-  } catch (error) {
-    throw fileError(error, path.shown);
-  }
   const fits = compileGlob(glob?.replace(/\/$/, "") || "*");
   const deeper = /\/./.test(glob ?? "") ? " ls lists one folder: find looks below it." : "";
   const all = found
-    .map((entry) => ({ name: entry.name, type: typeOf(entry, path.real, files), key: entry.name.toLowerCase() }))
+    .map((entry) => ({ ...entry, key: entry.name.toLowerCase() }))
     .filter(({ name, type }) => fits([name]) && (type === "dir" || !glob?.endsWith("/")))
     .sort((a, b) =>
       a.type !== b.type ? (a.type === "dir" ? -1 : 1) : a.key < b.key || (a.key === b.key && a.name < b.name) ? -1 : 1,
@@ -57,5 +66,6 @@ export function listFolder(
 }
 
 export async function run({ path, limit, glob }: InputOf<typeof ls>, { files }: ToolContext) {
-  return listFolder(await existingFolder(path, files), files, limit, glob);
+  const folder = await existingFolder(path, files);
+  return listFolder(folder, entriesOf(folder, files), files, limit, glob);
 }

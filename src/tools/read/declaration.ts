@@ -10,7 +10,7 @@ import {
   string,
   undeclared,
 } from "../../base/schema.ts";
-import { declare, folderEntries, lineRange, lines, notebookForm } from "../define.ts";
+import { declare, folderEntries, lineRange, lines, notebookForm, symbol } from "../define.ts";
 
 export interface MapSymbol {
   name: string;
@@ -21,7 +21,6 @@ export interface MapSymbol {
   children: MapSymbol[];
 }
 
-const symbol = object({ name: string, kind: string, ...lineRange }, { parentName: string });
 const nested: Schema<MapSymbol> = { kind: "object" };
 const mapSymbol = object({ name: string, kind: string, signature: string, ...lineRange, children: listOf(nested) });
 
@@ -41,6 +40,8 @@ const extras = {
   encoding: string,
   /** Set if the rows are a notebook's cells. */
   notebook: oneOf("cells"),
+  /** The full id of the commit that was read. Its lines have an empty `hash` and `anchor`. */
+  rev: string,
   /** The text of a notebook's output. */
   output: string,
   map: object({ language: string, partial: boolean, symbols: listOf(mapSymbol) }, { omitted: string }),
@@ -59,6 +60,7 @@ const input = object(
     also: listOf(string),
     bundle: undeclared(oneOf("local")),
     map: boolean,
+    rev: string,
     charOffset: undeclared(atLeast(0)),
     notebook: notebookForm,
     endLine: undeclared(atLeast(1)),
@@ -70,7 +72,7 @@ export const read = declare({
   snippet: "View files",
   effect: "looks",
   describe: ({ rows }) => ({
-    description: `Read a file as ${rows === "hashed" ? "LINE:HASH|text" : "numbered"} rows, an image or a folder. symbol: "Class.method, parse_*", in a file or folder. also: more places, like "a.py:10-40", "b.py#name".`,
+    description: `Read a file as ${rows === "hashed" ? "LINE:HASH|text" : "numbered"} rows, an image or a folder. symbol: "Class.method, parse_*", in a file or folder. also: more places, like "a.py:10-40", "b.py#name". rev: a git commit.`,
     guidelines: ["Look up all you need in one reply. Read single functions or line ranges, not whole files or classes"],
   }),
   input: () => input,

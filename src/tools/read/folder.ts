@@ -1,4 +1,4 @@
-// A folder's map, and the definitions below it.
+// A folder's entries, its map, and the definitions below it.
 
 import { plural } from "../../base/plural.ts";
 import { listSome } from "../../base/quote.ts";
@@ -7,19 +7,18 @@ import { DATA_KINDS, VALUE_KINDS } from "../../languages/kinds.ts";
 import { fileLevelOf } from "../../outline/places.ts";
 import type { Outline, SymbolMatch } from "../../outline/types.ts";
 import { type Block, type ListBlock, note, warning } from "../../report/blocks.ts";
-import { listFiles } from "../../search/files.ts";
-import { searchText } from "../../search/text-search.ts";
 import { escapeLine } from "../../text/escape.ts";
 import type { FilePath } from "../../text/paths.ts";
 import type { OpenFile } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
+import { listFolder } from "../ls/run.ts";
 import { searchWarnings } from "../shared/search-listing.ts";
 import { describeSymbol, loadLookup, outlineOf } from "../shared/structure.ts";
-import { textSourceOf } from "../shared/text-source.ts";
-import { extend, type Part, withoutRows } from "./page.ts";
+import { extend, ignoredIn, type Part, withoutRows } from "./page.ts";
 import type { ReadRequest } from "./request.ts";
 import { readSymbol } from "./symbols.ts";
 import { rowSourceOf } from "./text.ts";
+import { type Tree, treeOnDisk } from "./tree.ts";
 
 /** About 3,000 tokens of paths and names. */
 const MAP_CHARS = 10_000;
@@ -36,14 +35,14 @@ interface Parsed {
 }
 
 /** Outlines files in the order given, for as long as the limits allow. */
-async function parseSome(paths: string[], most: number, context: ToolContext) {
+async function parseSome(paths: string[], most: number, tree: Tree, context: ToolContext) {
   const outliner = await context.outliner();
   const [parsed, problems, deadline] = [[] as Parsed[], [] as string[], Date.now() + MAX_PARSE_MS];
   const known = paths.filter((path) => outliner.canOutline(path));
   let tried = 0;
   for (; tried < Math.min(most, known.length) && Date.now() < deadline; tried++) {
     try {
-      const open = context.files.load(context.files.locate(known[tried] ?? ""));
+      const open = await tree.load(known[tried] ?? "");
       const outline = open.isBinary ? "it is binary" : await outlineOf(open.path, open.version.file, context);
       if (typeof outline === "string") problems.push(`${open.path.shown} has no map: ${outline}`);
       else parsed.push({ open, outline });
@@ -63,6 +62,9 @@ function mainSymbols({ symbols }: Outline): string[] {
   return [...new Set(main.sort((a, b) => b.endLine - b.startLine - (a.endLine - a.startLine)).map(({ name }) => name))];
 }
 
+/** A test's title is several words. */
+const setApart = (name: string) => (/\s/.test(name) ? JSON.stringify(name) : name);
+
 /** A row a file, under a row for its folder. */
 function mapLines(entries: { shown: string; lineCount?: number; symbols: string[] }[], perFile: number): string[] {
   const byFolder = Map.groupBy(
@@ -74,15 +76,15 @@ function mapLines(entries: { shown: string; lineCount?: number; symbols: string[
     ...files.map(({ shown, lineCount, symbols }) => {
       const more = symbols.length > perFile ? ` +${symbols.length - perFile}` : "";
       return escapeLine(
-        ` ${shown.slice(folder.length)}${lineCount ? ` ${lineCount}` : ""}${symbols.length > 0 ? ":" : ""} ${symbols.slice(0, perFile).join(" ")}${more}`,
+        ` ${shown.slice(folder.length)}${lineCount ? ` ${lineCount}` : ""}${symbols.length > 0 ? ":" : ""} ${symbols.slice(0, perFile).map(setApart).join(" ")}${more}`,
       ).trimEnd();
     }),
   ]);
 }
 
-export async function mapFolder(folder: FilePath, context: ToolContext): Promise<Part> {
-  const { files, signal } = context;
-  const listing = await listFiles({ root: folder.absolute, signal });
+async function mapFolder(folder: FilePath, tree: Tree, context: ToolContext): Promise<Part> {
+  const { files } = context;
+  const listing = await tree.files();
   const outliner = await context.outliner();
   const isCode = (path: string) => outliner.canOutline(path) && !/\.(?:jsonl?|ya?ml|toml|csv|md|lock|css)$/i.test(path);
   const rank = (path: string) =>
@@ -94,7 +96,7 @@ export async function mapFolder(folder: FilePath, context: ToolContext): Promise
     .sort((a, b) => a.rank - b.rank)
     .map(({ path }) => path);
   const chosen = ranked.slice(0, MAX_MAPPED_FILES);
-  const { parsed, problems, untried } = await parseSome(chosen.filter(isCode), MAX_MAPPED_FILES, context);
+  const { parsed, problems, untried } = await parseSome(chosen.filter(isCode), MAX_MAPPED_FILES, tree, context);
   const byPath = new Map(parsed.map((one) => [one.open.path.absolute, one]));
   const entries = chosen.map((path) => {
     const { open, outline } = byPath.get(path) ?? {};
@@ -130,7 +132,7 @@ export async function mapFolder(folder: FilePath, context: ToolContext): Promise
 }
 
 /** The files that hold one of the names, those that seem to define it first. */
-async function filesNaming(selectors: string[], folder: FilePath, { files, signal }: ToolContext) {
+async function filesNaming(selectors: string[], tree: Tree) {
   const names = selectors.map((selector) => {
     const name =
       selector
@@ -139,31 +141,17 @@ async function filesNaming(selectors: string[], folder: FilePath, { files, signa
         .at(-1) || selector;
     return `${/^\w/.test(name) ? "\\b" : ""}${name.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replaceAll("*", "\\w*")}${/\w$/.test(name) ? "\\b" : ""}`;
   });
-  const query = {
-    literal: false,
-    ignoreCase: false,
-    glob: undefined,
-    path: folder.absolute,
-    isFolder: true,
-    cwd: files.cwd,
-    limit: 0,
-    signal,
-  };
   const pattern = `(?:${names.join("|")})`;
-  const source = textSourceOf(files, "json");
-  const [likely, all] = await Promise.all([
-    searchText({ ...query, pattern: DEFINING_WORD + pattern }, source),
-    searchText({ ...query, pattern }, source),
-  ]);
-  return { paths: [...new Set([...likely.files, ...all.files].map(({ path }) => path))], problems: all.problems };
+  const [likely, all] = await Promise.all([tree.filesMatching(DEFINING_WORD + pattern), tree.filesMatching(pattern)]);
+  return { paths: [...new Set([...likely.files, ...all.files])], problems: all.problems };
 }
 
-export async function readDefinitions(request: ReadRequest, list: string, context: ToolContext): Promise<Part[]> {
+async function readDefinitions(request: ReadRequest, list: string, tree: Tree, context: ToolContext): Promise<Part[]> {
   const folder = request.path;
   const { findSymbols, splitSelectors } = await loadLookup();
   const selectors = splitSelectors(list);
-  const naming = await filesNaming(selectors, folder, context);
-  const { parsed, problems, untried } = await parseSome(naming.paths, MAX_PARSED_FILES, context);
+  const naming = await filesNaming(selectors, tree);
+  const { parsed, problems, untried } = await parseSome(naming.paths, MAX_PARSED_FILES, tree, context);
   if (untried > 0)
     problems.unshift(
       `${plural(untried, "more file")} with that name in them were not looked at: name a smaller folder`,
@@ -200,6 +188,26 @@ export async function readDefinitions(request: ReadRequest, list: string, contex
   const parts: Part[] = [];
   for (const { open, outline, match } of shown)
     parts.push(await readSymbol({ ...request, path: open.path }, rowSourceOf(open), open.version.file, outline, match));
-  const closing = [...remarks, ...searchWarnings([...naming.problems, ...problems])];
+  const unsearched = shown.length === 0 ? await tree.notesOnNothing() : [];
+  const closing = [...remarks, ...unsearched, ...searchWarnings([...naming.problems, ...problems])];
   return [...parts.slice(0, -1), extend(parts.at(-1) ?? withoutRows(folder, []), closing)];
+}
+
+export async function readFolder(
+  request: ReadRequest,
+  context: ToolContext,
+  tree = treeOnDisk(request.path, context),
+): Promise<Part[]> {
+  const { path, symbol, limit, map } = request;
+  if (symbol) return readDefinitions(request, symbol, tree, context);
+  const { blocks, value } = listFolder(path, await tree.entries(), context.files, limit);
+  const ignored = ignoredIn(request, "a folder", "offset", "charOffset");
+  if (!map)
+    return [
+      extend(withoutRows(path, []), [...blocks, ...ignored], (delivery) => ({ entries: value(delivery).entries })),
+    ];
+  const mapped = await mapFolder(path, tree, context);
+  return [
+    extend(mapped, ignored, (delivery) => ({ entries: value({ ...delivery, countOf: () => Infinity }).entries })),
+  ];
 }

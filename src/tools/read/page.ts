@@ -14,6 +14,8 @@ export type PlaceValue = Omit<FieldsOf<typeof read>, "also">;
 /** What a read gives of one place. */
 export interface Part {
   path: FilePath;
+  /** A note that stands once before all the parts in a row that have it. */
+  preface?: string | undefined;
   blocks: Block[];
   value(delivery: Delivery): PlaceValue;
 }
@@ -50,6 +52,12 @@ export function withoutRows(path: FilePath, blocks: Block[], extras: Partial<Pla
     ...extras,
   };
   return { path, blocks, value: () => value };
+}
+
+/** Says which of these arguments were given, since they mean nothing for this kind of path. */
+export function ignoredIn(request: ReadRequest, kind: string, ...names: (keyof ReadRequest)[]): Block[] {
+  const given = names.filter((name) => request[name] && !(name === "offset" && request.offset === 1));
+  return given.length > 0 ? [note(`[Ignored for ${kind}: ${given.join(", ")}]`)] : [];
 }
 
 /** A part with more blocks after it, and more in its value. */

@@ -17,6 +17,8 @@ export interface ReadRequest {
   bundle?: "local" | undefined;
   map?: boolean | undefined;
   notebook?: NotebookForm | undefined;
+  /** A git revision. */
+  rev?: string | undefined;
   /** The call's `path` is this one as it stands, so the host's guards have seen it. */
   named: boolean;
 }

@@ -2,37 +2,27 @@ import { lazy } from "../../base/lazy.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import { type Block, note, warning } from "../../report/blocks.ts";
 import { budgetOf } from "../../report/fit.ts";
-import { assertRegularFile, formatSize, MAX_FILE_BYTES } from "../../text/disk.ts";
-import { type FilePath, isNotebook } from "../../text/paths.ts";
+import { assertRegularFile, MAX_FILE_BYTES } from "../../text/disk.ts";
+import type { FilePath } from "../../text/paths.ts";
 import { PAGE } from "../../text/rows.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { FieldsOf, InputOf } from "../define.ts";
 import { statExisting } from "../shared/existing-path.ts";
 import type { read } from "./declaration.ts";
-import { extend, type Part, readPage, requestedSpan, windowOf, withoutRows } from "./page.ts";
+import { notShown, readLoaded } from "./loaded.ts";
+import { ignoredIn, type Part, readPage, requestedSpan, windowOf, withoutRows } from "./page.ts";
 import { type ReadRequest, requestOf } from "./request.ts";
-import { readText } from "./text.ts";
 
 const MAX_PLACES = 50;
 
-const loadFolderLister = lazy(() => import("../ls/run.ts"));
 const loadFolderReader = lazy(() => import("./folder.ts"));
-const loadNotebookReader = lazy(() => import("./notebook.ts"));
+const loadRevisionReader = lazy(() => import("./revision.ts"));
 const loadHugeReader = lazy(() => import("../../text/huge-file.ts"));
-
-/** Says which of these arguments were given, since they mean nothing for this kind of path. */
-function ignoredIn(request: ReadRequest, kind: string, ...names: (keyof ReadRequest)[]): Block[] {
-  const given = names.filter((name) => request[name] && !(name === "offset" && request.offset === 1));
-  return given.length > 0 ? [note(`[Ignored for ${kind}: ${given.join(", ")}]`)] : [];
-}
 
 async function readNonText(request: ReadRequest, size: number, context: ToolContext): Promise<Part> {
   const { path } = request;
   const image = await context.readImage(path.real);
-  if (!image)
-    return withoutRows(path, [
-      warning("binary-file", `${path.shown} is a binary file of ${formatSize(size)}; it is not shown.`),
-    ]);
+  if (!image) return notShown(path, size);
   if (!request.named)
     return withoutRows(path, [warning("binary-file", `${path.shown} is an image: read it by itself, as path.`)]);
   return withoutRows(
@@ -59,47 +49,33 @@ async function readHuge(request: ReadRequest, size: number, context: ToolContext
   return { ...page, blocks: [...why, ...page.blocks] };
 }
 
-async function readFolder(request: ReadRequest, context: ToolContext): Promise<Part[]> {
-  const { path, symbol, limit, map } = request;
-  if (symbol) return (await loadFolderReader()).readDefinitions(request, symbol, context);
-  const { blocks, value } = (await loadFolderLister()).listFolder(path, context.files, limit);
-  const ignored = ignoredIn(request, "a folder", "offset", "charOffset");
-  if (!map)
-    return [
-      extend(withoutRows(path, []), [...blocks, ...ignored], (delivery) => ({ entries: value(delivery).entries })),
-    ];
-  const mapped = await (await loadFolderReader()).mapFolder(path, context);
-  return [
-    extend(mapped, ignored, (delivery) => ({ entries: value({ ...delivery, countOf: () => Infinity }).entries })),
-  ];
-}
-
 async function readPlace(request: ReadRequest, context: ToolContext): Promise<Part[]> {
+  if (request.rev) return (await loadRevisionReader()).readAtRevision(request, request.rev, context);
   const stats = await statExisting(request.path, context.files);
-  if (stats.isDirectory()) return readFolder(request, context);
+  if (stats.isDirectory()) return (await loadFolderReader()).readFolder(request, context);
   assertRegularFile(stats, request.path.shown);
   if (stats.size > MAX_FILE_BYTES) return [await readHuge(request, Number(stats.size), context)];
   const open = context.files.load(request.path);
   if (open.isBinary) return [await readNonText(request, open.version.file.bytes.length, context)];
-  if (!isNotebook(open.path.absolute)) return readText(request, open, context);
-  const parts = await (await loadNotebookReader()).readNotebook(request, open, context);
-  return parts.map((part) => ({ ...part, path: request.path }));
+  return readLoaded(request, open, context);
 }
 
 /** The parts of one file, once the host's guards have seen that it is read. */
 async function screen(parts: Part[], path: FilePath, request: ReadRequest, context: ToolContext): Promise<Part[]> {
   if (request.named && path === request.path) return parts;
-  const { offset, limit, symbol } = request;
-  const input = { path: path.shown, ...(offset && { offset }), ...(limit && { limit }), ...(symbol && { symbol }) };
+  const { offset, limit, symbol, rev } = request;
+  const given = Object.entries({ offset, limit, symbol, rev }).filter(([, value]) => value);
+  const input = { path: path.shown, ...Object.fromEntries(given) };
   const rewritten = await context.screenRead(
     input,
     parts.flatMap(({ blocks }) => blocks),
   );
-  return rewritten === undefined ? parts : [withoutRows(path, [{ kind: "list", lines: rewritten.split("\n") }])];
+  if (rewritten === undefined) return parts;
+  return [{ ...withoutRows(path, [{ kind: "list", lines: rewritten.split("\n") }]), preface: parts[0]?.preface }];
 }
 
 export async function run(input: InputOf<typeof read>, context: ToolContext): Promise<Outcome<FieldsOf<typeof read>>> {
-  const places = [input, ...(input.also ?? []).map((path) => ({ path, notebook: input.notebook }))];
+  const places = [input, ...(input.also ?? []).map((path) => ({ path, notebook: input.notebook, rev: input.rev }))];
   if (places.length > MAX_PLACES)
     throw new ToolError("invalid-argument", `A call reads at most ${MAX_PLACES} places, not ${places.length}.`, {
       hint: "Split them over several calls.",
@@ -131,9 +107,11 @@ export async function run(input: InputOf<typeof read>, context: ToolContext): Pr
     throw new ToolError(failure.code, failures.map(({ message }) => message).join("\n"), failure);
   }
 
-  const blocks = parts.flatMap(({ path, blocks }, at): Block[] =>
-    isPlain || path.real === parts[at - 1]?.path.real ? blocks : [{ kind: "file", path }, ...blocks],
-  );
+  const blocks = parts.flatMap(({ path, preface, blocks }, at): Block[] => [
+    ...(preface && preface !== parts[at - 1]?.preface ? [note(preface)] : []),
+    ...(isPlain || path.real === parts[at - 1]?.path.real ? [] : [{ kind: "file" as const, path }]),
+    ...blocks,
+  ]);
   return {
     blocks: [...remarks, ...blocks],
     ...(others.length > 0 && { budget: budgetOf(PAGE), evenly: true }),

@@ -1,4 +1,5 @@
 import { lazy } from "../../base/lazy.ts";
+import { plural } from "../../base/plural.ts";
 import { listSome } from "../../base/quote.ts";
 import type { Outline } from "../../outline/types.ts";
 import { type Block, note, warning } from "../../report/blocks.ts";
@@ -9,7 +10,7 @@ import type { OpenFile } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
 import { outlineOf, programOf, UNSUPPORTED } from "../shared/structure.ts";
 import type { MapSymbol } from "./declaration.ts";
-import { extend, type Part, type RowSource, readPage, requestedSpan } from "./page.ts";
+import { extend, type Part, type RowSource, readPage, requestedSpan, withoutRows } from "./page.ts";
 import type { ReadRequest } from "./request.ts";
 
 /** Enough for the imports and the opening comment; the map stands in for the rest. */
@@ -75,10 +76,16 @@ async function readRange(request: ReadRequest, source: RowSource, file: TextFile
         : [];
     return { ...page, blocks: [...why, ...page.blocks] };
   }
+  const goOn = `Go on with ${outline.symbols.length > 0 ? 'symbol (bundle:"local" adds what it uses), or ' : ""}offset and limit.`;
+  if (request.map && !hasRange && hasContent(outline) && context.turn.audience === "model") {
+    const range = { startLine: 0, endLine: 0, totalLines: file.lineCount };
+    const advice = note(`[${plural(file.lineCount, "line")}. ${goOn}]`);
+    return withMap(withoutRows(path, [], { range }), outline, source, context, advice);
+  }
   const standsIn = !hasRange && (page.isCapped ? hasContent(outline) : isLong && outline.symbols.length > 0);
   if (!standsIn)
     return request.map || (page.isCapped && hasContent(outline)) ? withMap(page, outline, source, context) : page;
-  const advice = note(`[Go on with ${outline.symbols.length > 0 ? "symbol, or " : ""}offset and limit.]`);
+  const advice = note(`[${goOn}]`);
   return withMap(readPage(request, source, span, { maxBytes: HEAD_BYTES }), outline, source, context, advice);
 }
 

@@ -15,7 +15,7 @@ const PLAINLY_A_STAND_IN =
 
 /** The lines that our looks, and Pi's, put among a file's rows. */
 const NOTICE =
-  /^\[(?:(?:Showing l|L)ines \d+-\d+ of \d+\b.*|\d+ more lines in file\. .*|Go on with .*offset and limit\.|Cut here to fit .*|Not all rows fit .*|Encoding: [\w-]+.*|(?:uses )?\S+ \([a-z ]+\) \d+-\d+.*|lines \d+-\d+ of this match .*|\d+ of \d+ \w+ shown\. .*)\]$/;
+  /^\[(?:(?:Showing l|L)ines \d+-\d+ of \d+\b.*|\d+ more lines in file\. .*|(?:\d+ lines?\. )?Go on with .*offset and limit\.|As at .* not anchors: .*|Cut here to fit .*|Not all rows fit .*|Encoding: [\w-]+.*|(?:uses )?\S+ \([a-z ]+\) \d+-\d+.*|lines \d+-\d+ of this match .*|\d+ of \d+ \w+ shown\. .*)\]$/;
 const PATCH_MARKER =
   /^(?:[<>]{7}(?: .*)?|(?:[-+]{7}) (?:SEARCH|REPLACE)|\*\*\* (?:(?:Begin|End) Patch|End of File|(?:Add|Update) File: .+))$/;
 const QUOTED_OR_ESCAPE = /\\.|"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'|`[^`\\]*(?:\\.[^`\\]*)*`/g;

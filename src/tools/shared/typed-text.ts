@@ -53,9 +53,9 @@ export const objectToLabels = () =>
 
 /** Whether `text` has lines that start like a row, in a file that has no such lines. */
 export function looksLabelled(text: string, file: TextFile, numbered: boolean): boolean {
-  const label = numbered ? /^(?:>>> )?\d+(?::[0-9a-f]{3}\||\t)/m : /^(?:>>> )?(?:\d+:)?[0-9a-f]{3}\|/m;
+  const label = numbered ? /^(?:>>> )?\d+(?::[0-9a-f]{3}\||\t)|^~\d+\|/m : /^(?:>>> )?(?:\d+:)?[0-9a-f]{3}\||^~\d+\|/m;
   // A new file may be a table, or a page that quotes rows.
-  if (file.lineCount === 0) return /^\d+:[0-9a-f]{3}\|/.test(text);
+  if (file.lineCount === 0) return /^(?:\d+:[0-9a-f]{3}|~\d+)\|/.test(text);
   return label.test(text) && !label.test(file.decode());
 }
 
