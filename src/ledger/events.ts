@@ -58,6 +58,8 @@ export interface Changed {
   key: string;
   by: "edit" | "write" | "outside";
   changes: ChangeSetJson;
+  /** For anchors, in place of the kept lines: those, and the ones that changed only their depth. */
+  followed?: ChangeSetJson["kept"];
   /** Shared by the changes that one call made. */
   transaction?: string;
   /** Shared by the changes that one reply made. */

@@ -43,7 +43,7 @@ export class History {
   }
 
   change(event: Changed, at: number): void {
-    const given = ChangeSet.fromJSON(event.changes);
+    const given = ChangeSet.fromJSON({ ...event.changes, kept: event.followed ?? event.changes.kept });
     const isProven = event.by === "edit" || event.changes.proven;
     const kept = given.kept.filter(({ from, to }) => isProven || from === to);
     if (given.before.id !== this.latest.id) this.#step(new ChangeSet(this.latest, given.before), { by: "outside" }, at);

@@ -25,6 +25,8 @@ export interface RewriteRequest {
   pattern: string;
   /** The new code, in which the pattern's `$A` and `$$$B` stand for what they matched. */
   rewrite: string;
+  /** Only matches that lie whole between these offsets count. */
+  within?: Stretch;
   signal?: AbortSignal;
 }
 
@@ -135,7 +137,7 @@ function rewriteAll(sorted: Match[], { text, rewrite }: RewriteRequest): Rewrite
 /** Where an ast-grep pattern matches and what to put there: in order, and not overlapping. */
 export async function rewriteStructure(given: RewriteRequest): Promise<Rewrite[]> {
   const request = { ...given, pattern: withNamedWildcards(requirePattern(given.pattern)) };
-  const { path, text, pattern, signal } = request;
+  const { path, text, pattern, signal, within = { start: 0, end: text.length } } = request;
   const language = languageOfFile(path, text);
   if (!language) throw unknownLanguage(path, "Replace it as plain text.");
   assertCaptured(given.pattern, given.rewrite);
@@ -148,6 +150,7 @@ export async function rewriteStructure(given: RewriteRequest): Promise<Rewrite[]
     // What a broken pattern happens to match is no ground for an edit.
     for (const found of ready.sound ? await matchesIn(view, ready, request) : []) {
       const match = withItsSemicolon(spelledPart(found, pattern, text), request);
+      if (match.start < within.start || match.end > within.end) continue;
       if (!matches.has(`${match.start}-${match.end}`)) matches.set(`${match.start}-${match.end}`, match);
     }
   }

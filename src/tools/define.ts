@@ -69,5 +69,5 @@ export function outputSchemaOf({ name, output }: ToolDeclaration): JsonSchema {
     fields: { ...output.fields, warnings },
     required: [...(output.required ?? []), "warnings"],
   };
-  return { anyOf: [variant(true, success), variant(false, object({ error }))] };
+  return { anyOf: [variant(true, success), variant(false, object({ error, warnings }))] };
 }

@@ -54,6 +54,9 @@ const loadRecovery = lazy(() => import("./recovery.ts"));
 
 const REFUSAL_BUDGET = budgetOf({ ...PAGE, maxLines: PAGE.maxLines + 100 });
 
+const warningsIn = (blocks: Block[]) =>
+  blocks.flatMap((block) => (block.kind === "warning" ? [{ code: block.code, message: block.message }] : []));
+
 function contextOf(workspace: Workspace, call: Call): ToolContext {
   const { ledger, files, policy, options } = workspace;
   return {
@@ -135,6 +138,7 @@ export function fail(
     tool: tool.name,
     ok: false,
     error: { code, message, ...(hint && { hint }), ...(details && { details }) },
+    warnings: warningsIn(after),
   };
   return deliver<never>({ blocks }, fitted, value, workspace, call);
 }
@@ -188,10 +192,12 @@ export function runTool<Name extends string, Fields>(
         ...remarks,
       ];
       const fitted = fit(blocks, [...(outcome.budget ?? []), ...(call.budget ?? [])], policy.rows, outcome.evenly);
-      const warnings = blocks.flatMap((block) =>
-        block.kind === "warning" ? [{ code: block.code, message: block.message }] : [],
-      );
-      const value = { tool: tool.name, ok: true as const, ...outcome.value(fitted.delivery), warnings };
+      const value = {
+        tool: tool.name,
+        ok: true as const,
+        ...outcome.value(fitted.delivery),
+        warnings: warningsIn(blocks),
+      };
       return deliver({ ...outcome, blocks }, fitted, value, workspace, call);
     } catch (error) {
       const isSaid = ({ message }: WarningBlock) => error instanceof Refusal && error.says(message);

@@ -67,7 +67,7 @@ export interface FileChange {
   moves?: true;
   undoes?: string[];
   /** What the ledger is to learn of the caller. */
-  knowledge?: Pick<Changed, "typed" | "basis">;
+  knowledge?: Pick<Changed, "typed" | "basis" | "followed">;
   /** For the person: a unified patch. */
   patch?: string;
   /** For the person: what a `write` replaced, in Pi's display form. */
@@ -127,4 +127,5 @@ export interface Failure {
   tool: string;
   ok: false;
   error: { code: ErrorCode; message: string; hint?: string; details?: Record<string, unknown> };
+  warnings: Warning[];
 }

@@ -155,6 +155,13 @@ test("what somebody changed after the kill is left alone, named, and its old con
   expect(fs.readFileSync(copy, "utf8")).toBe(OLD["c.txt"]);
 });
 
+test("a call that fails has the notice of the recovered save in its value", async () => {
+  const cwd = makeProject(OLD);
+  await editAll(cwd, IN_LAST_FILE);
+  const { ok, warnings } = JSON.parse(hashline(cwd, ["read", "missing.txt", "--json"]).stdout);
+  expect([ok, warnings.map(({ code }) => code)]).toEqual([false, ["interrupted-save"]]);
+});
+
 test("an MCP server that was running all along puts it right, but only within its roots", async () => {
   const cwd = makeProject(OLD);
   const [mcp, elsewhere] = [await startMcp(cwd), await startMcp(makeProject())];

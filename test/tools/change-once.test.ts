@@ -102,7 +102,9 @@ describe("a glob or a folder as path", () => {
   test("changes each file in its own encoding, counts, honours ignore files, shows each to hooks, and can be undone", async () => {
     const folder = project();
     const { text, value } = await rename(`${folder}/**/*.txt`);
-    expect(text).toBe(`Made 3 replacements in 2 files:\n${folder}/a.txt: 2\n${folder}/sub/b.txt: 1`);
+    expect(text).toBe(
+      `Made 3 replacements in 2 files:\n3× old → nouveauté\n${folder}/a.txt: 2\n${folder}/sub/b.txt: 1`,
+    );
     expect([value.files.map(({ replacements }) => replacements), hooked.slice(1)]).toEqual([
       [2, 1],
       [`${folder}/a.txt`, `${folder}/sub/b.txt`],
@@ -170,7 +172,7 @@ describe("a move by symbol", () => {
     expect(pi.content("io/new.py")).toBe(["import os\n", parts[0], parts[2], parts[4]].join("\n\n"));
     expect(pi.content("all.py")).toBe([head, parts[1], parts[3]].join("\n\n"));
     expect(text).toContain(
-      "io/new.py lacks the imports of Path (from pathlib import ( Path, )). io/new.py uses helper, LIMIT of all.py. all.py still uses test_io_read.",
+      "io/new.py lacks the imports of Path (from pathlib import ( Path, )). io/new.py uses helper, LIMIT of all.py. all.py still uses test_io_read. all.py no longer uses its imports of os, Path.",
     );
   });
 
@@ -207,7 +209,7 @@ describe("a move by symbol", () => {
     [
       "go",
       'package p\n\nimport (\n\t"gopkg.in/yaml.v3"\n)\n\nfunc g() {}\n\nfunc f() {\n\tyaml.Marshal(g)\n}\n',
-      /imports of yaml \(.*\)\.\n/,
+      /imports of yaml \(.*\)\. \S+ no longer uses its imports of yaml\.\n/,
     ],
   ])("names what is lacking in .%s", async (ending, content, expected) => {
     const source = await open(content, ending);

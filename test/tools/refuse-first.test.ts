@@ -230,14 +230,6 @@ describe("arguments", () => {
     const { value } = await pi.call("write", { path, content: `${pi.content(path)}c\n`, map: true });
     expect([value.warnings[0].code, pi.content(path)]).toEqual(["unknown-argument", "b\nc\n"]);
   });
-
-  test("a replace with a range is refused, also on a retry", async () => {
-    const path = await file(numbered(9));
-    const ranged = { replace: { old_text: "line", new_text: "y", all: true, start_anchor: at(2), end_anchor: at(3) } };
-    expect((await edit(path, ranged)).text).toContain("replace looks in the whole file");
-    await pi.call("edit", { path, edits: [ranged], retry: true });
-    expect(pi.content(path)).toBe(numbered(9));
-  });
 });
 
 describe("a retry", () => {

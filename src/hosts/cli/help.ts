@@ -134,9 +134,12 @@ top and the end. PATH may be a folder or a quoted glob if every operation is a r
   {"replace_lines":  {"start_anchor", "end_anchor", "new_text"}}
   {"insert_after":   {"anchor", "new_text"}}
   {"replace":        {"old_text", "new_text", "all"?, "match"?: "word" | "regex" | "syntax"}}
+                    With "symbol", or "start_anchor" and "end_anchor", only within those lines
   {"replace_symbol": {"symbol", "new_body"}}
   {"move_lines":     {"start_anchor", "end_anchor", "after_anchor", "from_path"?}}, or "symbol" for the first two
+                    With "reindent": true or "levels", at another depth
   {"copy_lines":     as move_lines}
+  {"indent_lines":   {"start_anchor", "end_anchor", "levels"}}, outwards if "levels" is negative
 
   --dry-run         Print the diff, but write nothing
   --notebook cells  Edit a Jupyter notebook as cells, and not as its JSON

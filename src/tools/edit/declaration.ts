@@ -17,11 +17,21 @@ import { repairEditArguments } from "./slips.ts";
 
 // No field of an operation is required here: `retry` may leave out a text, and `symbol` stands for two anchors.
 const range = { start_anchor: string, end_anchor: string };
-const transfer = { ...range, symbol: string, after_anchor: string, from_path: string };
+const transfer = object(
+  {},
+  {
+    ...range,
+    symbol: string,
+    after_anchor: string,
+    from_path: string,
+    copy: boolean,
+    reindent: undeclared(boolean),
+    levels: undeclared(integer),
+  },
+);
 const forRanges = { end_anchor: "For a range of lines use replace_lines, with start_anchor and end_anchor." };
 
 const TO_PRECEDE = "To insert before a line, give the anchor of the line above it.";
-const WHOLE_FILE = "replace looks in the whole file. Make old_text longer, or use replace_lines.";
 const ONE_PATH = "A call changes the one file that its path names. Send a call for each file.";
 
 const LINE_OPERATIONS = {
@@ -35,22 +45,24 @@ const LINE_OPERATIONS = {
 
 const OPERATIONS = {
   ...LINE_OPERATIONS,
-  replace: {
-    ...object(
-      {},
-      {
-        old_text: string,
-        new_text: text,
-        all: boolean,
-        match: { ...oneOf("text", "word", "regex", "syntax"), fallback: "text" },
-      },
-    ),
-    refuses: { start_anchor: WHOLE_FILE, end_anchor: WHOLE_FILE, anchor: WHOLE_FILE, symbol: WHOLE_FILE },
-  },
+  replace: object(
+    {},
+    {
+      old_text: string,
+      new_text: text,
+      all: boolean,
+      match: { ...oneOf("text", "word", "regex", "syntax"), fallback: "text" },
+      symbol: string,
+      start_anchor: undeclared(string),
+      end_anchor: undeclared(string),
+      anchor: undeclared(string),
+    },
+  ),
   replace_symbol: object({}, { symbol: string, new_body: text }),
   // One switch costs the prompt a sixth of what a second operation does.
-  move_lines: object({}, { ...transfer, copy: boolean }),
-  copy_lines: undeclared(object({}, { ...transfer, copy: boolean })),
+  move_lines: transfer,
+  copy_lines: undeclared(transfer),
+  indent_lines: object({}, { ...range, levels: integer, symbol: undeclared(string) }),
   undo: boolean,
 };
 
@@ -99,6 +111,8 @@ const fileFields = {
 };
 /** Each file of a call that changed several. */
 const files = listOf(object({ path: string, summary: string }, { replacements: integer }));
+/** The distinct rewrites of a replacement over many files, each with where it is first made. */
+const rewrites = listOf(object({ old: string, new: string, count: integer, path: string, line: integer }));
 
 function describe({ lenient, rows }: Policy, readTool: string): string {
   const rules = 'One operation per item, all on the file as before the call. new_text "" deletes.';
@@ -126,6 +140,6 @@ export const edit = declare({
       : [],
   }),
   input: ({ lenient }) => (lenient ? input : strictInput),
-  output: object(fileFields, { noop: boolean, files }),
+  output: object(fileFields, { noop: boolean, files, rewrites }),
   repair: repairEditArguments,
 });

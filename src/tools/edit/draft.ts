@@ -27,6 +27,8 @@ export class Draft {
   readonly departed: { span: Span; item: number }[] = [];
   /** The splices that replace a symbol. */
   readonly symbolSplices = new Map<Splice, OutlineSymbol>();
+  /** The splices that hold old lines at another depth, each with where those were. They keep their anchors. */
+  readonly reindented = new Map<Splice, number>();
   replacements = 0;
   copiedBytes = 0;
   #inContext: Span[] | undefined;

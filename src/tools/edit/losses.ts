@@ -1,5 +1,6 @@
 // What an edit would remove or garble without its writer knowing.
 import { listSome } from "../../base/quote.ts";
+import { ChangeSet } from "../../change/change-set.ts";
 import type { Applied, Splice } from "../../change/splice.ts";
 import { jsonOfSpan } from "../../ledger/events.ts";
 import type { OutlineSymbol } from "../../outline/types.ts";
@@ -12,6 +13,8 @@ import { spanOf } from "../shared/structure.ts";
 import { describeSpans, objectToClipped, withText } from "../shared/unseen.ts";
 import type { Draft } from "./draft.ts";
 import { rowsToShow } from "./refusal.ts";
+
+type Knowledge = NonNullable<FileChange["knowledge"]>;
 
 const MAX_LISTED = 5;
 const EDGE_ROWS = 15;
@@ -77,13 +80,25 @@ export async function objectToLosses(draft: Draft, { placements }: Applied): Pro
   ];
 }
 
+/** What became of each line, where that is more than the change set says: one at another depth is still the same. */
+function followedIn({ reindented }: Draft, { placements, after, changes }: Applied): Knowledge {
+  const runs = placements.flatMap(({ splice, placed }) => {
+    const from = reindented.get(splice);
+    return from === undefined ? [] : { from, to: placed.start, length: placed.end - placed.start };
+  });
+  if (runs.length === 0) return {};
+  return { followed: new ChangeSet(changes.before, after, [...changes.kept, ...runs]).toJSON().kept };
+}
+
 /** The model knows the new lines that it typed, and those made from lines that it knew. */
-export function knowledgeOf(draft: Draft, { placements }: Applied): NonNullable<FileChange["knowledge"]> {
-  if (draft.context.turn.audience !== "model") return {};
+export function knowledgeOf(draft: Draft, applied: Applied): Knowledge {
+  const { placements } = applied;
+  const followed = followedIn(draft, applied);
+  if (draft.context.turn.audience !== "model") return followed;
   const isKnown = (splice: Splice) =>
     splice.origin === "replace" ? draft.hasInContext(splice) : splice.movedFrom === undefined && !splice.isUnseen;
   const spans = placements.filter(({ splice, placed }) => placed.end > placed.start && isKnown(splice));
   const typed = mergeSpans(spans.map(({ placed }) => placed)).map(jsonOfSpan);
   const { basis } = draft.locator;
-  return { ...(typed.length > 0 && { typed }), ...(basis > 0 && { basis }) };
+  return { ...followed, ...(typed.length > 0 && { typed }), ...(basis > 0 && { basis }) };
 }

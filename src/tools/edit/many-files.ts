@@ -4,7 +4,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { plural } from "../../base/plural.ts";
 import { ToolError, throwIfAborted } from "../../base/tool-error.ts";
 import { applySplices } from "../../change/splice.ts";
-import { warning } from "../../report/blocks.ts";
+import { type Block, warning } from "../../report/blocks.ts";
 import { listFiles } from "../../search/files.ts";
 import { assertWritable } from "../../text/safe-write.ts";
 import { inForm, type NotebookForm, usualForm } from "../../workspace/notebooks.ts";
@@ -13,11 +13,13 @@ import { statExisting } from "../shared/existing-path.ts";
 import { searchWarnings } from "../shared/search-listing.ts";
 import { Draft } from "./draft.ts";
 import { knowledgeOf } from "./losses.ts";
-import type { Operation } from "./operations.ts";
-import { createFinder, describeMiss, oldTextOf } from "./replace.ts";
+import { hasRange, type Operation } from "./operations.ts";
+import { createFinder, describeMiss } from "./replace.ts";
 import { patchesToSplices, type TextPatch } from "./replace-text.ts";
 import { blocksOf, type EditFields, type FileReport, outcomeOfMany, reportFile } from "./report.ts";
-import type { Selection } from "./selection.ts";
+import { Rewrites } from "./rewrites.ts";
+import { type Selection, withoutWorktrees } from "./selection.ts";
+import { SyntaxSieve } from "./syntax-sieve.ts";
 
 const MAX_SEARCHED_FILES = 20_000;
 const MAX_CHANGED_FILES = 200;
@@ -28,30 +30,36 @@ const tooMany = (cause: string) =>
     hint: "Name a smaller folder or a narrower glob, and go on part by part.",
   });
 
-/** A syntax pattern costs a process a file, so it runs only where the pattern's longest name stands. */
-function mayMatch(operation: Operation, { file }: Draft): boolean {
-  if (operation.fields.match !== "syntax") return true;
-  const names =
-    oldTextOf(operation)
-      .replace(/\$+[A-Z_\d]*/g, " ")
-      .match(/\w+/g) ?? [];
-  return file.decode().includes(names.sort((a, b) => b.length - a.length)[0] ?? "");
-}
-
 export async function editMany(
   operations: Operation[],
-  { root, glob, shown, absolute }: Selection,
+  selection: Selection,
   context: ToolContext,
   form: NotebookForm = usualForm(context.turn),
 ): Promise<Outcome<EditFields>> {
   const { files, signal } = context;
+  const { root, glob, shown, absolute } = selection;
+  const ranged = operations.find(hasRange);
+  if (ranged)
+    throw new ToolError(
+      "invalid-edit-variant",
+      `Item ${ranged.item} keeps to some lines, but ${shown} is no one file.`,
+      {
+        hint: "Name the file, or leave out the symbol and the anchors.",
+      },
+    );
   await statExisting(root, files);
-  const { files: paths, problems } = await listFiles({ root: root.absolute, glob, signal });
+  const { files: listed, problems } = await listFiles({ root: root.absolute, glob, signal });
+  const { paths, worktrees } = withoutWorktrees(listed, root.absolute);
+  const skipped = worktrees.map((folder) => `${files.show(folder)} is another git worktree, and was left out.`);
+  problems.unshift(...skipped);
   if (paths.length > MAX_SEARCHED_FILES)
     throw tooMany(`${shown} holds ${paths.length} files, and a call looks at up to ${MAX_SEARCHED_FILES}.`);
 
   const drafts = new Map<string, Draft>();
   const unmatched = new Set(operations);
+  const rewrites = new Rewrites();
+  const bySyntax = operations.filter(({ fields }) => fields.match === "syntax");
+  const sieves = new Map(bySyntax.map((operation) => [operation, new SyntaxSieve(operation, selection)]));
   for (const [at, name] of paths.entries()) {
     if (at % 50 === 0) await breathe();
     throwIfAborted(signal);
@@ -66,20 +74,24 @@ export async function editMany(
       continue;
     }
     const [find, patches] = [createFinder(operations, draft), [] as TextPatch[][]];
-    for (const operation of operations.filter((one) => mayMatch(one, draft))) {
-      const found = await find(operation).catch((error) => {
+    for (const operation of operations) {
+      const sieve = sieves.get(operation);
+      if (sieve && !(await sieve.mayMatch(draft))) continue;
+      try {
+        patches.push(await find(operation));
+        sieve?.ranIn(draft);
+        if (patches.at(-1)?.length) unmatched.delete(operation);
+      } catch (error) {
         // Among many kinds of file, a syntax pattern is code in only some.
-        if (operation.fields.match !== "syntax" || !["unknown-language", "invalid-pattern"].includes(error?.code))
+        if (!sieve || !(error instanceof ToolError) || !["unknown-language", "invalid-pattern"].includes(error.code))
           throw error;
         problems.push(`${draft.path.shown} was left as it is: ${error.message}`);
-        return [];
-      });
-      if (found.length > 0) unmatched.delete(operation);
-      patches.push(found);
+      }
     }
     if (draft.replacements === 0) continue;
     if (draft.open.stats) assertWritable(draft.path, draft.open.stats);
     for (const splice of patchesToSplices(draft.file, patches.flat())) draft.splices.push(splice);
+    rewrites.add(draft, patches.flat());
     if (drafts.set(draft.path.real, draft).size > MAX_CHANGED_FILES)
       throw tooMany(`This would change over ${MAX_CHANGED_FILES} files, the limit for one call.`);
   }
@@ -111,16 +123,12 @@ export async function editMany(
     drafts.size > MAX_REVIEWED_FILES
       ? [warning("syntax-unchecked", `The syntax was checked in only the first ${MAX_REVIEWED_FILES} files.`)]
       : [];
-  const listed = reports.map(({ fields }, at) => ({
+  const each = reports.map(({ fields }, at) => ({
     path: fields.path,
     summary: fields.summary,
     replacements: counts[at] ?? 0,
   }));
-  return outcomeOfMany(
-    absolute,
-    summary,
-    reports,
-    [{ kind: "list", lines }, ...unchecked, ...searchWarnings(problems)],
-    listed,
-  );
+  const distinct = rewrites.report();
+  const blocks: Block[] = [...distinct.blocks, { kind: "list", lines }, ...unchecked, ...searchWarnings(problems)];
+  return outcomeOfMany(absolute, summary, reports, blocks, { files: each, rewrites: distinct.rewrites });
 }

@@ -19,7 +19,7 @@ const topNames = (outline: Outline | string) =>
     ? []
     : outline.symbols.filter(({ kind }) => !DATA_KINDS.has(kind)).map(({ name }) => name);
 
-/** After code has gone from one file to another: the names that each of them now uses and lacks. */
+/** After code has gone from one file to another: the names that each of them now uses and lacks, or has and no longer uses. */
 export async function warnOfNeeds(
   source: Draft,
   sourceAfter: Version,
@@ -41,16 +41,15 @@ export async function warnOfNeeds(
   const imports = importsOf(language, source.file.decode());
   const sharesNames = FOLDER_IS_SCOPE.has(language) && dirname(source.path.real) === dirname(target.path.real);
   const declared = new Set(sharesNames ? [] : [...topNames(outline), ...unpackedIn(source.file.decode())]);
-  const lacking = [...namesUsedIn(language, spans.map((span) => source.file.decode(span)).join("\n"))].filter(
-    (name) => !inTarget.has(name),
-  );
+  const taken = [...namesUsedIn(language, spans.map((span) => source.file.decode(span)).join("\n"))];
+  const lacking = taken.filter((name) => !inTarget.has(name));
   const byStatement = Map.groupBy(
     lacking.filter((name) => imports.has(name)),
     (name) => imports.get(name),
   );
-  const stillUsed = [...namesUsedIn(language, sourceAfter.file.decode())].filter(
-    (name) => declared.has(name) && !inSource.has(name),
-  );
+  const used = namesUsedIn(language, sourceAfter.file.decode());
+  const stillUsed = [...used].filter((name) => declared.has(name) && !inSource.has(name));
+  const unused = taken.filter((name) => imports.has(name) && inSource.has(name) && !used.has(name));
 
   const statements = [...byStatement].map(
     ([statement = "", names]) => `${names.join(", ")} (${statement.slice(0, 160)})`,
@@ -60,6 +59,7 @@ export async function warnOfNeeds(
     statements.length > 0 && `${target.path.shown} lacks the imports of ${listSome(statements, MAX_NAMED, "; ")}.`,
     names.length > 0 && `${target.path.shown} uses ${listSome(names, MAX_NAMED)} of ${source.path.shown}.`,
     stillUsed.length > 0 && `${source.path.shown} still uses ${listSome(stillUsed, MAX_NAMED)}.`,
+    unused.length > 0 && `${source.path.shown} no longer uses its imports of ${listSome(unused, MAX_NAMED)}.`,
   ].filter(Boolean);
   return facts.length > 0 ? [warning("missing-names", escapeLine(facts.join(" ")))] : [];
 }

@@ -40,6 +40,18 @@ export function missing(operation: Operation, field: string, expected = "a strin
 
 export const isTransfer = ({ kind }: Operation) => kind === "move_lines" || kind === "copy_lines";
 
+export const hasRange = ({ fields }: Operation) =>
+  (fields.symbol ?? fields.anchor ?? fields.start_anchor ?? fields.end_anchor) !== undefined;
+
+export function assertOneRange(operation: Operation): void {
+  const { symbol, anchor, start_anchor, end_anchor } = operation.fields;
+  if ([symbol, anchor, start_anchor ?? end_anchor].filter((one) => one !== undefined).length < 2) return;
+  const field = whereIs(operation, symbol === undefined ? "anchor" : "symbol");
+  throw new ToolError("invalid-edit-variant", `${field} stands beside anchors of a range.`, {
+    hint: "Give one or the other.",
+  });
+}
+
 export function textOf({ fields }: Operation): string | undefined {
   return fields.new_text ?? fields.new_body;
 }
@@ -120,7 +132,7 @@ export function parseOperations(items: Item[], { lenient }: Policy): Operation[]
 }
 
 export function shapeError(cause: string, lenient: boolean): ToolError {
-  const others = lenient ? ", replace, replace_symbol, move_lines, copy_lines, undo" : "";
+  const others = lenient ? ", replace, replace_symbol, move_lines, copy_lines, indent_lines, undo" : "";
   return new ToolError("invalid-edit-variant", cause, {
     hint: `Write [{"set_line":{"anchor":…,"new_text":…}}]. The operations are set_line, replace_lines, insert_after${others}.`,
   });

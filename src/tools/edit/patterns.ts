@@ -6,7 +6,7 @@ import { encodeText, tryEncodeText } from "../../text/encoding.ts";
 import { escapeLine } from "../../text/escape.ts";
 import type { TextFile } from "../../text/text-file.ts";
 import type { Draft } from "./draft.ts";
-import type { TextMatch } from "./replace-text.ts";
+import { type TextMatch, type TextSearch, WORD, wordEdgesOf } from "./replace-text.ts";
 
 /** Offsets into the decoded text, whose lines all end in LF. */
 interface Rewrite {
@@ -16,7 +16,6 @@ interface Rewrite {
 }
 
 const REGEX_MS = 1000;
-const WORD = String.raw`[\p{L}\p{N}_]`;
 
 const loadRewriter = lazy(() => import("../../search/structure-rewrite.ts"));
 
@@ -80,9 +79,9 @@ function rewriteByRegex(
   return rewrites;
 }
 
-/** Turns rising offsets of the decoded text into those of the bytes. */
-function createOffsetMapper(file: TextFile, shown: string): (offset: number) => number {
-  let [line, lineStart, text, column, byte] = [0, 0, file.text(0), 0, file.start(0)];
+/** Turns rising offsets of the text that starts at the line `first` into those of the bytes. */
+function createOffsetMapper(file: TextFile, first: number, shown: string): (offset: number) => number {
+  let [line, lineStart, text, column, byte] = [first, 0, file.text(first), 0, file.start(first)];
   let checked = -1;
   return (offset) => {
     while (offset > lineStart + text.length) {
@@ -107,28 +106,33 @@ export async function findPattern(
   match: "word" | "regex" | "syntax",
   pattern: string,
   template: string,
-  limit: number,
+  { limit, within }: Pick<TextSearch, "limit" | "within">,
 ): Promise<(TextMatch & { text: string })[]> {
   const { file, path, context } = draft;
-  const text = file.decode().replaceAll("\r\n", "\n");
+  const { start: first, end: last } = within ?? { start: 0, end: file.lineCount };
+  const decode = (start: number, end: number) => file.decode({ start, end }).replaceAll("\r\n", "\n");
+  const text = decode(first, last);
   let rewrites: Rewrite[];
   if (match === "syntax") {
     const { rewriteStructure } = await loadRewriter();
-    rewrites = await rewriteStructure({
-      path: path.absolute,
-      text,
-      pattern,
-      rewrite: template,
-      signal: context.signal,
-    });
+    // Only the whole file can be parsed.
+    const above = decode(0, first);
+    const whole = above + text + decode(last, file.lineCount);
+    const request = { path: path.absolute, text: whole, pattern, rewrite: template, signal: context.signal };
+    const lines = { start: above.length, end: above.length + text.length };
+    rewrites = (await rewriteStructure({ ...request, within: lines })).map((one) => ({
+      ...one,
+      start: one.start - above.length,
+      end: one.end - above.length,
+    }));
   } else if (match === "regex")
     rewrites = rewriteByRegex(text, compile(pattern), (found) => expand(template, found), limit);
   else {
-    const isWord = (char = "") => new RegExp(WORD, "u").test(char);
+    const { starts, ends } = wordEdgesOf(pattern);
     const literal = pattern.replaceAll("\r\n", "\n").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    const source = `${isWord([...pattern][0]) ? `(?<!${WORD})` : ""}${literal}${isWord([...pattern].at(-1)) ? `(?!${WORD})` : ""}`;
+    const source = `${starts ? `(?<!${WORD})` : ""}${literal}${ends ? `(?!${WORD})` : ""}`;
     rewrites = rewriteByRegex(text, new RegExp(source, "gu"), () => template, limit);
   }
-  const toByte = createOffsetMapper(file, path.shown);
+  const toByte = createOffsetMapper(file, first, path.shown);
   return rewrites.map(({ start, end, replacement }) => ({ from: toByte(start), to: toByte(end), text: replacement }));
 }

@@ -17,7 +17,7 @@ import { Draft } from "./draft.ts";
 import { typedLines } from "./new-lines.ts";
 import { newTextOf } from "./new-text.ts";
 import { chooseForm } from "./notebook-form.ts";
-import { isTransfer, missing, type Operation } from "./operations.ts";
+import { assertOneRange, hasRange, isTransfer, missing, type Operation } from "./operations.ts";
 import { refuseAnchors } from "./refusal.ts";
 import { createFinder, textNotFound } from "./replace.ts";
 import { patchesToSplices, type TextPatch } from "./replace-text.ts";
@@ -33,6 +33,7 @@ export interface Plan {
 const MAX_FAULTS_SHOWN = 5;
 
 const loadSymbolResult = lazy(() => import("./symbol-result.ts"));
+const loadIndent = lazy(() => import("./indent.ts"));
 const loadTransfer = lazy(() => import("./transfer.ts"));
 
 const placeOf = ({ fields }: Operation) => (fields.after_anchor ?? fields.anchor)?.trim().toLowerCase();
@@ -119,6 +120,15 @@ async function linesToReplace(
   return span && { ...span, symbol };
 }
 
+/** The lines that a `replace` or an `indent_lines` keeps to. Neither loses any, so a symbol need not have been shown. */
+async function linesToWorkIn(operation: Operation, draft: Draft): Promise<Span | undefined> {
+  const { symbol, anchor } = operation.fields;
+  assertOneRange(operation);
+  if (symbol !== undefined) return spanOf((await findOne(symbol, draft)).symbol);
+  if (anchor !== undefined) return draft.range(operation, "anchor", "anchor");
+  return draft.range(operation, "start_anchor", "end_anchor");
+}
+
 export async function planEdit(
   operations: Operation[],
   path: FilePath,
@@ -136,9 +146,16 @@ export async function planEdit(
   /** Tells if its anchors hold. */
   async function plan(operation: Operation): Promise<boolean> {
     if (operation.kind === "replace") {
-      patches.push(await findPatches(operation));
-      if (patches.at(-1)?.length === 0) throw textNotFound(operation, target, misses.length < MAX_FAULTS_SHOWN);
+      const within = hasRange(operation) ? await linesToWorkIn(operation, target) : undefined;
+      if (hasRange(operation) && !within) return false;
+      patches.push(await findPatches(operation, within));
+      if (patches.at(-1)?.length === 0) throw textNotFound(operation, target, misses.length < MAX_FAULTS_SHOWN, within);
       return true;
+    }
+    if (operation.kind === "indent_lines") {
+      const span = await linesToWorkIn(operation, target);
+      if (span) (await loadIndent()).planIndent(operation, target, span);
+      return span !== undefined;
     }
     if (isTransfer(operation)) {
       const source = byName.get(operation.fields.from_path) ?? target;

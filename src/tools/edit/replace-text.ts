@@ -27,18 +27,22 @@ function createBoundaryCheck(file: TextFile): (offset: number) => boolean {
   };
 }
 
-/** Every place where `text` stands, LF and CRLF counting as the same, up to `limit`. It starts in one of `lines`, if given. */
-export function findText(
-  file: TextFile,
-  text: string,
-  overlapping: boolean,
-  limit: number,
-  lines?: number[],
-): TextMatch[] {
+export interface TextSearch {
+  overlapping: boolean;
+  limit: number;
+  /** A match starts in one of these. */
+  lines?: number[] | undefined;
+  within?: Span | undefined;
+  accepts?: ((match: TextMatch) => boolean) | undefined;
+}
+
+/** Every place where `text` stands, LF and CRLF counting as the same. */
+export function findText(file: TextFile, text: string, search: TextSearch): TextMatch[] {
+  const { overlapping, limit, lines, within = { start: 0, end: file.lineCount }, accepts } = search;
   const segments = text.split(/\r?\n/).map((segment) => tryEncodeText(segment, file.encoding));
   const [first, ...rest] = segments;
   if (!first || !rest.every((segment) => segment !== undefined)) return [];
-  const { bytes } = file;
+  const bytes = file.bytes.subarray(0, file.start(within.end));
 
   /** Where the match ends if its first segment ends at `at`. */
   const matchRest = (start: number): number | undefined => {
@@ -69,13 +73,25 @@ export function findText(
 
   const startsCharacter = createBoundaryCheck(file);
   const matches: TextMatch[] = [];
-  for (let from = nextStart(file.encoding.bom); from !== -1 && matches.length < limit; ) {
+  for (let from = nextStart(file.start(within.start)); from !== -1 && from < bytes.length && matches.length < limit; ) {
     const to = matchRest(from + first.length);
-    const found = to !== undefined && startsCharacter(from);
+    const found = to !== undefined && to <= bytes.length && startsCharacter(from) && (accepts?.({ from, to }) ?? true);
     if (found) matches.push({ from, to });
     from = nextStart(found && !overlapping ? to : from + 1);
   }
   return matches;
+}
+
+export const WORD = String.raw`[\p{L}\p{N}_]`;
+const [STARTS_WORD, ENDS_WORD] = [new RegExp(`^${WORD}`, "u"), new RegExp(`${WORD}$`, "u")];
+export const wordEdgesOf = (text: string) => ({ starts: STARTS_WORD.test(text), ends: ENDS_WORD.test(text) });
+
+/** Tells if `text` stands as a whole word at a place of a UTF-8 file, where no character is over four bytes. */
+export function createWordCheck({ bytes }: TextFile, text: string): (match: TextMatch) => boolean {
+  const { starts, ends } = wordEdgesOf(text);
+  return ({ from, to }) =>
+    !(starts && ENDS_WORD.test(bytes.toString("utf8", Math.max(0, from - 4), from))) &&
+    !(ends && STARTS_WORD.test(bytes.toString("utf8", to, to + 4)));
 }
 
 export function linesOfMatch(file: TextFile, { from, to }: TextMatch): Span {

@@ -5,14 +5,15 @@ import { isMarker } from "../../notebook/notebook.ts";
 import { Refusal } from "../../report/blocks.ts";
 import { escapeLine } from "../../text/escape.ts";
 import { edgesOf } from "../../text/rows.ts";
-import type { TextFile } from "../../text/text-file.ts";
+import type { Span, TextFile } from "../../text/text-file.ts";
 import { stripLabels } from "../shared/typed-text.ts";
+import { describeSpans } from "../shared/unseen.ts";
 import type { Draft } from "./draft.ts";
 import { findNearMiss } from "./near-miss.ts";
 import { newTextOf } from "./new-text.ts";
 import { missing, type Operation } from "./operations.ts";
 import { rowsToShow } from "./refusal.ts";
-import { findText, linesOfMatch, type TextMatch, type TextPatch } from "./replace-text.ts";
+import { createWordCheck, findText, linesOfMatch, type TextMatch, type TextPatch } from "./replace-text.ts";
 import { candidateLines } from "./text-index.ts";
 
 const MAX_REPLACEMENTS = 200_000;
@@ -39,14 +40,16 @@ function isInsideMarker(file: TextFile, { from, to }: TextMatch): boolean {
   );
 }
 
+const placeOf = ({ path }: Draft, within: Span | undefined) =>
+  within ? `${describeSpans([within])} of ${path.shown}` : path.shown;
+
 /** Gives a function that finds what one of these `replace` operations changes in the draft's file. */
-export function createFinder(operations: Operation[], draft: Draft): (operation: Operation) => Promise<TextPatch[]> {
+export function createFinder(operations: Operation[], draft: Draft) {
   const { file, locator, context } = draft;
-  const texts = operations.flatMap(
-    ({ kind, fields }) => (kind === "replace" && !fields.match && fields.old_text) || [],
-  );
+  const isPlain = ({ fields: { match } }: Operation) => !match || (match === "word" && file.encoding.name === "utf-8");
+  const texts = operations.flatMap((one) => (one.kind === "replace" && isPlain(one) && one.fields.old_text) || []);
   const candidates = texts.length > MAX_PLAIN_SEARCHES ? candidateLines(file, texts) : undefined;
-  return async (operation) => {
+  return async (operation: Operation, within?: Span): Promise<TextPatch[]> => {
     const {
       item,
       fields: { all, match = "text" },
@@ -54,14 +57,20 @@ export function createFinder(operations: Operation[], draft: Draft): (operation:
     const oldText = oldTextOf(operation);
     const limit = (all || draft.path.cells ? MAX_REPLACEMENTS : MAX_MATCHES_SHOWN) + 1;
     let patches: Omit<TextPatch, "item">[];
-    if (match === "text") {
-      let matches = findText(file, oldText, !all, limit, candidates?.get(oldText));
-      const bare = matches.length === 0 ? stripLabels(oldText, locator, context.policy.rows === "numbered") : oldText;
-      if (bare !== oldText && bare !== "") matches = findText(file, bare, !all, limit);
+    if (match === "text" || isPlain(operation)) {
+      const accepts = match === "word" ? createWordCheck(file, oldText) : undefined;
+      const search = { overlapping: !all && !accepts, limit, within, accepts };
+      let matches = findText(file, oldText, { ...search, lines: candidates?.get(oldText) });
+      const isMissed = matches.length === 0 && !accepts;
+      const bare = isMissed ? stripLabels(oldText, locator, context.policy.rows === "numbered") : oldText;
+      if (bare !== oldText && bare !== "") matches = findText(file, bare, search);
       const text = newTextOf(operation, draft, matches[0] && linesOfMatch(file, matches[0]));
       patches = matches.map((found) => ({ ...found, text }));
     } else {
-      patches = await (await loadPatterns()).findPattern(draft, match, oldText, newTextOf(operation, draft), limit);
+      patches = await (await loadPatterns()).findPattern(draft, match, oldText, newTextOf(operation, draft), {
+        limit,
+        within,
+      });
       if (match !== "word") for (const text of new Set(patches.map((patch) => patch.text))) draft.foreign.push(text);
     }
     if (draft.path.cells) patches = patches.filter((patch) => !isInsideMarker(file, patch));
@@ -73,12 +82,12 @@ export function createFinder(operations: Operation[], draft: Draft): (operation:
     if (patches.length > 1 && !all) {
       const starts = patches.slice(0, MAX_MATCHES_SHOWN).map((patch) => linesOfMatch(file, patch).start);
       const times = patches.length > MAX_MATCHES_SHOWN ? `over ${MAX_MATCHES_SHOWN}` : patches.length;
-      const cause = `Item ${item}: old_text occurs ${times} times in ${draft.path.shown}:`;
+      const cause = `Item ${item}: old_text occurs ${times} times in ${placeOf(draft, within)}:`;
       throw new Refusal(
         "ambiguous-match",
         cause,
         [rowsToShow(draft, starts, starts)],
-        "Use one of these anchors, a longer old_text, or all:true.",
+        "Give replace one of these as anchor, or a longer old_text, or all:true, which start_anchor and end_anchor can limit.",
       );
     }
     draft.replacements += patches.length;
@@ -98,10 +107,11 @@ export function describeMiss(operation: Operation, where: string): string {
 }
 
 /** With `explain`, it looks for the lines that were most likely meant. */
-export function textNotFound(operation: Operation, draft: Draft, explain: boolean): ToolError {
+export function textNotFound(operation: Operation, draft: Draft, explain: boolean, within?: Span): ToolError {
   const { match = "text" } = operation.fields;
-  const { shown, cells } = draft.path;
-  const cause = describeMiss(operation, cells ? `the cells of ${shown} (notebook:"json" edits its JSON)` : shown);
+  const place = placeOf(draft, within);
+  const isCells = draft.path.cells && !within;
+  const cause = describeMiss(operation, isCells ? `the cells of ${place} (notebook:"json" edits its JSON)` : place);
   const bare = stripLabels(oldTextOf(operation), draft.locator, draft.context.policy.rows === "numbered");
   const miss = explain && match === "text" ? findNearMiss(draft.file, bare) : undefined;
   if (match === "regex" && oldTextOf(operation).includes("\\r"))

@@ -154,7 +154,7 @@ export function outcomeOfMany(
   summary: string,
   reports: FileReport[],
   blocks: Block[],
-  files = listFiles(reports),
+  own: Partial<EditFields> = {},
 ): Outcome<EditFields> {
   const changed = reports.filter(({ change }) => change);
   const all = (kind: "added" | "removed" | "changed") => [
@@ -172,7 +172,8 @@ export function outcomeOfMany(
       symbols: { added: all("added"), removed: all("removed"), changed: all("changed") },
     },
     lines: [],
-    files,
+    files: listFiles(reports),
+    ...own,
   };
   const warnings = reports.flatMap(({ change, warnings }) =>
     warnings.map((one) => ({ ...one, message: `${change?.path.shown}: ${one.message}` })),

@@ -107,7 +107,7 @@ function inheritText(operation: Operation, earlier: Operation | undefined, faile
       "has an empty text, where the refused one had some.",
       "To keep that, leave the text out or give null. To delete, send the call without retry.",
     );
-  if (text !== undefined || isTransfer(operation)) return operation;
+  if (text !== undefined || isTransfer(operation) || operation.kind === "indent_lines") return operation;
   if (earlier?.kind !== operation.kind)
     throw refuse(
       "has no text, and it is unclear whose it should take.",

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { statPath } from "../../text/disk.ts";
 import { escapeLine } from "../../text/escape.ts";
 import { exists, type FilePath } from "../../text/paths.ts";
@@ -33,4 +34,25 @@ export function selectionOf(given: string, files: Files): Selection | undefined 
     shown: escapeLine(given),
     absolute: join(root.absolute, glob),
   };
+}
+
+/** A submodule's `.git` is a file too, but points into `modules`. */
+function isWorktree(folder: string): boolean {
+  try {
+    return /^gitdir: .*[/\\]worktrees[/\\][^/\\]+[/\\]?$/m.test(readFileSync(join(folder, ".git"), "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+/** The files of a linked git worktree below `root` are another branch's. */
+export function withoutWorktrees(listed: string[], root: string): { paths: string[]; worktrees: string[] } {
+  const known = new Map<string, string | undefined>();
+  function worktreeOf(folder: string): string | undefined {
+    if (folder.length <= root.length) return undefined;
+    if (!known.has(folder)) known.set(folder, worktreeOf(dirname(folder)) ?? (isWorktree(folder) ? folder : undefined));
+    return known.get(folder);
+  }
+  const paths = listed.filter((path) => !worktreeOf(dirname(path)));
+  return { paths, worktrees: [...new Set(known.values())].filter((folder) => folder !== undefined) };
 }

@@ -7,17 +7,20 @@ import { showsPicture, USE_JSON } from "../../notebook/attachments.ts";
 import { fragment, type Span } from "../../text/text-file.ts";
 import { objectToGuess } from "../../workspace/guessed-encoding.ts";
 import type { Draft } from "./draft.ts";
+import { atNewDepth } from "./indent.ts";
 import { importedLines, typedLines } from "./new-lines.ts";
-import { type Operation, whereIs } from "./operations.ts";
+import { assertOneRange, type Operation } from "./operations.ts";
 import { type Declarations, declarationsOf, gapOf, groupsOf, paddingAt } from "./spacing.ts";
 import { findAll } from "./symbols.ts";
 
 /** The splice that puts `span` of `source` at `at` of `target`. */
-function arrival({ kind, item }: Operation, source: Draft, target: Draft, span: Span, at: number): Splice {
+async function arrival(operation: Operation, source: Draft, target: Draft, span: Span, at: number): Promise<Splice> {
+  const { kind, item } = operation;
   const isForeign = source !== target;
-  const lines = isForeign
+  const taken = isForeign
     ? importedLines(target.file, at, source.file, span)
     : fragment(source.file.slice(span), source.file.encoding);
+  const lines = await atNewDepth(operation, taken, { source, span }, { target, at });
   target.copiedBytes += lines.bytes.length;
   assertFits(target.copiedBytes);
   // Editors call every pasted picture image.png, so in another notebook the line would show another one.
@@ -36,15 +39,11 @@ function arrival({ kind, item }: Operation, source: Draft, target: Draft, span: 
   if (from.guessed && !(to.guessed && to.name === from.name) && !isAscii(source.file.slice(span)))
     target.warnOnce(objectToGuess(source.path, from));
   const moves = kind === "move_lines" && !isForeign;
-  return {
-    start: at,
-    end: at,
-    lines,
-    item,
-    origin: "copied",
-    isUnseen: !source.hasInContext(span),
-    ...(moves && { movedFrom: span.start }),
-  };
+  const isUnseen = !source.hasInContext(span);
+  const splice: Splice = { start: at, end: at, lines, item, origin: "copied", isUnseen };
+  if (moves && lines.bytes.equals(taken.bytes)) splice.movedFrom = span.start;
+  else if (moves) target.reindented.set(splice, span.start);
+  return splice;
 }
 
 function depart({ kind, item }: Operation, source: Draft, span: Span): void {
@@ -79,11 +78,11 @@ async function transferDeclarations(
     item,
     origin: "spacing",
   });
-  groups.forEach(({ span }, position) => {
-    target.splices.push(blanks(position === 0 ? above : between), arrival(operation, source, target, span, at));
+  for (const [position, { span }] of groups.entries()) {
+    target.splices.push(blanks(position === 0 ? above : between), await arrival(operation, source, target, span, at));
     depart(operation, source, span);
     if (kind === "move_lines") source.departed.push({ span, item });
-  });
+  }
   target.splices.push(blanks(below));
 }
 
@@ -111,10 +110,7 @@ export function closeGaps({ file, departed, splices }: Draft): void {
 /** Gives the source's lines that it takes, or undefined if an anchor does not hold. */
 export async function planTransfer(operation: Operation, source: Draft, target: Draft): Promise<Span[] | undefined> {
   const { kind, item, fields } = operation;
-  if (fields.symbol !== undefined && (fields.start_anchor ?? fields.end_anchor) !== undefined)
-    throw new ToolError("invalid-edit-variant", `${whereIs(operation, "symbol")} stands beside anchors of a range.`, {
-      hint: "Give one or the other.",
-    });
+  assertOneRange(operation);
   if (fields.symbol !== undefined) {
     const [declarations, at] = [
       await declarationsOf(await findAll(fields.symbol, source), source),
@@ -129,11 +125,11 @@ export async function planTransfer(operation: Operation, source: Draft, target: 
   if (!span || at === undefined) return undefined;
   if (source === target && kind === "move_lines" && at >= span.start && at <= span.end) {
     if (at > span.start && at < span.end) throw new OverlapError(item, item, at);
-    // It changes nothing, but no other operation may touch these lines.
-    target.splices.push({ ...arrival(operation, source, target, span, at), ...span });
+    // They stay where they are, but no other operation may touch these lines.
+    target.splices.push(Object.assign(await arrival(operation, source, target, span, span.start), span));
   } else {
     depart(operation, source, span);
-    target.splices.push(arrival(operation, source, target, span, at));
+    target.splices.push(await arrival(operation, source, target, span, at));
   }
   return [span];
 }

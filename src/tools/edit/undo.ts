@@ -137,10 +137,14 @@ function undoIn(path: FilePath, events: Changed[], named: boolean, context: Tool
   if (open.stats) assertWritable(path, open.stats);
   const { version } = open;
   let [after, changes] = [version, ChangeSet.keeping(version)];
+  let followed = changes;
   for (const event of events) {
     const step = takeBack(event, after, open, context);
+    const kept = after.id === event.changes.after[0] ? event.followed : undefined;
+    followed = followed.compose(kept ? ChangeSet.fromJSON({ ...event.changes, kept }).invert() : step.changes);
     [after, changes] = [step.after, changes.compose(step.changes)];
   }
+  const knowledge = events.some((event) => event.followed) ? { followed: followed.toJSON().kept } : {};
   const blocks = changes.hunks();
   const by = events.some((event) => event.by === "write") ? "write" : "edit";
   const undoes = events.flatMap(({ transaction }) => transaction ?? []);
@@ -150,7 +154,7 @@ function undoIn(path: FilePath, events: Changed[], named: boolean, context: Tool
     changes,
     blocks,
     warnings: [],
-    details: { named, by, undoes, foreign: blocks.map(({ fresh }) => after.file.decode(fresh)) },
+    details: { named, by, undoes, knowledge, foreign: blocks.map(({ fresh }) => after.file.decode(fresh)) },
   };
 }
 
