@@ -276,6 +276,24 @@ describe("the running sessions", () => {
     expect(isRunning(pi)).toBe(false);
   });
 
+  it("keep their Pi while a background job runs, however idle they are", async () => {
+    const hub = await startHub({ args: ["--idle-timeout", "1", "--max-sessions", "1"] });
+    onTestFinished(hub.stop);
+    const [lobby, client] = await Promise.all([hub.greet({ lobby: true }), hub.greet({ updates: true })]);
+    const pi = await piOf(client);
+    await client.request({ type: "prompt", message: "/jobs 1" });
+    await client.frame(({ type, jobs }) => type === "state" && jobs?.[0].command === "dev");
+    await client.close();
+    await eventually(async () => (await heard(lobby, idOf(client), "idle")).clients === 0);
+    expect((await hub.greet({ fresh: true })).first.code).toBe("TOO_MANY_SESSIONS");
+    expect(await summaryIn(lobby, idOf(client))).toMatchObject({ state: "idle", jobs: 1 });
+    const back = await hub.greet({ session: idOf(client) });
+    expect([back.first.live.jobs.length, await piOf(back)]).toEqual([1, pi]);
+    await back.request({ type: "prompt", message: "/jobs 0" });
+    await back.close();
+    await heard(lobby, idOf(client), "stored");
+  });
+
   it("stop when idle with no client, never at work, and come back from a folder of the project's choice", async () => {
     const hub = await startHub({ args: ["--idle-timeout", "1"], piArgs: [...SCRIPTED, "--session-dir", "kept"] });
     onTestFinished(hub.stop);

@@ -33,6 +33,12 @@ export default function testExtension(pi) {
     await Promise.all([ui.confirm("Soon gone?", "", asking), ui.confirm("Staying?", "")]);
   });
   command("say", (content) => pi.sendMessage({ customType: "said", content, display: true }));
+  command("jobs", (count) =>
+    pi.events.emit(
+      "hashline:jobs",
+      Array.from({ length: Number(count) }, (_, id) => ({ id, command: "dev", startedAt: 1 })),
+    ),
+  );
   command("relay", (text) => pi.sendUserMessage(text));
   command("rewind", (_, context) =>
     context.navigateTree(context.sessionManager.getBranch().findLast(({ message }) => message?.role === "user").id),

@@ -9,6 +9,7 @@ import type {
   RpcSessionState,
   SessionStats,
 } from "@earendil-works/pi-coding-agent";
+import type { RunningJob } from "../../base/jobs.ts";
 import type { Static } from "../../base/schema.ts";
 import type { HELLO, REQUEST_FIELDS } from "./schemas.ts";
 
@@ -66,6 +67,10 @@ export interface SessionSummary {
   /** Milliseconds since 1970. */
   updatedAt: number;
   clients: number;
+  /** How many background jobs run, if any do. */
+  jobs?: number;
+  /** Its Pi runs in a terminal. */
+  terminal?: true;
 }
 
 /** `view` is a read-only link: one session, and no request that changes or shows more. */
@@ -166,6 +171,10 @@ export interface Live {
   retry?: Extract<PiEvent, { type: "auto_retry_start" | "summarization_retry_scheduled" }>;
   dialogs: DialogFrame[];
   decorations: DecorationFrame[];
+  /** Commands that go on in the background. */
+  jobs?: RunningJob[];
+  /** Set while its Pi runs in a terminal. `question` names a dialog that can only be answered there. */
+  terminal?: { question?: string };
 }
 
 /** The session as of `currentSeq`. */
@@ -234,7 +243,7 @@ export interface ErrorFrame {
 
 /** What Pi's events leave unsaid. Sent only to a client whose `hello` asked for `updates`. */
 export type UpdateFrame =
-  | { type: "state"; sessionState: RpcSessionState; stats?: SessionStats }
+  | ({ type: "state" } & Pick<Snapshot, "sessionState" | "stats"> & Pick<Live, "jobs" | "terminal">)
   | ({ type: "snapshot" } & Snapshot)
   | { type: "dialog_closed"; id: string }
   | ({ type: "shell_start"; seq: number } & Omit<LiveShell, "output">)

@@ -151,6 +151,8 @@ export function advanceLive(live: Live, frame: ServerFrame): Live {
       return startsRun(frame.payload) ? { ...live, running: true } : live;
     case "extension_ui_request":
       return withRequest(live, frame);
+    case "state":
+      return { ...live, jobs: frame.jobs, terminal: frame.terminal };
     case "dialog_closed":
       return { ...live, dialogs: live.dialogs.filter(({ id }) => id !== frame.id) };
     case "shell_start": {

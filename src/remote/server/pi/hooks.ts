@@ -1,6 +1,8 @@
 // The extension that the server loads into each Pi, for what RPC mode leaves unsaid or undone. It speaks in the stream of
 // events, by UI requests that no client is sent.
 import type { ExtensionAPI, ExtensionContext, ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
+import { JOBS_CHANNEL, type RunningJob } from "../../../base/jobs.ts";
+import type { Live } from "../../protocol/frames.ts";
 import type { Place } from "./arguments.ts";
 
 /** A status, which holds a `Signal` as JSON. */
@@ -18,6 +20,8 @@ export type Signal =
   | { type: "opened"; place: Place }
   | { type: "left" }
   | { type: "branched" }
+  /** What goes on, where no event tells of it. */
+  | { type: "live"; live: Partial<Live> }
   /** The dialog just before this signal has the number, and can be withdrawn by it. */
   | { type: "numbered" | "withdrawn"; dialog: number };
 
@@ -102,6 +106,7 @@ export default function serverHooks(pi: ExtensionAPI): void {
   pi.on("session_start", async ({ reason }, context) => {
     const { cwd, sessionManager } = context;
     reportWithdrawals(context);
+    pi.events.on(JOBS_CHANNEL, (jobs) => tell(context, { type: "live", live: { jobs: jobs as RunningJob[] } }));
     if (reason === "reload") return;
     await restoreChoices(pi, context, reason === "startup");
     tell(context, {

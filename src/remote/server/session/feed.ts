@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { historyOf } from "../../protocol/entries.ts";
-import type { ServerFrame, SessionActivity, Snapshot, WelcomeFrame } from "../../protocol/frames.ts";
+import type { Live, ServerFrame, SessionActivity, Snapshot, WelcomeFrame } from "../../protocol/frames.ts";
 import { PROTOCOL_VERSION } from "../../protocol/frames.ts";
 import type { Limits } from "../../protocol/limits.ts";
 import { advanceLive, idleLive } from "../../protocol/live.ts";
@@ -75,11 +75,16 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
     });
   }
 
+  function sendState(): void {
+    if (status) roster.broadcast({ type: "state", ...status, jobs: live.jobs, terminal: live.terminal });
+  }
+
   function noteStatus(next: Status): void {
     if (status && next.sessionState.sessionId !== status.sessionState.sessionId) replaced = true;
     onStatus(next);
-    if (!isDeepStrictEqual(next, status)) roster.broadcast({ type: "state", ...next });
+    if (isDeepStrictEqual(next, status)) return;
     status = next;
+    sendState();
   }
 
   function deliver(fetched: Status, branch: SessionEntry[] = []): void {
@@ -127,7 +132,7 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
     cost: () => status?.stats?.cost,
 
     activity(): SessionActivity {
-      if (live.dialogs.length > 0) return "waiting";
+      if (live.dialogs.length > 0 || live.terminal?.question) return "waiting";
       return live.running || live.compaction || live.shells.length > 0 ? "working" : "idle";
     },
 
@@ -137,6 +142,11 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
       roster.flush();
       const sent = roster.all().reduce((least, { outbox }) => Math.min(least, outbox?.cursor() ?? least), Infinity);
       journal.shed(Math.min(sent, journal.newest()), replayRoom());
+    },
+
+    amend(fields: Partial<Live>): void {
+      live = { ...live, ...fields };
+      sendState();
     },
 
     closeDialog(id: string, seq: number): void {

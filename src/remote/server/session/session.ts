@@ -177,6 +177,10 @@ export function createSession(options: SessionOptions) {
   function onSignal(signal: Signal): void {
     dialogs.onSignal(signal);
     dismissOutsiders();
+    if (signal.type === "live") {
+      feed.amend(signal.live);
+      onChange();
+    }
     if (signal.type === "left") {
       prompts.onLeft();
       life.saveUnwritten();
@@ -254,12 +258,14 @@ export function createSession(options: SessionOptions) {
       state: life.isAwake() ? activity() : ("stored" as const),
       clients: roster.all().length,
       cost: feed.cost(),
+      jobs: live().jobs?.length || undefined,
     }),
     /** Stopping it now would interrupt nothing and nobody. */
     isUnused: () =>
       source() !== undefined &&
       roster.all().length === 0 &&
       activity() === "idle" &&
+      !live().jobs?.length &&
       commands.unanswered().length === 0,
 
     stop: () => life.stop(interrupt),
