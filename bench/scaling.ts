@@ -45,6 +45,34 @@ const CASES = {
   ],
 };
 
+/** Output of very many short lines, beside Pi alone. */
+const FLOODS = {
+  "5 million empty lines": "yes '' | head -5000000",
+  "50 MB of them, behind a script runner": "npm run -s flood",
+  "2 million numbers": "seq 2000000",
+  "A million errors": "yes 'error: no' | head -1000000",
+};
+
+async function runFlood(name, side) {
+  const files = { "package.json": JSON.stringify({ scripts: { flood: "yes '' | head -50000000" } }) };
+  const pi = await startPi({ files, stock: side === "stock" });
+  const samples = [];
+  for (let index = 0; index <= 3; index++) samples.push((await succeed(pi, "bash", { command: FLOODS[name] })).ms);
+  return { ms: median(samples.slice(1)), peak: process.resourceUsage().maxRSS / 1024 };
+}
+
+function floods() {
+  const rows = Object.keys(FLOODS).map((name) => {
+    const [ours, stock] = ["ours", "stock"].map((side) => inOwnProcess(name, side));
+    return [name, ours.ms, stock.ms, times(ours.ms / stock.ms), ours.peak, stock.peak, times(ours.peak / stock.peak)];
+  });
+  printTable(
+    "A flood of output (limit 3x)",
+    ["Output", "ms", "Pi alone", "Ratio", "Peak MiB", "Pi alone", "Ratio"],
+    rows,
+  );
+}
+
 function collectGarbage() {
   setFlagsFromString("--expose-gc");
   for (let pass = 0; pass < 3; pass++) runInNewContext("gc")();
@@ -93,6 +121,7 @@ export function scaling() {
     ["What grows", "Usual size", "ms", "ms at 10x", "Ratio", "Peak MiB", "Peak MiB at 10x"],
     rows,
   );
+  floods();
   printTable(
     "Live memory over a long session",
     ["Calls", "1,000", "2,000", "3,000", "4,000", "5,000"],
@@ -102,5 +131,6 @@ export function scaling() {
 
 if (import.meta.main) {
   const [name, size] = process.argv.slice(2);
-  console.log(JSON.stringify(await (name ? runCase(name, Number(size)) : longSession())));
+  const measure = () => (name in FLOODS ? runFlood(name, size) : runCase(name, Number(size)));
+  console.log(JSON.stringify(await (name ? measure() : longSession())));
 }

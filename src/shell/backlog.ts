@@ -41,7 +41,7 @@ export class Backlog {
 
   /** Throws if there is no room for more. The chunk is kept even then. */
   add(chunk: Buffer): void {
-    const bytes = Buffer.concat([this.unfinished, chunk]);
+    const bytes = this.unfinished.length > 0 ? Buffer.concat([this.unfinished, chunk]) : chunk;
     const end = endOfLines(bytes);
     this.unfinished = bytes.subarray(end);
     this.#keep(bytes.subarray(0, end));

@@ -89,17 +89,19 @@ export async function compactOutput(
   const { plain, text, filters, bypassed, removed } = worthShowing(
     filterOutput(command, stripped, { bypassed: input.bypassed, incomplete }),
   );
+  const totalLines = countLines(text);
   const trimmed = guard.enabled && exceeds(text, guard);
 
   let original: SavedOutput | undefined;
   if (originalPath) original = { path: originalPath };
   else if (removed || trimmed) original = await saveOutput(output.text);
-  const filtered = trimmed && text !== output.text ? await saveOutput(text) : undefined;
+  // The line numbers of a preview must be those of some file.
+  const filtered = trimmed && (text !== output.text || output.skippedBytes > 0) ? await saveOutput(text) : undefined;
 
   const isWhole = originalPath || (!input.partial && output.skippedBytes === 0);
   const notes = [
-    removed && `${formatAmount(countLines(plain) - countLines(text), bytesOf(plain) - bytesOf(text))} filtered.`,
-    trimmed && `Cut from ${formatAmount(countLines(text), bytesOf(text))}.`,
+    removed && `${formatAmount(countLines(plain) - totalLines, bytesOf(plain) - bytesOf(text))} filtered.`,
+    trimmed && `Cut from ${formatAmount(totalLines, bytesOf(text))}.`,
     output.skippedBytes > 0 && `${formatSize(output.skippedBytes)} in the middle were not examined.`,
     filtered && `${pointTo("Filtered output", filtered)} |`,
     original && (removed || trimmed) && pointTo(isWhole ? "Full output" : "Unfiltered", original),
@@ -120,7 +122,7 @@ export async function compactOutput(
       enabled: guard.enabled,
       restored: originalPath !== undefined,
       trimmed,
-      totalLines: countLines(text),
+      totalLines,
       totalBytes: bytesOf(text),
       originalPath: original?.path,
       filteredPath: trimmed ? (filtered ?? original)?.path : undefined,

@@ -14,6 +14,11 @@ const WORDLESS = new RegExp(
 const NONE = /\b(?:0|no) (?:errors?|fail\w*)|\b(?:errors?|fail\w*)[:=] ?0\b/gi;
 const MAX_EXAMINED = 2000;
 
+const ANYWHERE = [ERROR, MARKED, REPORTED, WORDLESS].map((pattern) => new RegExp(pattern, `${pattern.flags}m`));
+
+/** One quick look at many lines: false only if none of them looks like an error. */
+export const mayHoldError = (text: string) => /\S/.test(text) && ANYWHERE.some((pattern) => pattern.test(text));
+
 /** A guess, used only to keep more: never to remove a line or to judge a run. */
 export function looksLikeError(line: string): boolean {
   const start = line.slice(0, MAX_EXAMINED);

@@ -1,4 +1,5 @@
 import { type Invocation, type Part, parseCommandLine } from "./command.ts";
+import { hasTooManyLines } from "./excerpt.ts";
 import type { Filter } from "./filter.ts";
 import { FILTERS } from "./filters/index.ts";
 import { isScriptRunner, scriptFrames } from "./filters/scripts.ts";
@@ -115,7 +116,7 @@ export function filterOutput(
   try {
     const commandLine = parseCommandLine(command);
     if (bypassed || commandLine.bypassed) return { ...unfiltered, bypassed: true };
-    if (output.includes("\0") || commandLine.parts.length > MAX_PARTS) return unfiltered;
+    if (output.includes("\0") || commandLine.parts.length > MAX_PARTS || hasTooManyLines(plain)) return unfiltered;
     const parts = commandLine.parts.map((part) =>
       incomplete ? { ...part, certain: false, startIntact: false } : part,
     );

@@ -1,5 +1,6 @@
 import type { Settings } from "../settings/load.ts";
 import { countLines } from "../text/count-lines.ts";
+import { excerptOf } from "./excerpt.ts";
 import { rankLines } from "./rank-lines.ts";
 
 export type GuardLimits = Omit<Settings["bashContextGuard"], "enabled">;
@@ -53,12 +54,13 @@ function takeWithin(lines: string[], bytes: number): string[] {
  * Where `text` is part of an output, `before` lines precede it there, of `total`.
  */
 export function preview(text: string, limits: GuardLimits, before = 0, total?: number): string {
-  const lines = text.replace(/\n$/, "").split("\n");
+  const wanted = limits.headLines + limits.tailLines;
+  const { lines, indexOf, isWhole } = excerptOf(text.endsWith("\n") ? text.slice(0, -1) : text, wanted);
+  const numberOf = (index: number) => before + indexOf(index) + 1;
   const maxLines = Math.max(0, limits.maxLines - FRAME.lines);
   const maxBytes = Math.max(0, limits.maxBytes - FRAME.bytes);
 
   // When the limits are tight, the two ends shrink together and leave a quarter for errors.
-  const wanted = limits.headLines + limits.tailLines;
   const endLines = Math.min(wanted, lines.length, Math.ceil(maxLines * 0.75));
   const headCount = Math.floor((endLines * limits.headLines) / wanted);
   const [start, end] = [lines.slice(0, headCount), lines.slice(lines.length - (endLines - headCount))];
@@ -71,8 +73,8 @@ export function preview(text: string, limits: GuardLimits, before = 0, total?: n
 
   const [from, to] = [head.length, lines.length - tail.length];
   if (from === to) return [...head, ...tail].join("\n");
-  const { groups, errors, odd } = rankLines(lines, from, to);
-  const row = (index: number) => `${before + index + 1}: ${clip(lines[index] ?? "", MAX_MIDDLE_LINE_BYTES)}`;
+  const { groups, errors, odd } = rankLines(lines, from, to, isWhole);
+  const row = (index: number) => `${numberOf(index)}: ${clip(lines[index] ?? "", MAX_MIDDLE_LINE_BYTES)}`;
   const maxChosen = Math.min(MAX_MIDDLE_LINES, maxLines - head.length - tail.length);
   let bytesLeft = maxBytes - sizeOf(head) - sizeOf(tail);
   const chosen = new Set<number>();
@@ -84,21 +86,17 @@ export function preview(text: string, limits: GuardLimits, before = 0, total?: n
   }
   const shown = [...chosen].sort((a, b) => a - b);
 
-  const omitted = `Lines ${before + from + 1}-${before + to} of ${total ?? lines.length} omitted`;
+  const omitted = `Lines ${numberOf(from)}-${numberOf(to) - 1} of ${total ?? indexOf(lines.length)} omitted`;
   if (shown.length === 0) return [...head, `[${omitted}]`, ...tail].join("\n");
   const countIn = (some: Set<number>) => shown.filter((index) => some.has(index)).length;
   const counts =
     [
-      errors.size > 0 && `${countIn(errors)} of ${errors.size} that look like errors`,
+      errors.size > 0 && `${countIn(errors)} of ${isWhole ? "" : "at least "}${errors.size} that look like errors`,
       countIn(odd) > 0 && `${countIn(odd)} unlike the rest`,
     ]
       .filter(Boolean)
       .join(" and ") || "the labels of what follows";
-  return [
-    ...head,
-    `[${omitted}, but for ${counts}:]`,
-    ...shown.map(row),
-    `[From line ${before + to + 1}:]`,
-    ...tail,
-  ].join("\n");
+  return [...head, `[${omitted}, but for ${counts}:]`, ...shown.map(row), `[From line ${numberOf(to)}:]`, ...tail].join(
+    "\n",
+  );
 }

@@ -54,8 +54,11 @@ function findOddLines(lines: string[], from: number, to: number): number[] {
   return odd.length <= MAX_ODD_LINES ? odd : [];
 }
 
-/** Ranks the lines from `from` up to `to`: one error of each kind, the lines around those, odd lines, then repeats. */
-export function rankLines(lines: string[], from: number, to: number): Ranking {
+/**
+ * Ranks the lines from `from` up to `to`: one error of each kind, the lines around those, odd lines, then repeats.
+ * Unless `lines` are the whole output, neither an odd line nor a label can be known.
+ */
+export function rankLines(lines: string[], from: number, to: number, isWhole: boolean): Ranking {
   const reports: number[] = [];
   const mentions: number[] = [];
   for (let index = from; index < to; index++) {
@@ -78,9 +81,11 @@ export function rankLines(lines: string[], from: number, to: number): Ranking {
     return frame === undefined ? [] : [frame, frame + 1];
   });
   const explained = new Set([...firsts, ...raisedAt, ...following]);
-  const odd = new Set(findOddLines(lines, from, to).filter((index) => !explained.has(index) && !errors.has(index)));
+  const odd = new Set(
+    (isWhole ? findOddLines(lines, from, to) : []).filter((index) => !explained.has(index) && !errors.has(index)),
+  );
 
-  const labelsOf = findLabels(lines, to);
+  const labelsOf = isWhole ? findLabels(lines, to) : () => [];
   function* groups() {
     // First come the labels of the tail, which is shown anyway.
     for (const index of [to, ...explained, ...odd, ...errors])

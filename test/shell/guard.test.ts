@@ -191,6 +191,18 @@ describe("output files", () => {
 });
 
 describe("a preview", () => {
+  it.each([400_000, 400_001, 400_099])(
+    "of %i lines has their true numbers, and the error among repeats",
+    async (count) => {
+      const noise = (lines) => `yes 'warning: cannot cache' | head -${lines}`;
+      const { text } = await bash(`${noise(299_999)}; echo 'fatal: disk full'; echo '  on /var'; seq 300002 ${count}`);
+      const tail = count - 119;
+      expect(text).toContain(`[Lines 81-${tail - 1} of ${count} omitted, but for `);
+      expect(text).toContain(`\n300000: fatal: disk full\n300001:   on /var\n`);
+      expect(text).toContain(`[From line ${tail}:]\n${tail}\n`);
+    },
+  );
+
   const limits = { maxLines: 2000, maxBytes: 51_200, headLines: 80, tailLines: 120 };
 
   it("finds one real failure after many mentions of errors and many repeats", () => {
