@@ -61,3 +61,21 @@ it("shows the real history, with one line where a recap happened", async () => {
   );
   expect(screen()).not.toContain("calls.txt");
 });
+
+it("shows a job's calls, and the job in the status line until it is stopped", async () => {
+  const server = { command: "echo ready; sleep 600", until: "ready" };
+  const home = makeProject({
+    "script.json": JSON.stringify({ go: [{ calls: [["bash", server]] }, { calls: [["bash", { job: 1 }]] }] }),
+  });
+  const env = { ...process.env, PI_CODING_AGENT_DIR: home, SCRIPTED_MODEL_FILE: join(home, "script.json") };
+  const model = ["-e", join(repoRoot, "test/support/scripted-model.ts"), "--model", "scripted/scripted"];
+  const pi = [process.execPath, piCliPath, "-e", extensionPath, ...model, "go"];
+  const { screen, shows, enter, kill } = openTerminal(pi, { cwd: makeProject(), env, rows: 60 });
+  onTestFinished(kill);
+  await shows("Done.");
+  for (const text of ["sleep 600 (background, until ready)", "$ read job 1", "job 1: echo ready; sleep 600"])
+    expect(screen()).toContain(text);
+  await enter("/hashline stop 1");
+  await shows("Stopped job 1");
+  expect(screen()).not.toContain("(/hashline stop)");
+});
