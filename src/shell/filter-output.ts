@@ -116,7 +116,7 @@ export function filterOutput(
   try {
     const commandLine = parseCommandLine(command);
     if (bypassed || commandLine.bypassed) return { ...unfiltered, bypassed: true };
-    if (output.includes("\0") || commandLine.parts.length > MAX_PARTS || hasTooManyLines(plain)) return unfiltered;
+    if (output.includes("\0") || commandLine.parts.length > MAX_PARTS || hasTooManyLines(output)) return unfiltered;
     const parts = commandLine.parts.map((part) =>
       incomplete ? { ...part, certain: false, startIntact: false } : part,
     );

@@ -85,7 +85,7 @@ describe("a real Pi", () => {
 
   test("that loads us twice uses one copy, and says which", () => {
     const { ours, said } = runPi([], { last: [join(repoRoot, "src/index.ts")] });
-    expect(ours).toEqual(["ast_search", "edit", "grep", "read", "write"]);
+    expect(ours).toEqual(["ast_search", "bash", "edit", "grep", "read", "write"]);
     expect(said).toBe(`pi-hashline: it is loaded twice. The copy in use is ${extensionPath}.`);
   });
 });
