@@ -66,7 +66,7 @@ describe("a real Pi", () => {
     });
     expect(runPi(["--approve"], { files })).toMatchObject({
       strict: false,
-      ours: ["ast_search", "edit", "grep", "read"],
+      ours: ["ast_search", "bash", "edit", "grep", "read"],
       said: "",
     });
   });
@@ -78,7 +78,7 @@ describe("a real Pi", () => {
       said: expect.stringMatching(/rival\.js has registered read.*builtinTools/),
     });
     expect(runPi([], { last, env: { PI_HASHLINE_BUILTIN: "read" } })).toMatchObject({
-      ours: ["ast_search", "edit", "grep", "write"],
+      ours: ["ast_search", "bash", "edit", "grep", "write"],
       said: "",
     });
   });
@@ -179,6 +179,6 @@ test("a Responses provider is asked not to make the model fill every field of ou
     write: false,
     grep: false,
     ast_search: false,
-    bash: undefined,
+    bash: false,
   });
 });

@@ -11,14 +11,8 @@ import { eventually } from "./support.ts";
 
 const RELOAD = `export default (pi) => pi.registerCommand("again", { handler: (_, context) => context.reload() });`;
 const SERVER = { calls: [["bash", { command: "sleep 600 & echo $! > pid; echo up; wait", until: "up" }]] };
-const FLAGS = [
-  "-e",
-  extensionPath,
-  "-e",
-  join(repoRoot, "test/support/scripted-model.ts"),
-  "--model",
-  "scripted/scripted",
-];
+const MODEL = ["-e", join(repoRoot, "test/support/scripted-model.ts"), "--model", "scripted/scripted"];
+const FLAGS = ["-e", extensionPath, ...MODEL];
 
 const serverIn = (cwd) => Number(readFileSync(join(cwd, "pid"), "utf8"));
 
