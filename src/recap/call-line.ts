@@ -2,7 +2,6 @@
 import { basename } from "node:path";
 import { plural } from "../base/plural.ts";
 import { listSome } from "../base/quote.ts";
-import { countLines } from "../text/count-lines.ts";
 import { escapeLine } from "../text/escape.ts";
 import { type Call, textIn } from "./history.ts";
 
@@ -14,6 +13,7 @@ const MAX_QUOTED_CHARS = 60;
 /** These say what a call is about with no need of their names. */
 const SUBJECTS = ["command", "pattern", "query", "url", "symbol", "rev"];
 
+/** Empty for a call that worked and said much. */
 function outcomeOf({ result, isError, outcome }: Call): string {
   if (!result) return "no result";
   if (outcome) return outcome;
@@ -23,7 +23,7 @@ function outcomeOf({ result, isError, outcome }: Call): string {
   const isQuoted = text.length <= MAX_QUOTED_CHARS && !exit;
   return [
     isError && (exit ? `exit ${exit}` : "failed"),
-    isQuoted ? JSON.stringify(text) : plural(countLines(text), "line"),
+    isQuoted && JSON.stringify(text),
     pictures > 0 && plural(pictures, "picture"),
   ]
     .filter(Boolean)
@@ -34,17 +34,19 @@ function outcomeOf({ result, isError, outcome }: Call): string {
 export class CallLines {
   /** The latest path with each file name. */
   readonly #paths = new Map<string, string>();
+  /** Where the latest command that began with `cd` went. */
+  #folder: string | undefined;
 
   lineOf(call: Call): string {
     const named = [call.tool, this.#subjectOf(call.arguments), this.#placesOf(call.arguments)].filter(Boolean);
-    return escapeLine(`${named.join(" ")} → ${outcomeOf(call)}`).toWellFormed();
+    return escapeLine([named.join(" "), outcomeOf(call)].filter(Boolean).join(" → ")).toWellFormed();
   }
 
   /** What a call wrote into a file is left out whole, since models copy a shortened text into files. */
   #subjectOf(given: Call["arguments"]): string {
     const named = SUBJECTS.flatMap((key) => (typeof given[key] === "string" ? [given[key]] : []));
     const isKnown = named.length > 0 || typeof given.path === "string";
-    const subject = isKnown ? named.join(" ") : JSON.stringify(given).slice(1, -1);
+    const subject = isKnown ? this.#shortenFolder(named.join(" ")) : JSON.stringify(given).slice(1, -1);
     // The end of a command says what became of its output.
     const ends = `${subject.slice(0, SUBJECT_CHARS.start)}…${subject.slice(-SUBJECT_CHARS.end)}`;
     return (subject.length > SUBJECT_CHARS.start + SUBJECT_CHARS.end ? ends : subject).replace(/\s+/g, " ");
@@ -59,6 +61,15 @@ export class CallLines {
       [first, ...others.map((other, at) => (at + 1 < MAX_PATHS ? this.#shorten(other) : other))],
       MAX_PATHS,
     );
+  }
+
+  /** Some models begin every command so, which would leave no room for the rest. */
+  #shortenFolder(command: string): string {
+    return command.replace(/^cd (\S{8,}) &&/, (whole, folder: string) => {
+      const isRepeated = folder === this.#folder;
+      this.#folder = folder;
+      return isRepeated ? "cd … &&" : whole;
+    });
   }
 
   /** Paths are much of a recap, and most have come before. */

@@ -17,8 +17,8 @@ export interface Situation {
   replies: number;
   /** By how much this recap would shorten the request. */
   leaving: number;
-  /** How many more replies it would stand for. */
-  leavingReplies: number;
+  /** In how many requests, this one too, the average one of those tokens has been sent since it could have left. */
+  overdue: number;
   /** The request after it. */
   remaining: number;
   /** Of those, what it would turn from a cache read into a write. */
@@ -46,7 +46,7 @@ export const makesRoom = ({ remaining, limit }: Pick<Situation, "remaining" | "l
   remaining <= MAX_FILL * limit;
 
 export function pays(situation: Situation): boolean {
-  const { prices, isWarm, replies, leaving, remaining, rewritten, leavingReplies, spent, spentWithout } = situation;
+  const { prices, isWarm, replies, leaving, remaining, rewritten, overdue, spent, spentWithout } = situation;
   if (leaving < MIN_LEAVING || (situation.compacts && !makesRoom(situation))) return false;
   if (leaving + remaining > situation.limit) return true;
   if (replies < MIN_REPLIES) return false;
@@ -59,6 +59,6 @@ export function pays(situation: Situation): boolean {
   const loss = cost - leaving * carrying;
   if (loss <= 0) return true;
   // Old text has piled up with each request. The bill is least if it goes when carrying it has cost as much as one recap.
-  const carried = (prices.read * leaving * leavingReplies) / 2;
+  const carried = prices.read * leaving * overdue;
   return carried >= cost && spent + loss <= (1 + STAKE) * spentWithout;
 }

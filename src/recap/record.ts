@@ -34,8 +34,8 @@ export class CallRecord {
   readonly #fields: Field[] = [];
   #lines = 0;
 
-  /** Gives the first and last line of the call. */
-  add({ tool, arguments: given, result = [], isError }: Call): [number, number] {
+  /** Gives the call's first line. */
+  add({ tool, arguments: given, result = [], isError }: Call): number {
     const first = this.#lines + 1;
     const fields: Field[] = [
       [`=== ${tool}`],
@@ -52,7 +52,7 @@ export class CallRecord {
       this.#fields.push(field);
       this.#lines += text === undefined ? 1 : 1 + countLines(text) + Number(text === "" || text.endsWith("\n"));
     }
-    return [first, this.#lines];
+    return first;
   }
 
   text(): string {

@@ -6,8 +6,8 @@ import { CallRecord } from "./record.ts";
 const SPEAKERS = { user: "[User]", model: "[You]", host: "[Note]" };
 
 const opening = (path: string) => `<recap>
-This is the start of our conversation, shortened by the harness. What the user and you said is word for word. Each tool call is one line: "• tool subject → outcome @lines". "…/name" is the path last given with that name. A command exited with 0 unless its line says otherwise.
-Its exact arguments and result are at those lines of ${path}
+This is the start of our conversation, shortened by the harness. What the user and you said is word for word. Each tool call is one line: "• tool subject → outcome @N". A call worked, and a command exited with 0, unless its line says otherwise. "…/name" is the path last given with that name, and "cd …" repeats the last cd.
+Its exact arguments and result are from line N up to the next call's N in ${path}
 Read or grep that file for what you saw then, rather than guess or run a command again. It shows files as they were: to edit one, read the file itself.
 `;
 const CLOSING = "</recap>\nThe conversation goes on in full from here.";
@@ -31,7 +31,7 @@ export function writeRecap(steps: Step[], path?: string): { parts: Part[]; recor
     speaker = by;
     said.forEach(add);
     for (const call of calls) {
-      say(`• ${lines.lineOf(call)}${path ? ` @${record.add(call).join("-")}` : ""}`);
+      say(`• ${lines.lineOf(call)}${path ? ` @${record.add(call)}` : ""}`);
       if (!call.instructs) continue;
       say("<instructions>");
       call.result?.forEach(add);

@@ -18,7 +18,8 @@ function bills(replies, prices, isOn) {
     const leaving = sizeWith(cut) - sizeWith(next);
     const remaining = sizeWith(next);
     const situation = { prices, isWarm, replies: at, leaving, remaining, rewritten: last - leaving - BASE };
-    const isRecap = isOn && pays({ ...situation, leavingReplies: next - cut, ...ROOM, ...account(requests, ROOM) });
+    const overdue = past.slice(cut, next).reduce((all, { result }, index) => all + result * (next - cut - index), 0);
+    const isRecap = isOn && pays({ ...situation, overdue: overdue / leaving, ...ROOM, ...account(requests, ROOM) });
     if (isRecap) cut = next;
     const prompt = sizeWith(cut);
     const cached = !isWarm ? 0 : isRecap ? BASE : last;

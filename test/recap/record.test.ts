@@ -41,8 +41,8 @@ it("a read of a call's lines gives its argument and its result exactly, whatever
     if (label.startsWith("--- items = ")) return JSON.parse(label.slice("--- items = ".length))[0].text;
     return (label.endsWith("JSON string:") ? rest.map((line) => JSON.parse(line)) : rest).join("\n");
   };
-  const found = places.map(([first, last]) => {
-    const own = lines.slice(first, last);
+  const found = places.map((first, at) => {
+    const own = lines.slice(first, (places[at + 1] ?? lines.length + 1) - 1);
     const resultAt = own.findIndex((line) => line.startsWith("--- result"));
     return [decode(own.slice(0, resultAt)), decode(own.slice(resultAt))];
   });
@@ -79,4 +79,11 @@ it("a path is shortened only where the last one of that name is the same", () =>
   const calls = paths.map((path) => ({ ...callWith(""), arguments: { path } }));
   const [{ text }] = writeRecap([{ by: "model", said: [], calls }]).parts;
   expect(text.match(/\S+a\.ts/g)).toEqual(paths.with(1, "…/a.ts"));
+});
+
+it("a command's `cd` is shortened only where the last one went to the same folder", () => {
+  const commands = ["packages/a", "packages/a", "packages/b", "packages/a"].map((folder) => `cd ${folder} && ls`);
+  const calls = commands.map((command) => ({ ...callWith(""), arguments: { command } }));
+  const [{ text }] = writeRecap([{ by: "model", said: [], calls }]).parts;
+  expect(text.match(/cd .* ls/g)).toEqual(commands.with(1, "cd … && ls"));
 });

@@ -16,8 +16,11 @@ export const fileOf = (recap) => /\S+calls\.txt/.exec(recap)[0];
 
 /** The lines of the recap's file for the first call whose line holds `words`, and where they are. */
 export function recordOf(recap, words) {
-  const line = recap.split("\n").find((one) => one.startsWith("• ") && one.includes(words));
-  const [, first, last] = /@(\d+)-(\d+)$/.exec(line).map(Number);
+  const lines = recap.split("\n").filter((one) => one.startsWith("• "));
+  const [first, next] = lines
+    .slice(lines.findIndex((one) => one.includes(words)))
+    .map((one) => Number(/@(\d+)$/.exec(one)[1]));
+  const last = next ? next - 1 : readFileSync(fileOf(recap), "utf8").split("\n").length - 1;
   const text = readFileSync(fileOf(recap), "utf8")
     .split("\n")
     .slice(first - 1, last)

@@ -111,7 +111,11 @@ export class Recapper {
     const count = Math.max(recapped, replies.length - this.#state.config(context).settings.recap.keepReplies);
     const present = withRecap(view, recapped, path, this.#held);
     const span = view.messages.slice(replies[recapped]?.at, replies[count]?.at);
-    const shortened = count > recapped ? tokensOf(span) - tokensOf([recapOf(span, path).message]) : 0;
+    const sizes = replies
+      .slice(recapped, count)
+      .map(({ at }, index) => tokensOf(view.messages.slice(at, replies[recapped + index + 1]?.at)));
+    const whole = sizes.reduce((sum, size) => sum + size, 0);
+    const shortened = count > recapped ? whole - tokensOf([recapOf(span, path).message]) : 0;
 
     // Pi estimates four characters to a token. The provider's count of the last request says how far off that is.
     const lastAt = present.messages.findLastIndex(isSentReply);
@@ -132,7 +136,7 @@ export class Recapper {
       leaving: before - remaining,
       remaining,
       rewritten: remaining - uncached,
-      leavingReplies: count - recapped,
+      overdue: sizes.reduce((sum, size, at) => sum + size * (sizes.length - at), 0) / (whole || 1),
       ...room,
       ...account(requestsOf(branch, context), room),
     };

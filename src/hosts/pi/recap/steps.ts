@@ -11,18 +11,10 @@ type Of<Role> = Extract<Message, { role: Role }>;
 export const isSentReply = (message: Message): message is Of<"assistant"> =>
   message.role === "assistant" && message.stopReason !== "error" && message.stopReason !== "aborted";
 
-const sizes = new WeakMap<Message, number>();
-
 /** By Pi's own estimate. */
 export function tokensOf(messages: Message[]): number {
-  let sum = 0;
-  for (const message of messages) {
-    if (message.role === "assistant" && !isSentReply(message)) continue;
-    const size = sizes.get(message) ?? estimateTokens(message);
-    sizes.set(message, size);
-    sum += size;
-  }
-  return sum;
+  const isSent = (message: Message) => message.role !== "assistant" || isSentReply(message);
+  return messages.reduce((sum, message) => sum + (isSent(message) ? estimateTokens(message) : 0), 0);
 }
 
 function outcomeOf({ details, content }: Of<"toolResult">): string | undefined {
