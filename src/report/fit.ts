@@ -98,7 +98,7 @@ export function fit(blocks: Block[], budget: Budget, format: RowFormat, evenly =
   const takeOne = (share: Share): boolean => {
     const { done, value } = share.rest.next();
     if (done) return false;
-    meter.add(linesOf(share, value));
+    if (budget.length > 0) meter.add(linesOf(share, value));
     share.cut = meter.isOver();
     if (share.cut) return false;
     share.taken.push(value);

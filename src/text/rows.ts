@@ -33,6 +33,8 @@ export const PAGE = { maxLines: 2000, maxBytes: 50 * 1024 };
 /** Sessions store every value, so `raw` is clipped too past this length. Its marker then stops an overwrite. */
 const MAX_RAW_CHARS = 16_384;
 
+const MAX_UTF8_BYTES = 4;
+
 const CLIP_MARKER = /\[…\d+ (?:chars clipped|more chars: charOffset=\d+)\]/;
 
 export function findClipMarker(text: string): string | undefined {
@@ -49,18 +51,33 @@ export function clippedLine(line: number, hash: string, part: string, from: numb
   return before || after ? { ...row, part: { from, to: end, length } } : row;
 }
 
+/** Minified lines run to megabytes, and search after search hits them. Each is hashed and measured once. */
+const longLines = new WeakMap<TextFile, Map<number, { hash: string; length: number }>>();
+
+/** A line's hash and length, and its text: whole, or of a very long line at least as far as `reach`. */
+function lineFacts(file: TextFile, index: number, reach: number) {
+  const isLong = file.start(index + 1) - file.start(index) > MAX_LINE_CHARS;
+  const known = isLong ? longLines.get(file)?.get(index) : undefined;
+  const isCut = known && known.length > MAX_RAW_CHARS && file.encoding.name === "utf-8";
+  const raw = isCut ? file.content(index).toString("utf8", 0, MAX_UTF8_BYTES * (reach + 1)) : file.text(index);
+  const facts = known ?? { hash: file.hash(index), length: raw.length };
+  if (isLong && !known) longLines.set(file, (longLines.get(file) ?? new Map()).set(index, facts));
+  return { hash: facts.hash, length: facts.length, raw };
+}
+
 export function anchoredLine(file: TextFile, index: number, window = WHOLE_LINE): Row {
-  const [line, hash, raw] = [index + 1, file.hash(index), file.text(index)];
-  if (window.from === 0 && raw.length <= window.width) {
+  const line = index + 1;
+  const { hash, length, raw } = lineFacts(file, index, window.from + window.width);
+  if (window.from === 0 && length <= window.width) {
     return { line, hash, anchor: `${line}:${hash}`, raw, display: escapeLine(raw) };
   }
   // Never cut a surrogate pair in two.
-  const boundary = (at: number) => ((raw.charCodeAt(at) & 0xfc00) === 0xdc00 ? at - 1 : Math.min(at, raw.length));
+  const boundary = (at: number) => ((raw.charCodeAt(at) & 0xfc00) === 0xdc00 ? at - 1 : Math.min(at, length));
   const from = boundary(window.from);
   // A slice would keep the whole line alive for as long as the session holds the result.
   const part = structuredClone(raw.slice(from, boundary(window.from + window.width)));
-  const clipped = clippedLine(line, hash, part, from, raw.length);
-  return raw.length <= MAX_RAW_CHARS ? { ...clipped, raw } : clipped;
+  const clipped = clippedLine(line, hash, part, from, length);
+  return length <= MAX_RAW_CHARS ? { ...clipped, raw } : clipped;
 }
 
 /** A row less what only we need. */

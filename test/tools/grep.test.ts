@@ -101,6 +101,13 @@ test("a long line shows a window around the match", async () => {
   );
 });
 
+test("a very long line gives the same row the second time, when its hash is known", async () => {
+  const host = openWorkspace({ "a.txt": `${"€😀".repeat(9000)}NEEDLE${"😀".repeat(9000)}\n` });
+  const rowOf = async () => (await host.call("grep", { pattern: "NEEDLE" })).text;
+  const first = await rowOf();
+  expect([first.includes("😀NEEDLE😀"), await rowOf()]).toEqual([true, first]);
+});
+
 test("binary files are skipped, and said to be when asked for by name", async () => {
   const pi = await startPi({ files: { "a.bin": "\0hit" } });
   mkdirSync(join(pi.cwd, "empty"));
