@@ -1,3 +1,4 @@
+// markdown-it takes time that grows with the square of some quotes: over a minute for 160 KB. This is one pass.
 import type { Parser } from "./findings.ts";
 import { collectHeadings } from "./headings.ts";
 import { linesOf } from "./line-index.ts";
