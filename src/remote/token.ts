@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { byteOrderMarkOf } from "../base/byte-order-mark.ts";
 import { piAgentFolder } from "../base/system.ts";
 import { messageOf } from "../base/tool-error.ts";
 
@@ -26,8 +27,7 @@ export function readTokenFile(path: string): string {
     throw new Error(`Cannot read the token file (${messageOf(error)}). Check --token-file.`);
   }
   // Windows PowerShell's `>` writes UTF-16.
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  return checked(new TextDecoder(encoding).decode(bytes), `The token file ${path}`);
+  return checked(new TextDecoder(byteOrderMarkOf(bytes)?.name).decode(bytes), `The token file ${path}`);
 }
 
 export function tokenFromEnvironment(): string | undefined {

@@ -1,8 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, constants, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { LRUCache } from "lru-cache";
+import { byteOrderMarkOf } from "../base/byte-order-mark.ts";
 import { BINARY_PROBE_BYTES } from "../text/detect-encoding.ts";
 import { MAX_FILE_BYTES } from "../text/disk.ts";
+import { isUtf16, UTF8 } from "../text/encoding.ts";
 
 /**
  * `plain` is UTF-8 with no NUL, which ripgrep reads as we do. `other` is any other text. Of a `huge` file we know only
@@ -25,7 +27,7 @@ export function readHead(path: string, length: number): Buffer {
 
 function examine(path: string, size: number): ByteKind {
   const head = readHead(path, BINARY_PROBE_BYTES);
-  if (head.includes(0) && !/^(?:fffe|feff)/.test(head.toString("hex", 0, 2))) return "binary";
+  if (head.includes(0) && !isUtf16(byteOrderMarkOf(head) ?? UTF8)) return "binary";
   if (size > MAX_FILE_BYTES) return "huge";
   const bytes = head.length < BINARY_PROBE_BYTES ? head : readFileSync(path);
   return isUtf8(bytes) && !bytes.includes(0) ? "plain" : "other";

@@ -1,6 +1,7 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
 import type * as Jschardet from "jschardet";
+import { byteOrderMarkOf } from "../base/byte-order-mark.ts";
 import { type Encoding, isUtf16, UTF8 } from "./encoding.ts";
 
 /** git looks this far for a NUL byte too. */
@@ -9,12 +10,6 @@ const SAMPLE_BYTES = 32 * 1024;
 
 /** A lone é or £ says little, and is nearly always Western. Another code page must lead by this. */
 const LEAD_OVER_WESTERN = 0.05;
-
-const BYTE_ORDER_MARKS: [hex: string, name: string][] = [
-  ["efbbbf", "utf-8"],
-  ["fffe", "utf-16le"],
-  ["feff", "utf-16be"],
-];
 
 /** What the detector chooses between, by its names and by ours. Each one more would cost right guesses on short text. */
 const GUESSABLE: Record<string, string> = {
@@ -37,11 +32,10 @@ const GUESSABLE: Record<string, string> = {
  * `encodingNamed`), else as UTF-8 if they are valid, else by a guess.
  */
 export function detectEncoding(bytes: Buffer, named?: string): Encoding | undefined {
-  const head = bytes.toString("hex", 0, 4);
-  const [mark = "", name = named] = BYTE_ORDER_MARKS.find(([hex]) => head.startsWith(hex)) ?? [];
-  const stated = name === undefined ? undefined : { name, bom: mark.length / 2 };
+  const stated = byteOrderMarkOf(bytes) ?? (named === undefined ? undefined : { name: named, bom: 0 });
   // The mark of UTF-32 begins like that of UTF-16.
-  if (stated && isUtf16(stated)) return bytes.length % 2 === 0 && head !== "fffe0000" ? stated : undefined;
+  if (stated && isUtf16(stated))
+    return bytes.length % 2 === 0 && bytes.toString("hex", 0, 4) !== "fffe0000" ? stated : undefined;
   if (bytes.subarray(0, BINARY_PROBE_BYTES).includes(0)) return undefined;
   if (stated || isUtf8(bytes)) return stated ?? UTF8;
 

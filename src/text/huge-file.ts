@@ -1,4 +1,5 @@
 import { open } from "node:fs/promises";
+import { byteOrderMarkOf } from "../base/byte-order-mark.ts";
 import { throwIfAborted } from "../base/tool-error.ts";
 import { detectEncoding } from "./detect-encoding.ts";
 import { fileError } from "./disk.ts";
@@ -50,7 +51,7 @@ export async function readHugeFile(
     const head = buffer.subarray(0, (await handle.read(buffer, 0, CHUNK_BYTES, 0)).bytesRead);
     // Cut at an ASCII byte, so that half a character does not pass for another encoding.
     const wholeCharacters = head.subarray(0, head.findLastIndex((byte) => byte < 0x30) + 1 || head.length);
-    const encoding = detectEncoding(named || (head[0] ?? 0) >= 0xfe ? head : wholeCharacters, named);
+    const encoding = detectEncoding(named || byteOrderMarkOf(head) ? head : wholeCharacters, named);
     if (!encoding) return undefined;
 
     const unit = isUtf16(encoding) ? 2 : 1;

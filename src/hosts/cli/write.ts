@@ -1,14 +1,12 @@
+import { byteOrderMarkOf } from "../../base/byte-order-mark.ts";
 import { TOOLS } from "../../tools/index.ts";
 import { runTool } from "../../workspace/run.ts";
 import { type Invocation, parseArguments } from "./command.ts";
 import { callOf, openWorkspace, report } from "./shell-host.ts";
 import { readStdin, refuse } from "./stdin.ts";
 
-const MARKED: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
-
 /** PowerShell pipes UTF-16, or adds a byte order mark. Neither says anything about the file. */
-const decode = (bytes: Buffer) =>
-  new TextDecoder(MARKED[bytes.toString("hex", 0, 2)] ?? "utf-8", { fatal: true }).decode(bytes);
+const decode = (bytes: Buffer) => new TextDecoder(byteOrderMarkOf(bytes)?.name, { fatal: true }).decode(bytes);
 
 async function contentOnStdin(): Promise<string> {
   const content = await readStdin(decode);
