@@ -1,7 +1,7 @@
 import { firstWhere } from "../base/bisect.ts";
 import type { Declaration, Problem } from "../languages/findings.ts";
 import { CALLABLE_KINDS } from "../languages/kinds.ts";
-import { indentOf } from "../languages/tokens.ts";
+import { indentOf } from "../languages/scanner/tokens.ts";
 import type { LineRange, OutlineSymbol } from "./types.ts";
 
 const CLOSER = /^(?:[)\]}]|(?:end|fi|done|esac)\b)/;

@@ -1,5 +1,5 @@
 import { CALLABLE_KINDS, DATA_KINDS, VALUE_KINDS } from "../languages/kinds.ts";
-import { indentOf } from "../languages/tokens.ts";
+import { indentOf } from "../languages/scanner/tokens.ts";
 import { joinPath, type Place, pathOf, placesOf } from "./places.ts";
 import type { LineRange, Outline, OutlineSymbol } from "./types.ts";
 

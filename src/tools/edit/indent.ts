@@ -3,7 +3,7 @@ import { countBelow } from "../../base/bisect.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import { assertFits } from "../../change/splice.ts";
 import { CALLABLE_KINDS } from "../../languages/kinds.ts";
-import { indentOf } from "../../languages/tokens.ts";
+import { indentOf } from "../../languages/scanner/tokens.ts";
 import { isMarker } from "../../notebook/notebook.ts";
 import { placesOf } from "../../outline/places.ts";
 import { objection, warning } from "../../report/blocks.ts";

@@ -1,6 +1,6 @@
 // A file's own indentation, and the depth of a place in it.
 import { basename } from "node:path";
-import { indentOf } from "../../languages/tokens.ts";
+import { indentOf } from "../../languages/scanner/tokens.ts";
 import { indexesOf } from "../../text/rows.ts";
 import type { Span, TextFile } from "../../text/text-file.ts";
 
