@@ -26,11 +26,11 @@ const timeOf = (reading: Meaning[]) => Math.max(...reading.map(({ at }) => at));
 
 const isSameLine = (a: Meaning, b: Meaning) => a.fate === "kept" && b.fate === "kept" && a.index === b.index;
 
-/** Of the ways to read an anchor or a range, one drops out if it has an outdated line, and a later line has that anchor. */
+/** Of the ways to read an anchor or a range, one drops out if it has an outdated line, and a later one has surely been shown. */
 function standing(readings: Meaning[][]): Meaning[][] {
   const latest: Meaning[] = [];
-  for (const reading of readings.filter((one) => !one.some(({ isOutdated }) => isOutdated)))
-    for (const [side, one] of reading.entries()) if (one.isSure && one.at > (latest[side]?.at ?? 0)) latest[side] = one;
+  for (const reading of readings.filter((one) => one.every(({ isSure, isOutdated }) => isSure && !isOutdated)))
+    for (const [side, one] of reading.entries()) if (one.at > (latest[side]?.at ?? 0)) latest[side] = one;
   const yields = (one: Meaning, heir: Meaning | undefined) =>
     one.isOutdated && heir !== undefined && one.at < heir.at && !isSameLine(one, heir);
   return readings.filter((reading) => !reading.some((one, side) => yields(one, latest[side])));

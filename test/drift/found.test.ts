@@ -199,3 +199,16 @@ test("a number may mean the line that bore it between an outside change and an e
   const [, second] = await w.reply(edits.map((edit) => ["edit", { path, edits: [edit] }]));
   expect(second.text).toContain("10|twin could mean line 15 or line 14");
 });
+
+test("over MCP, the refusal of one end does not hand a range to a read that may not have arrived", async () => {
+  const w = await afterRead(numbered(30).replace(/line (?:10|12|14|16)\n/g, "}\n"), { host: "mcp" });
+  await w.edit(setLine(anchor(16, "}"), ""));
+  w.outside((text) => `a\nb\n${text}`);
+  const refused = await w.edit(setLine(anchor(16, "}"), "x"));
+  expect(refused.text).toContain(`${anchor(16, "}")}|`);
+  expect(refused.text).not.toContain(anchor(14, "}"));
+  await w.read();
+  expect((await w.edit(replaceLines(anchor(14, "}"), anchor(16, "}"), ""))).text).toContain(
+    "could mean 16:8a8 or 14:8a8",
+  );
+});
