@@ -187,7 +187,10 @@ export class Oracle {
 
   /** The edit has gone somewhere else than was meant. That is wrong, unless nobody could have told. */
   #judgeMiss(operations, saved, refusals) {
-    const leadsThere = (alternativesOf, fitsRange) =>
+    // All operations are against the file as it was, so one may copy a line that another replaces.
+    const leadsThere = (...ways) =>
+      [operations, operations.toReversed()].some((inOrder) => leadsInOrder(inOrder, ...ways));
+    const leadsInOrder = (operations, alternativesOf, fitsRange) =>
       combinations(operations.map((one) => combinations(usesOf(one).map(alternativesOf)))).some((chosen) => {
         const file = operations.reduce((lines, operation, at) => {
           const [first, last, after] = chosen[at];
