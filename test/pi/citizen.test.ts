@@ -1,12 +1,10 @@
 // Pi's permissions, trust and hooks hold. The flags need a real Pi process.
 import { spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { startPi } from "../support/pi-session.ts";
 import { extensionPath, makeProject, piCliPath, repoRoot } from "../support/project.ts";
+import { startRecordingServer } from "../support/recording-server.ts";
 import { anchor, copyLines, insertAfter, replace, setLine } from "../support/rows.ts";
 
 const REPORTER = `export default (pi) => pi.on("agent_start", () => {
@@ -144,13 +142,7 @@ describe("hooks written for Pi's own edit", () => {
 });
 
 test("a Responses provider is asked not to make the model fill every field of our tools", async () => {
-  const requests = [];
-  const server = createServer(async (request, response) => {
-    requests.push(await json(request));
-    response.writeHead(400).end("{}");
-  }).listen(0, "127.0.0.1");
-  onTestFinished(() => server.close());
-  await once(server, "listening");
+  const { bodies: requests, baseUrl } = await startRecordingServer();
   const model = {
     id: "m",
     name: "m",
@@ -161,7 +153,7 @@ test("a Responses provider is asked not to make the model fill every field of ou
     cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
   };
   const provider = {
-    baseUrl: `http://127.0.0.1:${server.address().port}/v1`,
+    baseUrl,
     apiKey: "none",
     api: "openai-responses",
     models: [model],

@@ -1,12 +1,10 @@
 // The bodies that Pi's own provider clients send, to an endpoint on loopback.
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import { FILLER, NO_CACHE } from "../support/long-session.ts";
 import { startPi } from "../support/pi-session.ts";
 import { makeProject } from "../support/project.ts";
+import { startRecordingServer } from "../support/recording-server.ts";
 
 const signature = (n) => Buffer.from(`signature-${n}`).toString("base64");
 const listOf = (content) => (Array.isArray(content) ? content : []);
@@ -116,14 +114,7 @@ function seed(manager, { api, provider, id: model }, sign) {
 }
 
 it.each(Object.entries(FAMILIES))("%s gets paired calls, and thinking that is whole or absent", async (api, family) => {
-  const bodies = [];
-  const server = createServer(async (request, response) => {
-    bodies.push(await json(request));
-    response.writeHead(400).end("{}");
-  }).listen(0, "127.0.0.1");
-  onTestFinished(() => server.close());
-  await once(server, "listening");
-  const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
+  const { bodies, baseUrl } = await startRecordingServer();
   const declared = {
     id: family.id ?? "m",
     name: "m",
