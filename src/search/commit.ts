@@ -1,4 +1,4 @@
-// The files of a git commit. Only plumbing runs here, so no filter, textconv, hook or fetch of the project does.
+// The files of a git commit. No filter, textconv or hook of the project runs, and nothing is fetched.
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
@@ -7,7 +7,7 @@ import { programsOnPath } from "../base/system.ts";
 import { ToolError } from "../base/tool-error.ts";
 import { escapeLine } from "../text/escape.ts";
 import { exists, realPathOf } from "../text/paths.ts";
-import { SEARCH_SECONDS } from "./ripgrep.ts";
+import { SEARCH_SECONDS, workTreeOf } from "./ripgrep.ts";
 
 export interface TreeEntry {
   /** Absolute, as if the commit were checked out. */
@@ -55,7 +55,7 @@ const environment = () => ({
   GIT_LITERAL_PATHSPECS: "1",
 });
 
-/** Exit code 1 says only that nothing was found. */
+/** Exit code 1 with no complaint says only that nothing was found. */
 function runGit(cwd: string, args: string[], signal: AbortSignal | undefined): Promise<Buffer> {
   const [git] = programsOnPath(process.platform === "win32" ? "git.exe" : "git");
   if (!git) throw new ToolError("binary-missing", "git is not installed.", { hint: "Leave out rev." });
@@ -63,21 +63,16 @@ function runGit(cwd: string, args: string[], signal: AbortSignal | undefined): P
   const options = { ...limits, cwd, env: environment(), signal, encoding: "buffer", windowsHide: true } as const;
   return new Promise((resolve, reject) => {
     execFile(git, ["-c", "core.fsmonitor=false", ...args], options, (error, output, complaints) => {
-      if (!error || error.code === 1) return resolve(output);
+      if (!error || (error.code === 1 && complaints.length === 0)) return resolve(output);
       if (signal?.aborted) return reject(new ToolError("aborted", "The call was aborted."));
       if (error.killed) return reject(new ToolError("timeout", `git did not finish in ${SEARCH_SECONDS} s.`));
-      const cause = /^fatal: (.*)/m.exec(`${complaints}`)?.[1] ?? error.message;
+      const cause = /^(?:fatal|error): (.*)/m.exec(`${complaints}`)?.[1] ?? error.message;
       reject(new ToolError("io-error", `git failed: ${escapeLine(cause.slice(0, 200))}`));
     });
   });
 }
 
 const recordsOf = (output: Buffer) => `${output}`.split("\0").slice(0, -1);
-
-function topOf(path: string): string | undefined {
-  if (exists(join(path, ".git"))) return path;
-  return dirname(path) === path ? undefined : topOf(dirname(path));
-}
 
 type Ask = (...args: string[]) => Promise<string>;
 
@@ -111,7 +106,7 @@ function unlessFatal(error: unknown): string {
 }
 
 export async function openCommit({ revision, path, shown, allows, signal }: CommitQuery): Promise<Commit> {
-  const top = topOf(path);
+  const top = workTreeOf(path);
   if (!top) throw new ToolError("invalid-argument", `${shown} is in no git repository.`, { hint: "Leave out rev." });
   const git = (...args: string[]) => runGit(top, args, signal);
   const ask: Ask = async (...args) => `${await git(...args)}`.trimEnd();

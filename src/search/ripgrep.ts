@@ -36,8 +36,10 @@ export async function runRipgrep(args: string[], options: RipgrepOptions): Promi
   return { ...run, problems, gaveUp: [...run.stderr.matchAll(GAVE_UP)].map(([, path = ""]) => path) };
 }
 
-function isInRepository(path: string): boolean {
-  return existsSync(join(path, ".git")) || (dirname(path) !== path && isInRepository(dirname(path)));
+/** The innermost folder, from `path` up, that holds a `.git`. */
+export function workTreeOf(path: string): string | undefined {
+  if (existsSync(join(path, ".git"))) return path;
+  return dirname(path) === path ? undefined : workTreeOf(dirname(path));
 }
 
 /**
@@ -51,7 +53,7 @@ export async function runInFolder(folder: string, args: string[], options: Ripgr
     throw fileError(error, folder);
   }
   // Within a repository the flag would let an outer repository's rules reach into a nested one.
-  const outsideGit = isInRepository(realpathSync.native(folder)) ? [] : ["--no-require-git"];
+  const outsideGit = workTreeOf(realpathSync.native(folder)) ? [] : ["--no-require-git"];
   const coverage = ["--hidden", "--glob=!.git", ...outsideGit];
   return runRipgrep([...coverage, "--null", ...args, "--", "."], { ...options, cwd: folder });
 }

@@ -191,8 +191,10 @@ test("no program that the project's settings name is run, and a partial clone fe
 
   expect((await host.call("read", { path: "src", symbol: "total", rev: "HEAD~1" })).text).toContain("~3|  return TAX;");
   expect((await host.call("read", { path: "old", rev: "HEAD" })).value.error.code).toBe("file-not-found");
-  const lacking = await openWorkspace({}, { cwd: partial }).call("read", { path: "src/price.js", rev: "HEAD~1" });
-  expect([lacking.value.error.code, existsSync(mark)]).toEqual(["io-error", false]);
+  for (const path of ["src/price.js", "src#total"]) {
+    const lacking = await openWorkspace({}, { cwd: partial }).call("read", { path, rev: "HEAD~1" });
+    expect([lacking.value.error.code, existsSync(mark)]).toEqual(["io-error", false]);
+  }
 });
 
 test("with no repository or no git, it says so", async () => {
@@ -216,6 +218,19 @@ test("over MCP, history is read only within the roots", async () => {
     expect(await read(path)).toContain("outside the allowed folders");
   expect(await read("cart.py")).not.toContain("old/deep");
   await mcp.close();
+});
+
+test("a submodule has its own history, also as the only root", async () => {
+  const { cwd } = repository();
+  git(cwd, "submodule", "add", "--quiet", repository().cwd, "sub");
+  commit(cwd, {}, "third");
+  const roots = [join(cwd, "sub")];
+  const inside = await openWorkspace({}, { cwd, roots }).call("read", { path: "sub/src/price.js", rev: "HEAD~1" });
+  expect(inside.text).toContain("~1|const TAX = 1;");
+  git(cwd, "submodule", "deinit", "--quiet", "sub");
+  expect((await openWorkspace({}, { cwd }).call("read", { path: "sub", rev: "HEAD" })).text).toContain(
+    "is a submodule",
+  );
 });
 
 test("Pi's hooks judge each file that is read, with its revision", async () => {
