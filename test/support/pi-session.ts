@@ -20,7 +20,7 @@ export const textOf = (content) =>
 
 /**
  * Options: `files` for a new project, or `cwd`; `stock` leaves our extension out; `extensions` are inline factories;
- * `settings` are Pi's; `tools`, `sessionManager`, `agentDir`, `model` and `modelRuntime` go to Pi;
+ * `earlier` are paths of extensions that load before ours; `settings` are Pi's; `tools`, `sessionManager`, `agentDir`, `model` and `modelRuntime` go to Pi;
  * `traits` are the scripted model's prices or window; `bindings` go to `bindExtensions`; `extensionPath` loads another checkout's extension in place of this one's.
  */
 export async function startPi(options = {}) {
@@ -39,7 +39,7 @@ export async function startPi(options = {}) {
     cwd,
     agentDir,
     settingsManager,
-    additionalExtensionPaths: stock ? [] : [options.extensionPath ?? extensionPath],
+    additionalExtensionPaths: stock ? [] : [...(options.earlier ?? []), options.extensionPath ?? extensionPath],
     extensionFactories: [(pi) => pi.registerProvider(faux.provider), ...extensions],
   });
   await resourceLoader.reload();

@@ -10,6 +10,12 @@ export interface BashResultPatch extends ToolResultEventResult {
   details: Record<string, unknown> & { rtkCompaction: Compaction; bashContextGuard: GuardReport };
 }
 
+type BashResult = Pick<ToolResultEvent, "content" | "structuredContent" | "parentToolCallId"> & {
+  input: { command?: unknown };
+  details: unknown;
+  isError?: boolean;
+};
+
 const STATUS = /^Command (?:exited with code|timed out|aborted|terminated)[^\n]*$/;
 const TRUNCATION_NOTICE = /^\[Showing (?:lines|last) [^\n]*\]$/;
 
@@ -21,7 +27,7 @@ function splitEnding(text: string, pattern: RegExp): [rest: string, ending: stri
 
 /** The patch for Pi's `tool_result` hook that filters and guards the result of a `bash` call. */
 export async function compactBashResult(
-  event: ToolResultEvent,
+  event: BashResult,
   settings: Settings,
   lastUpdate?: unknown,
 ): Promise<BashResultPatch | undefined> {

@@ -6,13 +6,17 @@ import type { SessionState } from "./session-state.ts";
 
 /** The patch for the result of `bash` or `nu`. */
 export async function patchCommandResult(event: ToolResultEvent, state: SessionState): Promise<ToolResultEventResult> {
+  const given = isRecord(event.details) ? event.details : {};
+  // Our own bash has already dealt with an output that Pi cut.
   const patch =
-    event.toolName === "bash"
+    event.toolName === "bash" && !given.rtkCompaction
       ? await compactBashResult(event, state.config().settings, state.bashUpdates.get(event.toolCallId))
       : undefined;
-  state.figures.bashBytesIn += patch?.details.rtkCompaction.originalBytes ?? 0;
-  state.figures.bashBytesOut += patch?.details.rtkCompaction.outputBytes ?? 0;
-  const details = patch?.details ?? (isRecord(event.details) ? event.details : {});
+  const details = patch?.details ?? given;
+  if (isRecord(details.rtkCompaction)) {
+    state.figures.bashBytesIn += Number(details.rtkCompaction.originalBytes);
+    state.figures.bashBytesOut += Number(details.rtkCompaction.outputBytes);
+  }
   return {
     ...patch,
     details: { ...details, contextHygiene: hygieneOfCommand(event.toolName, String(event.input.command)) },

@@ -57,6 +57,17 @@ test("a hook that hides secrets in bash's results sees all of a job's output, in
 });
 
 test.each([
+  ["a command", (pi, command) => pi.bash({ command })],
+  ["one that times out", (pi, command) => pi.bash({ command: `${command}; sleep 600`, timeout: 1 })],
+  ["a job", (pi, command) => pi.bash({ command: `${command}; sleep 600`, until: "^3000" })],
+])("a hook that loads before us hides a secret at the top of the long output of %s", async (_, run) => {
+  const hider = `export default (pi) => pi.on("tool_result", ({ content }) =>
+    ({ content: content.map((block) => ({ ...block, text: block.text.replace("hunter2", "***") })) }));`;
+  const pi = await startAttended({ earlier: [join(makeProject({ "hider.js": hider }), "hider.js")] });
+  expect((await run(pi, "echo hunter2; seq 3000")).text).toMatch(/^\*\*\*\n1\n[\s\S]*Cut from 3001 lines/);
+});
+
+test.each([
   ["as it loads", sandbox],
   ["when the session starts", (api) => api.on("session_start", () => sandbox(api))],
   ["between two prompts", (api) => api.on("agent_settled", () => sandbox(api))],

@@ -75,8 +75,9 @@ export class BashTool {
     pi.on("tool_execution_start", ({ toolName }) => {
       if (toolName === "bash") this.#stepAside();
     });
-    pi.on("turn_end", () => {
-      if (this.#isAside) this.stepIn();
+    // Not at `turn_end`: a handler of that makes Pi go over the whole session at each turn.
+    pi.on("message_end", ({ message }) => {
+      if (message.role === "toolResult" && this.#isAside) this.stepIn();
     });
   }
 

@@ -9,8 +9,10 @@ import {
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../../base/guards.ts";
+import { messageOf } from "../../../base/tool-error.ts";
 import { AwaitedLine } from "../../../shell/awaited-line.ts";
 import { isEnding, Job, type Status } from "../../../shell/job.ts";
+import { compactBashResult } from "../bash-result.ts";
 import type { SessionState } from "../session-state.ts";
 import { Jobs, type ListedJob } from "./jobs.ts";
 import { spawnShell } from "./spawn.ts";
@@ -65,9 +67,9 @@ function exitCodeOf(status: Status): number {
   return "code" in status ? status.code : 0;
 }
 
-export async function runCall(call: Call): Promise<AgentToolResult<unknown>> {
+async function resultOf(call: Call): Promise<AgentToolResult<unknown>> {
   const { id, input, signal, onUpdate, context, pi, state } = call;
-  state.jobs ??= new Jobs(pi, context);
+  state.jobs ??= new Jobs(pi, context, (callId) => callId === [...state.reply.callIds].at(-1));
   const { jobs } = state;
   const isBackground = Boolean(input.background || input.until);
   let listed: ListedJob | undefined = input.job ? jobs.get(input.job) : undefined;
@@ -127,4 +129,26 @@ export async function runCall(call: Call): Promise<AgentToolResult<unknown>> {
     // It would claim an exit code.
     structuredContent: "code" in status ? result.structuredContent : undefined,
   };
+}
+
+/**
+ * Pi gives hooks only the end of a long output. Were the rest read back in our own hook, one that ran earlier could not
+ * hide a secret in it. So that is done here, before them all.
+ */
+export async function runCall(call: Call): Promise<AgentToolResult<unknown>> {
+  let lastDetails: unknown;
+  const onUpdate: Call["onUpdate"] = (update) => {
+    lastDetails = update.details;
+    call.onUpdate?.(update);
+  };
+  const result = await resultOf({ ...call, onUpdate }).catch(
+    (error): AgentToolResult<unknown> => ({
+      content: [{ type: "text", text: messageOf(error) }],
+      details: {},
+      isError: true,
+    }),
+  );
+  if (![result.details, lastDetails].some((details) => isRecord(details) && details.truncation)) return result;
+  const patch = await compactBashResult({ ...result, input: call.input }, call.state.config().settings, lastDetails);
+  return { ...result, ...patch };
 }

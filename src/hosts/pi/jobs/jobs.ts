@@ -36,7 +36,7 @@ export class Jobs {
   #isClosing = false;
   #retry: NodeJS.Timeout | undefined;
 
-  constructor(pi: ExtensionAPI, context: ExtensionContext) {
+  constructor(pi: ExtensionAPI, context: ExtensionContext, isLastOfReply: (callId: string) => boolean) {
     [this.#pi, this.#context] = [pi, context];
     const holdStill = () => {
       this.#mayWake = false;
@@ -47,8 +47,10 @@ export class Jobs {
     pi.on("message_start", ({ message }) => {
       if (message.role === "user") this.#wakes = 0;
     });
-    // Another request follows anyway.
-    pi.on("turn_end", ({ toolResults }) => void (toolResults.length > 0 && this.#send(this.#takeNews(), false)));
+    // Another request follows anyway, and no call is left that could say the same.
+    pi.on("message_end", ({ message }) => {
+      if (message.role === "toolResult" && isLastOfReply(message.toolCallId)) this.#send(this.#takeNews(), false);
+    });
     // Pi skips this for a run that was stopped.
     pi.on("agent_before_settle", ({ outcome }) => {
       this.#mayWake = outcome === "completed";
@@ -161,9 +163,6 @@ export class Jobs {
     for (const { job } of this.#listed) job.backlog.clear();
     // After a resume, the model would take them for running.
     this.#send(this.#takeNews(), false);
-    warn(
-      this.#context,
-      running.map((listed) => newsOf(listed)),
-    );
+    warn(this.#context, running.map(newsOf));
   }
 }
