@@ -26,6 +26,7 @@ export type ErrorCode =
   | "path-is-directory"
   | "permission-denied"
   | "symbol-not-found"
+  | "target-exists"
   | "text-not-found"
   | "timeout"
   | "unconfirmed"

@@ -1,6 +1,7 @@
 // Sessions store these: add fields, never change them.
 import type { ChangeSetJson } from "../change/change-set.ts";
 import type { Stamp } from "../change/version.ts";
+import type { Relocation } from "../text/entries.ts";
 import type { Span } from "../text/text-file.ts";
 
 /** Who gets a result. Another extension counts as a script. */
@@ -62,6 +63,8 @@ export interface Changed {
   followed?: ChangeSetJson["kept"];
   /** Shared by the changes that one call made. */
   transaction?: string;
+  /** A file or folder was moved or deleted as a whole, and no line changed. */
+  entry?: Relocation;
   /** Shared by the changes that one reply made. */
   reply?: string;
   /** Lines moved between the files of this transaction, so it is undone whole. */
@@ -82,6 +85,8 @@ export interface Changed {
 export interface Untracked {
   type: "untracked";
   key: string;
+  /** The file has moved there, and its events with it. */
+  heir?: string;
 }
 
 /** What happened after the time `from` and up to `to` is no longer in the model's context. */

@@ -48,15 +48,19 @@ export class Ledger {
     if (event.type === "left") return void this.#left.push(event);
     const { key } = event;
     if (event.type === "untracked") {
+      const [{ heir }, held] = [event, this.#histories.peek(key)];
       this.#histories.delete(key);
+      if (held && heir && this.#histories.has(heir)) held.history.untrackedAt = now;
+      if (held && heir) this.#histories.set(heir, held);
       return void this.#untracked.add(key);
     }
+    if (event.type === "changed" && event.by !== "outside" && !event.derived && this.#own.push(event) > MAX_OWN_CHANGES)
+      this.#own.shift();
+    if (event.type === "changed" && event.entry) return;
     const first = event.type === "delivered" ? event.version : { id: event.changes.before[0], lineCount: 0 };
     const history = this.#historyOf(key, first);
     if (event.type === "delivered") history.deliver(event, now);
     else history.change(event, now);
-    if (event.type === "changed" && event.by !== "outside" && !event.derived && this.#own.push(event) > MAX_OWN_CHANGES)
-      this.#own.shift();
     // The cache weighs a value only when it is new to it.
     this.#histories.set(key, { history });
   }

@@ -21,6 +21,9 @@ function operationsOf({ edits }: Fields): string {
   const sources = edits.flatMap((edit) => Object.values(fieldsOf(edit)).map((fields) => fieldsOf(fields).from_path));
   const source = sources.find(isGiven);
   if (edits.some((edit) => fieldsOf(edit).undo === true)) return " (undo)";
+  const { move_file, delete_file } = fieldsOf(edits[0]);
+  if (isGiven(move_file) || delete_file === true)
+    return isGiven(move_file) ? ` (move to ${clean(move_file)})` : " (delete)";
   return ` (${plural(edits.length, "change")}${source ? `, from ${clean(source)}` : ""})`;
 }
 

@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { ToolError } from "../base/tool-error.ts";
 import { assertRegularFile, fileError } from "./disk.ts";
-import type { FilePath } from "./paths.ts";
+import { exists, type FilePath } from "./paths.ts";
 
 /** A kill cuts a write short only between two pages. */
 const PAGE_BYTES = 4096;
@@ -83,6 +83,12 @@ export function rewrite(real: string, from: Content, to: Content, mode?: number)
   }
   if (!from) fs.mkdirSync(dirname(real), { recursive: true });
   withOpenFile(real, from ? "r+" : "wx", (descriptor) => overwrite(descriptor, from ?? Buffer.alloc(0), to), mode);
+}
+
+/** Removes `folder` and those above it, up to `outermost`, as far as they are empty. */
+export function removeEmptyFolders(folder: string, outermost: string | undefined): void {
+  for (let at = folder; outermost && at.length >= outermost.length; at = dirname(at))
+    if (exists(at) && fs.readdirSync(at).length === 0) fs.rmdirSync(at);
 }
 
 /** Whether `now` is what rewrites between two contents, in either direction, can leave when they are cut short. */

@@ -35,6 +35,7 @@ const ALIASES: Record<string, string[]> = {
   lang: ["language"],
   maxDepth: ["depth"],
   edits: ["ops", "operations", "changes"],
+  move_file: ["rename_file", "move_to", "rename_to"],
   old_text: ["old_string", "old_str", "old", "search", "find"],
   new_text: ["new_string", "new_str", "new", "text", "content", "replacement", "new_body"],
   new_body: ["new_text", "new_string", "body", "text", "content"],

@@ -55,6 +55,8 @@ export interface FilesOptions {
   encodings: Record<string, string>;
   versions: VersionStore;
   latestOf(key: string): string | undefined;
+  /** Told of each file that has no record, in the same step as it is read. */
+  onNew(path: FilePath, version: Version): void;
   /** Told of each file that is not as it last was, in the same step as it is read. */
   onChanged(path: FilePath, before: Version | undefined, after: Version): void;
 }
@@ -68,7 +70,7 @@ function compileEncodings(byGlob: Record<string, string>, cwd: string): (path: s
   return (path) => rules.findLast(({ fits }) => fits(path))?.name;
 }
 
-export function createFiles({ cwd, versions, latestOf, onChanged, ...options }: FilesOptions): Files {
+export function createFiles({ cwd, versions, latestOf, onNew, onChanged, ...options }: FilesOptions): Files {
   const roots = options.roots?.map((root) => realPathOf(root));
   const show = (absolute: string) => showPath(absolute, cwd);
   const isAllowed = (path: string) => !roots || roots.some((root) => isWithin(root, path));
@@ -91,7 +93,8 @@ export function createFiles({ cwd, versions, latestOf, onChanged, ...options }: 
     const latest = latestOf(ledgerKeyOf(path));
     const known = latest === undefined ? undefined : recall(path, latest);
     const version = path.cells ? viewOf(path, content) : reuse(known, path, content);
-    if (latest !== undefined && latest !== version.id) onChanged(path, known, version);
+    if (latest === undefined) onNew(path, version);
+    else if (latest !== version.id) onChanged(path, known, version);
     return { path, version, stats: content?.stats, isBinary: binaries.has(version) };
   }
 

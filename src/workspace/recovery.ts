@@ -4,6 +4,7 @@ import { listSome } from "../base/quote.ts";
 import { messageOf, throwIfAborted } from "../base/tool-error.ts";
 import { escapeLine } from "../text/escape.ts";
 import { exists } from "../text/paths.ts";
+import { type EntryStep, finish, reverse } from "./entry-step.ts";
 import { mayKeep } from "./keepable.ts";
 import { heldLocks, isUnderWay, lockFiles } from "./lock.ts";
 import { findJournals, inspect, type Journal, putBack, type Step } from "./save-journal.ts";
@@ -18,8 +19,32 @@ async function rescue({ real, id, before, cutFrom }: Step): Promise<string> {
   return path ? ` (before that save: ${escapeLine(path)})` : "";
 }
 
+function recordNoChange(journal: Journal, workspace: Workspace): void {
+  const [{ session }, keys] = [journal.read(), new Set(journal.files)];
+  if (session !== undefined && session === workspace.options.session) workspace.recordNoChange((key) => keys.has(key));
+}
+
+function settleEntry(journal: Journal, step: EntryStep, workspace: Workspace): string {
+  const { show } = workspace.files;
+  const verb = { move: "moving", delete: "deleting", restore: "bringing back" }[step.kind];
+  const what = `${verb} ${journal.files.map(show).join(" to ")}`;
+  if (journal.isWritten) {
+    finish(step);
+    journal.remove();
+    return `A process was killed as it finished ${what}. That change was made in full.`;
+  }
+  const fate = reverse(step);
+  if (fate !== "theirs") recordNoChange(journal, workspace);
+  journal.remove();
+  if (fate !== "theirs") return `A process was killed while ${what}, so that change was not made.`;
+  const rest = step.kind === "restore" ? "It is there" : "Something else has changed it since, so it was left alone";
+  const check = [step.from, step.to].filter(exists).map(show).join(" and ");
+  return `A process was killed while ${what}. ${rest}${check && `; check: ${check}`}.`;
+}
+
 async function settle(journal: Journal, workspace: Workspace, renew: () => void): Promise<string> {
-  const { steps, session } = journal.read();
+  const { steps, entry } = journal.read();
+  if (entry) return settleEntry(journal, entry, workspace);
   const show = ({ real }: Step) => workspace.files.show(real);
   const all = listSome(steps.map(show), MAX_NAMES);
   if (journal.isWritten && steps.every((step) => !["old", "torn"].includes(inspect(step).state))) {
@@ -37,10 +62,7 @@ async function settle(journal: Journal, workspace: Workspace, renew: () => void)
     else if (fate !== "old") failure = fate;
   }
   if (failure) throw failure;
-  if (session !== undefined && session === workspace.options.session) {
-    const keys = new Set(journal.files);
-    workspace.recordNoChange((key) => keys.has(key));
-  }
+  recordNoChange(journal, workspace);
   journal.remove();
   return [
     `A process was killed while saving ${restored.length > 0 ? plural(steps.length, "file") : all}, so that change was not made.`,
@@ -56,7 +78,7 @@ async function recoverOne(journal: Journal, workspace: Workspace, signal: AbortS
   const reals = journal.files;
   if (reals.length === 0) {
     // Its process may have finished it since it was read.
-    if (!heldLocks().includes(`${journal.stem}.lock`) && !journal.read().steps.length) journal.remove();
+    if (!heldLocks().includes(`${journal.stem}.lock`) && journal.files.length === 0) journal.remove();
     return undefined;
   }
   const allowed = reals.filter(files.allows);

@@ -32,7 +32,7 @@ export interface Call {
   budget?: Budget;
   readImage?: ToolContext["readImage"];
   /** Shows the changes to the host's guards, and calls `save` if they let all through. */
-  approve?(changes: FileChange[], save: () => Promise<void>): Promise<void>;
+  approve?(planned: Pick<Outcome<unknown>, "changes" | "entry">, save: () => Promise<void>): Promise<void>;
   /** Shows a read and its text to the host's guards. Gives the text that they let through. */
   screenRead?(input: { path: string }, text: string): Promise<string>;
 }
@@ -50,6 +50,7 @@ export interface ToolResult<Value> {
 }
 
 const loadTransaction = lazy(() => import("./transaction.ts"));
+const loadEntrySave = lazy(() => import("./entry-save.ts"));
 const loadRecovery = lazy(() => import("./recovery.ts"));
 
 const REFUSAL_BUDGET = budgetOf({ ...PAGE, maxLines: PAGE.maxLines + 100 });
@@ -177,12 +178,14 @@ export function runTool<Name extends string, Fields>(
       };
       let outcome = await plan();
 
-      if (outcome.changes?.length && !call.dryRun) {
-        const { commit } = await loadTransaction();
+      const { changes, entry } = outcome;
+      if ((changes?.length || entry) && !call.dryRun) {
+        const options = { replan: plan, recover, reply: call.reply, signal: call.signal };
         const save = async () => {
-          outcome = await commit(outcome, workspace, { replan: plan, recover, reply: call.reply, signal: call.signal });
+          if (entry) await (await loadEntrySave()).commitEntry(entry, workspace, options);
+          else outcome = await (await loadTransaction()).commit(outcome, workspace, options);
         };
-        await (call.approve ? call.approve(outcome.changes, save) : save());
+        await (call.approve ? call.approve(outcome, save) : save());
       }
 
       workspace.refused.done(outcome, call.turn);

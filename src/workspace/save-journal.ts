@@ -4,8 +4,18 @@ import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { ABSENT, digestOf, UNREAD } from "../change/version.ts";
 import { MAX_FILE_BYTES } from "../text/disk.ts";
+import { outermostMissing } from "../text/entries.ts";
 import { exists } from "../text/paths.ts";
-import { type Content, isBetween, isSameContent, rewrite, sharedEnds, withOpenFile } from "../text/safe-write.ts";
+import {
+  type Content,
+  isBetween,
+  isSameContent,
+  removeEmptyFolders,
+  rewrite,
+  sharedEnds,
+  withOpenFile,
+} from "../text/safe-write.ts";
+import { type EntryStep, endsOf } from "./entry-step.ts";
 import type { Lock } from "./lock.ts";
 import { listSaveFolders, noSaveFolder } from "./save-folders.ts";
 import type { FileChange } from "./tool.ts";
@@ -24,8 +34,14 @@ export interface Step {
   cutFrom?: number | undefined;
 }
 
-interface Header {
+interface Save {
   session: string | undefined;
+  steps: Step[];
+  /** In place of steps. */
+  entry?: EntryStep | undefined;
+}
+
+interface Header extends Omit<Save, "steps"> {
   steps: (Omit<Step, "before" | "after"> & { old?: number; fresh?: { head: number; middle: number; tail: number } })[];
 }
 
@@ -43,8 +59,7 @@ function readStart(real: string, length: number): Buffer {
 export function stepOf({ path: { real }, stats, before, after }: FileChange): Step {
   const [old, fresh] = [before, after].map((version) => (version === ABSENT ? undefined : version.file.bytes));
   const step: Step = { real, before: old, after: fresh, id: before.id, mode: stats && Number(stats.mode) & 0o777 };
-  for (let folder = dirname(real); !exists(folder) && folder !== step.made; folder = dirname(folder))
-    step.made = folder;
+  step.made = outermostMissing(dirname(real));
   if (before !== UNREAD) return step;
   const start = readStart(real, after.file.bytes.length);
   return { ...step, before: start, id: digestOf(start), cutFrom: Number(stats?.size) };
@@ -73,8 +88,7 @@ export function putBack(step: Step, hasFailed = false): Fate {
     const isOurs = state === "new" || state === "torn" || (hasFailed && now && (before || isStartOf(after, now)));
     if (isOurs) rewrite(real, now, before, mode);
     if (isOurs && before) withOpenFile(real, "r+", fs.fsyncSync);
-    for (let folder = dirname(real); made && folder.length >= made.length; folder = dirname(folder))
-      if (exists(folder) && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
+    removeEmptyFolders(dirname(real), made);
     return isOurs ? "restored" : state === "old" ? state : "theirs";
   } catch (error) {
     return error instanceof Error ? error : new Error(String(error));
@@ -85,15 +99,15 @@ const isStartOf = (whole: Content, start: Buffer) => isSameContent(whole?.subarr
 
 export class Journal {
   path: string;
-  #content: { session: string | undefined; steps: Step[] } | undefined;
+  #content: Save | undefined;
 
   constructor(path: string) {
     this.path = path;
   }
 
   /** In the first of the lock's folders that has room. */
-  static write({ stems }: Lock, steps: Step[], session: string | undefined): Journal {
-    const header: Header = { session, steps: [] };
+  static write({ stems }: Lock, steps: Step[], session: string | undefined, entry?: EntryStep): Journal {
+    const header: Header = { session, steps: [], entry };
     const parts = steps.flatMap(({ before, after, ...facts }) => {
       const { head, tail } = sharedEnds(before ?? NO_BYTES, after ?? NO_BYTES);
       const middle = after?.subarray(head, after.length - tail) ?? NO_BYTES;
@@ -128,14 +142,15 @@ export class Journal {
     return this.path.endsWith(".written");
   }
 
-  /** It has no steps if it is gone or not whole. Its save then has changed nothing. */
-  read(): { session: string | undefined; steps: Step[] } {
+  /** It has no files if it is gone or not whole. Its save then has changed nothing. */
+  read(): Save {
     this.#content ??= this.#parse();
     return this.#content ?? { session: undefined, steps: [] };
   }
 
   get files(): string[] {
-    return this.read().steps.map(({ real }) => real);
+    const { steps, entry } = this.read();
+    return entry ? endsOf(entry) : steps.map(({ real }) => real);
   }
 
   markWritten(): void {
@@ -170,7 +185,7 @@ export class Journal {
       return { ...facts, before: old === undefined ? undefined : kept, after };
     });
     const isWhole = at === bytes.length && steps.every(({ before, id }) => !before || digestOf(before) === id);
-    return isWhole ? { session: header.session, steps } : undefined;
+    return isWhole ? { ...header, steps } : undefined;
   }
 }
 

@@ -11,6 +11,7 @@ import type { Outliner } from "../outline/outliner.ts";
 import type { Block, Delivery, Warning } from "../report/blocks.ts";
 import type { Budget } from "../report/fit.ts";
 import type { Settings } from "../settings/load.ts";
+import type { Entry, ListedEntry } from "../text/entries.ts";
 import type { FilePath } from "../text/paths.ts";
 import type { AnchoredLine } from "../text/rows.ts";
 import type { Files } from "./files.ts";
@@ -76,9 +77,31 @@ export interface FileChange {
   value?: { summary: string; diff: string; firstChangedLine: number | null };
 }
 
+/** A file or a folder moves as a whole. With no `to` it is deleted, and with no `from` it is brought back. */
+export interface EntryChange {
+  from: FilePath | undefined;
+  to: FilePath | undefined;
+  entries: Entry[];
+  /** What was at `from` when this was planned. */
+  listed?: ListedEntry[];
+  /** By name, the files that a deletion keeps or its undo writes. */
+  contents: Map<string, Version>;
+  /** The real path of the call's `path`, which the host's guards have seen. */
+  named?: string | undefined;
+  /** Empty folders at `to`, the innermost first. */
+  inTheWay?: string[];
+  /** The outermost folder that goes if `from` leaves it empty. */
+  vacated?: string | undefined;
+  undoes?: string[];
+  /** It is so already, and is only recorded. */
+  isDone?: boolean;
+}
+
 export interface Outcome<Fields> {
   blocks: Block[];
   changes?: FileChange[];
+  /** In place of `changes`. */
+  entry?: EntryChange;
   /** The tool's own limits, beside the host's. */
   budget?: Budget;
   /** The blocks share the budget evenly. By default the first ones get it. */

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { fsyncSync, truncateSync } from "node:fs";
 import { messageOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
 import { fileError } from "../text/disk.ts";
+import { liesIn } from "../text/entries.ts";
 import { cellsKeyOf, type FilePath, isNotebook, ledgerKeyOf } from "../text/paths.ts";
 import { isUnchanged, overtakenError, rewrite, withOpenFile } from "../text/safe-write.ts";
 import { type Lock, lockFiles } from "./lock.ts";
@@ -89,7 +90,7 @@ function formsOf(change: FileChange, { ledger }: Workspace) {
 
 /** Saves an approved outcome's changes, all or none, and records them. Gives the outcome that was saved. */
 export function commit<Fields>(approved: Outcome<Fields>, workspace: Workspace, options: CommitOptions<Fields>) {
-  const { replan, recover, reply, signal } = options;
+  const { replan, reply, signal } = options;
   const first = approved.changes ?? [];
   const paths = first.map(({ path }) => path);
 
@@ -123,11 +124,23 @@ export function commit<Fields>(approved: Outcome<Fields>, workspace: Workspace, 
     return outcome;
   }
 
-  async function saveLocked(hasRecovered = false): Promise<Outcome<Fields>> {
+  return whileLocked({ paths, queued: paths.map(({ real }) => real) }, workspace, options, save);
+}
+
+/** Saves once it holds the lock of `paths`, and has its turn in the host's queue for each of `queued`. */
+export function whileLocked<Saved>(
+  { paths, queued }: { paths: FilePath[]; queued: string[] },
+  workspace: Workspace,
+  { recover, signal }: Pick<CommitOptions<unknown>, "recover" | "signal">,
+  save: (lock: Lock) => Promise<Saved>,
+): Promise<Saved> {
+  async function saveLocked(hasRecovered = false): Promise<Saved> {
     const lock = await lockFiles(paths, signal);
     try {
       // The process that we waited for may have been killed.
-      const left = findJournals().find((journal) => paths.some(({ real }) => journal.files.includes(real)));
+      const left = findJournals().find((journal) =>
+        journal.files.some((top) => paths.some(({ real }) => liesIn(top, real))),
+      );
       if (!left) return await save(lock);
       if (hasRecovered)
         throw new ToolError("io-error", "An interrupted save of the same file has yet to be put right.", {
@@ -140,8 +153,8 @@ export function commit<Fields>(approved: Outcome<Fields>, workspace: Workspace, 
     return saveLocked(true);
   }
 
-  const queued = ([real, ...rest]: string[]): Promise<Outcome<Fields>> =>
-    real === undefined ? saveLocked() : workspace.queue(real, () => queued(rest));
+  const inTurn = ([real, ...rest]: string[]): Promise<Saved> =>
+    real === undefined ? saveLocked() : workspace.queue(real, () => inTurn(rest));
   // In one order everywhere, lest two transactions wait for each other.
-  return queued(paths.map(({ real }) => real).sort());
+  return inTurn(queued.toSorted());
 }

@@ -6,6 +6,7 @@ import { staleFiles } from "../base/stale-files.ts";
 import { cacheFolder } from "../base/system.ts";
 import { digestOf, type Version } from "../change/version.ts";
 import { exists, realOfKey } from "../text/paths.ts";
+import { hasSecretName } from "../text/secrets.ts";
 import { mayKeep } from "./keepable.ts";
 
 const MEMORY_BYTES = 192 * 1024 * 1024;
@@ -52,6 +53,8 @@ export class VersionStore {
   readonly #tidying: Promise<void> | undefined;
   readonly #unsaved = new Map<string, { real: string; version: Version }>();
   readonly #withheld = new Set<string>();
+  /** The keys that a moved file has had. */
+  readonly #formerly = new Map<string, Set<string>>();
   #timer: NodeJS.Timeout | undefined;
   #bytesSincePrune = PRUNE_AFTER_BYTES;
 
@@ -63,7 +66,11 @@ export class VersionStore {
 
   /** `decode` makes a version of bytes that come from the disk. */
   get(key: string, id: string, decode: (bytes: Buffer) => Version): Version | undefined {
-    const held = this.#memory.get(id + key) ?? this.#unsaved.get(id + key)?.version;
+    const heldAs = (name: string) => this.#memory.get(id + name) ?? this.#unsaved.get(id + name)?.version;
+    const inherited = heldAs(key) ? undefined : [...(this.#formerly.get(key) ?? [])].map(heldAs).find(Boolean);
+    // Under its new name it may have another encoding.
+    if (inherited) this.#memory.set(id + key, decode(inherited.file.bytes));
+    const held = heldAs(key);
     if (held || !this.#folder || !VERSION_ID.test(id)) return held;
     try {
       const path = copyPath(this.#folder, id);
@@ -80,6 +87,12 @@ export class VersionStore {
     if (!this.#folder) return;
     this.#unsaved.set(version.id + key, { real: realOfKey(key), version });
     this.#timer ??= setTimeout(() => this.flush(), SAVE_DELAY_MS).unref();
+  }
+
+  /** A file has moved. Its versions are found under its new key, and a secret stays one. */
+  inherit(heir: string, key: string): void {
+    this.#formerly.set(heir, new Set([key, ...(this.#formerly.get(key) ?? []), ...(this.#formerly.get(heir) ?? [])]));
+    if (hasSecretName(realOfKey(key)) || this.#withheld.has(realOfKey(key))) this.withhold(realOfKey(heir));
   }
 
   /** Keeps a file off the disk although its own name would not. */

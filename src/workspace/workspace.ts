@@ -13,6 +13,7 @@ import type { Settings } from "../settings/load.ts";
 import { type FilePath, ledgerKeyOf } from "../text/paths.ts";
 import { createFiles, type Files } from "./files.ts";
 import { mayKeepMap } from "./keepable.ts";
+import { MovedFiles } from "./moved-files.ts";
 import { RefusedCalls } from "./objections.ts";
 import { outsideChange } from "./outside-change.ts";
 import { VersionStore } from "./version-store.ts";
@@ -53,6 +54,7 @@ export class Workspace {
   readonly resumedAt: number;
   /** See `ToolContext`. A host that can turn calls away itself counts those too. */
   turnedAway = 0;
+  readonly #moved = new MovedFiles(this.ledger);
   #outliner: Outliner | undefined;
   #lastChange: Promise<unknown> = Promise.resolve();
   readonly #running = new Set<Promise<unknown>>();
@@ -63,7 +65,7 @@ export class Workspace {
     this.policy = policyOf(settings, options);
     this.versions = options.versions ?? new VersionStore();
     this.queue = options.queue ?? createKeyedQueue();
-    for (const event of history) this.ledger.append(event);
+    for (const event of history) this.#append(event);
     this.resumedAt = this.ledger.now;
     removeOldMaps(settings.mapCache.dir);
     this.files = createFiles({
@@ -72,6 +74,10 @@ export class Workspace {
       encodings: settings.encodings,
       versions: this.versions,
       latestOf: (key) => this.ledger.latest(key)?.id,
+      onNew: (path, version) => {
+        const origin = this.policy.lenient && this.#moved.originOf(path, version);
+        if (origin) this.followMove(origin, path.real);
+      },
       onChanged: (path, before, after) => {
         const key = ledgerKeyOf(path);
         this.versions.put(key, after);
@@ -88,19 +94,30 @@ export class Workspace {
 
   /** For the runner alone. */
   record(event: LedgerEvent): void {
-    this.ledger.append(event);
+    this.#append(event);
     this.options.onEvent?.(event);
+  }
+
+  #append(event: LedgerEvent): void {
+    this.ledger.append(event);
+    this.#moved.note(event);
+    if (event.type === "untracked" && event.heir) this.versions.inherit(event.heir, event.key);
+  }
+
+  /** Lets the records of a file, or of a folder's files, go with them. */
+  followMove(from: string, to: string): void {
+    for (const event of this.#moved.eventsOf(from, to)) this.record(event);
   }
 
   /** Records a call that a kill left with no effect, lest an undo that is meant for it take back an earlier one. */
   recordNoChange(wasAimedAt: (key: string) => boolean): void {
     const transaction = randomBytes(4).toString("hex");
     for (const [key, last] of new Map(this.ledger.ownChanges.map((event) => [event.key, event]))) {
-      const now = wasAimedAt(key) && this.ledger.latest(key);
-      const isRecorded = !last.undoes && last.changes.before[0] === last.changes.after[0];
-      if (!now || isRecorded) continue;
-      const changes = ChangeSet.keeping(now).toJSON();
-      this.record({ type: "changed", key, by: "edit", changes, transaction, reply: transaction });
+      const now = wasAimedAt(key) && (last.entry ? ABSENT : this.ledger.latest(key));
+      const isIdle = last.entry ? !last.entry.from && !last.entry.to : last.changes.before[0] === last.changes.after[0];
+      if (!now || (isIdle && !last.undoes)) continue;
+      const [changes, entry] = [ChangeSet.keeping(now).toJSON(), last.entry && {}];
+      this.record({ type: "changed", key, by: "edit", changes, entry, transaction, reply: transaction });
     }
   }
 

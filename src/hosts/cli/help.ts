@@ -140,6 +140,8 @@ top and the end. PATH may be a folder or a quoted glob if every operation is a r
                     With "reindent": true or "levels", at another depth
   {"copy_lines":     as move_lines}
   {"indent_lines":   {"start_anchor", "end_anchor", "levels"}}, outwards if "levels" is negative
+  {"move_file":      "NEW PATH"}, alone: moves the file or folder, and never overwrites
+  {"delete_file":    true}, alone: deletes the file or folder for good
 
   --dry-run         Print the diff, but write nothing
   --notebook cells  Edit a Jupyter notebook as cells, and not as its JSON

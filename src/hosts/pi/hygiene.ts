@@ -58,7 +58,8 @@ export function hygieneOfTool(
 ): ContextHygiene {
   const { tool } = value;
   const input = isRecord(given) ? given : {};
-  const paths = tool === "edit" ? changes.map(({ path }) => path.absolute) : pathsOf(value, input, files);
+  const ends = tool === "edit" ? [value.entry?.from, value.entry?.to].filter((path) => path !== undefined) : [];
+  const paths = tool === "edit" ? [...changes.map(({ path }) => path.absolute), ...ends] : pathsOf(value, input, files);
   const resources = [...new Set(paths)].map(
     (path): Resource => ({ kind: "file", key: `file:${realPath(path, files)}`, path }),
   );

@@ -23,6 +23,7 @@ const ENTRY_TYPE = "hashline-ledger";
 function isEvent(data: unknown): data is LedgerEvent {
   if (isRecord(data) && data.type === "left") return typeof data.from === "number" && typeof data.to === "number";
   if (!isRecord(data) || typeof data.key !== "string") return false;
+  if (data.type === "untracked") return true;
   return data.type === "delivered" ? Array.isArray(data.spans) : data.type === "changed" && isRecord(data.changes);
 }
 

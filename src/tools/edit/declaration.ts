@@ -63,6 +63,8 @@ const OPERATIONS = {
   move_lines: transfer,
   copy_lines: undeclared(transfer),
   indent_lines: object({}, { ...range, levels: integer, symbol: undeclared(string) }),
+  move_file: { ...string, expects: "Give the new path as a string." },
+  delete_file: boolean,
   undo: boolean,
 };
 
@@ -113,6 +115,8 @@ const fileFields = {
 const files = listOf(object({ path: string, summary: string }, { replacements: integer }));
 /** The distinct rewrites of a replacement over many files, each with where it is first made. */
 const rewrites = listOf(object({ old: string, new: string, count: integer, path: string, line: integer }));
+/** The file or folder that was moved, deleted (with no `to`) or brought back (with no `from`). */
+const entry = object({ files: integer }, { from: string, to: string });
 
 function describe({ lenient, rows }: Policy, readTool: string): string {
   const rules = 'One operation per item, all on the file as before the call. new_text "" deletes.';
@@ -140,6 +144,6 @@ export const edit = declare({
       : [],
   }),
   input: ({ lenient }) => (lenient ? input : strictInput),
-  output: object(fileFields, { noop: boolean, files, rewrites }),
+  output: object(fileFields, { noop: boolean, files, rewrites, entry }),
   repair: repairEditArguments,
 });

@@ -7,14 +7,14 @@ import type { Item } from "./declaration.ts";
 
 export type Kind = keyof Item;
 export type AnchorField = "anchor" | "start_anchor" | "end_anchor" | "after_anchor";
-type Fields = { [Each in Exclude<Kind, "undo">]: NonNullable<Item[Each]> };
+type Fields = { [Each in Exclude<Kind, "undo" | "move_file" | "delete_file">]: NonNullable<Item[Each]> };
 
 /** One item of a call. */
 export interface Operation {
   kind: Kind;
   /** Its position in the call, from 1. */
   item: number;
-  fields: Fields["set_line"] & Fields["replace"] & Fields["replace_symbol"] & Fields["move_lines"];
+  fields: Fields["set_line"] & Fields["replace"] & Fields["replace_symbol"] & Fields["move_lines"] & { to?: string };
   /** It, or its text, comes from an earlier call that was refused. */
   kept?: true;
   /** Its anchors, once they have been read. */
@@ -125,14 +125,17 @@ export function parseOperations(items: Item[], { lenient }: Policy): Operation[]
         `Item ${at + 1} must hold exactly one operation, but has ${entries.length > 0 ? quote(Object.keys(given)) : "none"}.`,
         lenient,
       );
-    const own: Operation["fields"] = typeof fields === "object" ? fields : {};
+    const own: Operation["fields"] =
+      typeof fields === "object" ? fields : typeof fields === "string" ? { to: fields } : {};
     // The schema has let only its own names through.
     return { kind: own.copy ? "copy_lines" : (kind as Kind), item: at + 1, fields: own, references: {} };
   });
 }
 
 export function shapeError(cause: string, lenient: boolean): ToolError {
-  const others = lenient ? ", replace, replace_symbol, move_lines, copy_lines, indent_lines, undo" : "";
+  const others = lenient
+    ? ", replace, replace_symbol, move_lines, copy_lines, indent_lines, move_file, delete_file, undo"
+    : "";
   return new ToolError("invalid-edit-variant", cause, {
     hint: `Write [{"set_line":{"anchor":…,"new_text":…}}]. The operations are set_line, replace_lines, insert_after${others}.`,
   });

@@ -15,6 +15,7 @@ import { selectionOf } from "./selection.ts";
 
 const loadUndo = lazy(() => import("./undo.ts"));
 const loadManyFiles = lazy(() => import("./many-files.ts"));
+const loadEntries = lazy(() => import("./entries.ts"));
 const loadNeeds = lazy(() => import("./needs.ts"));
 
 const replacesAll = ({ kind, fields }: Operation) => kind === "replace" && fields.all === true;
@@ -57,12 +58,13 @@ export async function run(input: InputOf<typeof edit>, context: ToolContext): Pr
   if (operations.length === 0) throw shapeError("edits holds no operation.", policy.lenient);
 
   const selection = selectionOf(input.path, files);
-  if (operations.some(({ kind }) => kind === "undo")) {
-    if (operations.length === 1) return (await loadUndo()).undoLast(path, selection, context);
-    throw new ToolError("invalid-edit-variant", "undo stands beside other operations.", {
-      hint: "Send it in a call of its own. Repeat that call to go further back.",
+  const whole = operations.find(({ kind }) => kind === "undo" || kind === "move_file" || kind === "delete_file");
+  if (whole && operations.length > 1)
+    throw new ToolError("invalid-edit-variant", `${whole.kind} stands beside other operations.`, {
+      hint: `Send it in a call of its own.${whole.kind === "undo" ? " Repeat that call to go further back." : ""}`,
     });
-  }
+  if (whole?.kind === "undo") return (await loadUndo()).undoLast(path, selection, context);
+  if (whole) return (await loadEntries()).planEntry(whole, path, context);
   if (selection && operations.every(replacesAll))
     return (await loadManyFiles()).editMany(operations, selection, context, input.notebook);
   if (selection && policy.lenient && (!selection.glob || input.path.includes("*"))) {

@@ -17,6 +17,9 @@ function gatherReplace(fields: Fields): { replace: Fields | undefined; rest: Fie
   return { replace: Object.fromEntries(own), rest: Object.fromEntries(rest) };
 }
 
+/** With any field, a deletion may mean lines. */
+const isBare = (kind: string, fields: Fields) => kind === "delete_file" && Object.keys(fields).length === 0;
+
 function repairItem(given: unknown, path: unknown): unknown {
   const parsed = parseIfJson(given);
   if (!isRecord(parsed)) return given;
@@ -26,7 +29,8 @@ function repairItem(given: unknown, path: unknown): unknown {
   );
   const { op, type, ...fields } = item;
   const kind = op ?? type;
-  if (typeof kind === "string") return kind in fields ? fields : { [kind]: kind === "undo" || fields };
+  if (typeof kind === "string")
+    return kind in fields ? fields : { [kind]: kind === "undo" || isBare(kind, fields) || fields };
   if (isRecord(item.undo) && Object.keys(item).length === 1) return { undo: true };
   const holdsOperation = Object.values(item).some((value) => isRecord(value) && Object.values(value).some(Boolean));
   const { replace, rest } = gatherReplace(item);
@@ -36,11 +40,13 @@ function repairItem(given: unknown, path: unknown): unknown {
 /** Puts `edit` arguments whose meaning is plain into the declared shape. Anything else is left for the check. */
 export function repairEditArguments(input: Fields): Fields {
   const { replace, rest } = gatherReplace(input);
-  const { undo, ...others } = rest;
+  const { undo, move_file, delete_file, ...others } = rest;
   const name = Object.keys(others).find((key) => means(key, ["edits"]) && others[key] !== null) ?? "edits";
   const edits = parseIfJson(others[name]);
   if (typeof edits === "string" && edits !== "") return input;
   const items: unknown[] = Array.isArray(edits) ? edits : isRecord(edits) ? [edits] : [];
-  const loose = [...(replace ? [{ replace }] : []), ...(undo ? [{ undo }] : [])];
+  const loose = Object.entries({ replace, undo, move_file, delete_file }).flatMap(([kind, fields]) =>
+    fields ? { [kind]: fields } : [],
+  );
   return { ...others, [name]: [...items.map((item) => repairItem(item, input.path ?? input.file_path)), ...loose] };
 }

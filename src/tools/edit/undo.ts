@@ -1,3 +1,4 @@
+import { lazy } from "../../base/lazy.ts";
 import { plural } from "../../base/plural.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import { ChangeSet } from "../../change/change-set.ts";
@@ -7,6 +8,7 @@ import { ABSENT, type Version } from "../../change/version.ts";
 import { witnessedChanges } from "../../change/witness.ts";
 import type { Changed } from "../../ledger/events.ts";
 import { Refusal } from "../../report/blocks.ts";
+import { asEntry, liesIn } from "../../text/entries.ts";
 import { type FilePath, isWithin } from "../../text/paths.ts";
 import { edgesOf } from "../../text/rows.ts";
 import { assertWritable } from "../../text/safe-write.ts";
@@ -14,24 +16,16 @@ import { fragment, type Span } from "../../text/text-file.ts";
 import type { OpenFile } from "../../workspace/files.ts";
 import type { FileChange, Outcome, ToolContext } from "../../workspace/tool.ts";
 import { Draft } from "./draft.ts";
+import { CUT_OFF, createTracer, openChanges, UNDO_DEPTH } from "./own-changes.ts";
 import { rowsToShow } from "./refusal.ts";
 import { type Edited, type EditFields, type FileReport, outcomeOf, outcomeOfMany, reportFile } from "./report.ts";
 import type { Selection } from "./selection.ts";
 
-/** For each file. */
-const UNDO_DEPTH = 20;
+export { openChanges };
+
 const EDGE_ROWS = 10;
 
-/** Our changes that can still be taken back, the latest first. */
-export function openChanges(ownChanges: readonly Changed[]): Changed[] {
-  const undone = new Set(ownChanges.flatMap(({ key, undoes = [] }) => undoes.map((transaction) => transaction + key)));
-  const depths = new Map<string, number>();
-  return ownChanges.toReversed().filter(({ key, transaction, undoes }) => {
-    if (undoes) return false;
-    depths.set(key, (depths.get(key) ?? 0) + 1);
-    return (depths.get(key) ?? 0) <= UNDO_DEPTH && !undone.has(transaction + key);
-  });
-}
+const loadUndoEntry = lazy(() => import("./undo-entry.ts"));
 
 function refuse(open: OpenFile, marked: number[], context: ToolContext): ToolError {
   const hint = "Change it by anchors, if you still mean to.";
@@ -160,24 +154,29 @@ function undoIn(path: FilePath, events: Changed[], named: boolean, context: Tool
 
 /** A call that a kill cut off is recorded as changing nothing. Its undo only uses that record up. */
 function undoNothing(events: Changed[], { files }: ToolContext): Outcome<EditFields> {
-  const summary = "The last call was cut off, and changed nothing. Undo again to take back the change before it.";
   const changes = events.map(({ key, transaction = "" }): FileChange => {
     const { path, stats, version } = files.loadOrAbsent(files.locate(key));
     const changes = ChangeSet.keeping(version);
     // `named` spares the host's guards a file that is not written.
     return { path, stats, before: version, after: version, changes, by: "edit", named: true, undoes: [transaction] };
   });
-  return { ...outcomeOfMany(files.cwd, summary, [], []), changes };
+  return { ...outcomeOfMany(files.cwd, CUT_OFF, [], []), changes };
 }
 
-/** Takes back `events`, the latest first, in one transaction. A move between files is taken back in both. */
+/** Takes back `events`, as `nextToUndo` gives them, in one transaction. A move between files is taken back in both. */
 export async function undoAll(events: Changed[], context: ToolContext, named?: FilePath): Promise<Outcome<EditFields>> {
-  if (events.every(({ changes }) => changes.before[0] === changes.after[0])) return undoNothing(events, context);
+  const [trace, [latest]] = [createTracer(context.ownChanges), events];
+  if (latest?.entry) return (await loadUndoEntry()).undoEntry(latest, trace(latest), context, named && asEntry(named));
+  if (events.every(({ changes }) => changes.before[0] === changes.after[0]))
+    return undoNothing(
+      events.map((event) => ({ ...event, key: trace(event).key })),
+      context,
+    );
   const moves = new Set(events.filter((event) => event.moves).map(({ transaction }) => transaction));
   const chosen = new Set(events);
   const byFile = Map.groupBy(
     openChanges(context.ownChanges).filter((event) => chosen.has(event) || moves.has(event.transaction)),
-    ({ key }) => key,
+    (event) => trace(event).key,
   );
   const edits = [...byFile]
     .sort(([a], [b]) => Number(b === named?.real) - Number(a === named?.real))
@@ -210,17 +209,26 @@ export async function undoAll(events: Changed[], context: ToolContext, named?: F
   ]);
 }
 
-/** Takes back our last change to a file, or all that our last call changed in a folder. */
+/** Takes back our last change to a file, or all that our last call changed in a folder. Either may have its old name. */
 export function undoLast(
   path: FilePath,
   selection: Selection | undefined,
   context: ToolContext,
 ): Promise<Outcome<EditFields>> {
-  const open = openChanges(context.ownChanges).filter(({ key }) =>
-    selection ? isWithin(selection.root.real, key) : key === path.real,
-  );
+  const [trace, own] = [createTracer(context.ownChanges), asEntry(path).real];
+  function isAboutIt(event: Changed): boolean {
+    const { key, from } = trace(event);
+    if (!event.entry) return isWithin(path.real, key);
+    // A file that has gone with its folder is back only once the folder is.
+    const left = event.entry.to ? from : key;
+    return [own, path.real].some((top) => isWithin(top, key) || (left && (isWithin(top, left) || liesIn(left, top))));
+  }
+  const open = openChanges(context.ownChanges).filter(isAboutIt);
   const events = open.filter(({ transaction }) => transaction === open[0]?.transaction);
-  if (events.length > 0) return undoAll(events, context, selection ? undefined : path);
+  const isFile = events.some((event) => event.entry || trace(event).key === path.real);
+  if (events.length > 0) return undoAll(events, context, isFile ? path : undefined);
+  // A name with brackets looks like a glob once it is gone, so it was tried as a name first.
+  if (selection?.glob) return undoLast(selection.root, undefined, context);
   const hint = context.policy.remembers
     ? `Undo goes back ${UNDO_DEPTH} of this session's changes to a file.`
     : "One command does not know what another did. Use version control.";
