@@ -72,7 +72,7 @@ export const read = declare({
   snippet: "View files",
   effect: "looks",
   describe: ({ rows }) => ({
-    description: `Read a file as ${rows === "hashed" ? "LINE:HASH|text" : "numbered"} rows, an image or a folder. symbol: "Class.method, parse_*", in a file or folder. also: more places, like "a.py:10-40", "b.py#name". rev: a git commit.`,
+    description: `Read a file as ${rows === "hashed" ? "LINE:HASH|text" : "numbered"} rows, an image or a folder. symbol: "Class.method, parse_*", in a file or folder. also: more places, like "a.py:10-40", "b.py#name". rev: git commit.`,
     guidelines: ["Look up all you need in one reply. Read single functions or line ranges, not whole files or classes"],
   }),
   input: () => input,
