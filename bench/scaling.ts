@@ -57,7 +57,7 @@ async function runFlood(name, side) {
   const files = { "package.json": JSON.stringify({ scripts: { flood: "yes '' | head -50000000" } }) };
   const pi = await startPi({ files, stock: side === "stock" });
   const samples = [];
-  for (let index = 0; index <= 3; index++) samples.push((await succeed(pi, "bash", { command: FLOODS[name] })).ms);
+  for (let index = 0; index <= 5; index++) samples.push((await succeed(pi, "bash", { command: FLOODS[name] })).ms);
   return { ms: median(samples.slice(1)), peak: process.resourceUsage().maxRSS / 1024 };
 }
 

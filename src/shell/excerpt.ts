@@ -19,8 +19,8 @@ export const hasTooManyLines = (text: string) => countLines(text, MAX_LINES + 1)
 function blockStarts(text: string): number[] {
   const starts = [0];
   let count = 1;
-  for (let at = 0; at < text.length; at++)
-    if (text.charCodeAt(at) === 10 && count++ % BLOCK_LINES === 0) starts.push(at + 1);
+  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1))
+    if (count++ % BLOCK_LINES === 0) starts.push(at + 1);
   return starts;
 }
 
