@@ -1,6 +1,7 @@
 // Works out a restore, and writes none of the user's files.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { createPacer } from "../base/pacer.ts";
 import { type ChangedFile, changesBetween, filesOf } from "./changes.ts";
 import {
   type Checkpoint,
@@ -32,6 +33,10 @@ export interface Plan {
   files: Map<string, { now?: FileState; wanted?: FileState }>;
   /** By path: the mode of a folder to make, or nothing for one to remove. */
   folders: Map<string, number | undefined>;
+  /** By path: where the file comes from. */
+  moves: Map<string, string>;
+  /** Files in which later changes stay, and those in which they touch a step's lines. */
+  merged: string[];
   conflicts: string[];
   /** These stay as they are. A `foreign` file came from where no checkpoint looks, so this is its only copy. */
   uncovered: { path: string; why: Uncovered["why"] | "foreign" }[];
@@ -87,6 +92,17 @@ function wasMovedIn(path: string, time: number): boolean {
   return Math.max(stats.birthtimeMs, stats.mtimeMs) < time - CLOCK_SLACK_MS;
 }
 
+/** The paths whose content existed at `time`, though the checkpoint of that time does not hold it. */
+async function foreignAmong(store: Store, files: ChangedFile[], checkpoint: Checkpoint, time: number) {
+  const [older, pace] = [new Map<string, string>(), createPacer(undefined)];
+  for (const { path, oldPath = path, before } of files) {
+    await pace();
+    if (before && wasMovedIn(join(store.root, oldPath), time)) older.set(oldPath, before.blob);
+  }
+  const known = new Set(older.size > 0 ? [...(await filesOf(store, checkpoint)).values()].map(({ blob }) => blob) : []);
+  return new Set([...older].filter(([, blob]) => !known.has(blob)).map(([path]) => path));
+}
+
 /** A move as a file that comes and one that goes. */
 function halvesOf(file: ChangedFile): ChangedFile[] {
   const { path, oldPath, before, after } = file;
@@ -105,31 +121,32 @@ export async function planRestore(store: Store, nowId: string, steps: Step[], wi
   /** What the steps alone would leave. */
   const goals = new Map<string, FileState | undefined>();
   const folders: Plan["folders"] = new Map();
-  const conflicts = new Set<string>();
+  const [moves, merged, conflicts] = [new Map<string, string>(), new Set<string>(), new Set<string>()];
   const uncovered = new Map<string, Plan["uncovered"][number]>();
 
   async function follow(path: string, state: FileState | undefined, file: ChangedFile): Promise<void> {
-    const merged = await merge(store, state, file, winner);
-    wanted.set(path, merged.state);
-    if (!merged.isClean) conflicts.add(path);
+    const result = await merge(store, state, file, winner);
+    wanted.set(path, result.state);
+    if (!result.isClean) conflicts.add(path);
+    else if (!hasSameContent(result.state, file.after)) merged.add(path);
   }
 
   for (const step of steps) {
     const changes = await changesBetween(store, step.from, step.to);
     for (const gap of changes.uncovered) uncovered.set(gap.path, gap);
-    const recorded = new Set(changes.files.map(({ after }) => after?.blob));
-    const isForeign = ({ path, before }: ChangedFile) =>
-      before && !recorded.has(before.blob) && !wanted.has(path) && wasMovedIn(join(store.root, path), step.since ?? 0);
+    const [from, to] = [store.load(step.from), store.load(step.to)];
+    const foreign = await foreignAmong(store, changes.files, to, step.since ?? 0);
+    const isForeign = ({ path }: ChangedFile) => foreign.has(path) && !wanted.has(path);
 
     for (const file of changes.files) {
       const halves = halvesOf(file);
       for (const { path, after } of halves) goals.set(path, after);
-      const moving = file.oldPath !== undefined && !stateAt(file.path) && !gapAt(now, file.path);
-      const state = moving && stateAt(file.oldPath as string);
-      if (state && !halves.some(isForeign)) {
+      const { oldPath } = file;
+      if (oldPath && stateAt(oldPath) && !stateAt(file.path) && !gapAt(now, file.path) && !halves.some(isForeign)) {
         // Later changes go with the file.
-        await follow(file.path, state, file);
-        wanted.set(file.oldPath as string, undefined);
+        await follow(file.path, stateAt(oldPath), file);
+        wanted.set(oldPath, undefined);
+        moves.set(file.path, oldPath);
         continue;
       }
       for (const half of halves) {
@@ -141,7 +158,6 @@ export async function planRestore(store: Store, nowId: string, steps: Step[], wi
       }
     }
 
-    const [from, to] = [store.load(step.from), store.load(step.to)];
     const [had, has] = await Promise.all([foldersOf(store, from), foldersOf(store, to)]);
     for (const path of had) if (!has.has(path) && !gapAt(to, path)) folders.set(path, undefined);
     for (const path of has)
@@ -154,6 +170,8 @@ export async function planRestore(store: Store, nowId: string, steps: Step[], wi
   return {
     files: new Map(changing.map(([path, state]) => [path, { now: present.get(path), wanted: state }])),
     folders: new Map([...folders].filter(([path, mode]) => presentFolders.has(path) === (mode === undefined))),
+    moves,
+    merged: changing.map(([path]) => path).filter((path) => merged.has(path) && !conflicts.has(path)),
     conflicts: [...conflicts].filter((path) => !isSettled(path)),
     uncovered: [...uncovered.values()],
   };

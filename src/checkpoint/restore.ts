@@ -83,9 +83,13 @@ export async function restore(store: Store, { files, folders }: Plan): Promise<F
   const writes = [...files].flatMap(([path, { now, wanted }]) => (wanted ? [{ path, now, wanted }] : []));
   for (let at = 0; at < writes.length; at += BLOBS_AT_ONCE) {
     const batch = writes.slice(at, at + BLOBS_AT_ONCE);
-    const contents = await store.readBlobs(batch.map(({ wanted }) => wanted.blob));
-    for (const [index, { path, now, wanted }] of batch.entries())
-      await attempt(path, (absolute) => put(absolute, now, wanted, contents[index] as Buffer));
+    try {
+      const contents = await store.readBlobs(batch.map(({ wanted }) => wanted.blob));
+      for (const [index, { path, now, wanted }] of batch.entries())
+        await attempt(path, (absolute) => put(absolute, now, wanted, contents[index] as Buffer));
+    } catch (error) {
+      failures.push(...batch.map(({ path }) => ({ path, reason: messageOf(error) })));
+    }
   }
   for (const { path, mode } of made)
     if (!failures.some((failure) => failure.path === path))

@@ -5,6 +5,7 @@ export interface Settings {
   bashContextGuard: { enabled: boolean; maxLines: number; maxBytes: number; headLines: number; tailLines: number };
   recap: { enabled: boolean; keepReplies: number };
   jobs: { afterSeconds: number };
+  checkpoints: { enabled: boolean };
   builtinTools: string[];
   edit: { strict: boolean };
   rows: "hashed" | "numbered";
@@ -122,6 +123,14 @@ export const SETTINGS: readonly Setting[] = [
     default: 120,
     most: 86_400,
     description: "In Pi, a command with no timeout goes on as a job after so many seconds.",
+  },
+  {
+    key: "checkpoints.enabled",
+    variable: "PI_HASHLINE_CHECKPOINTS",
+    kind: "switch",
+    default: true,
+    flippedBy: "0",
+    description: "In Pi, record the project's files at each prompt, for diff and undo.",
   },
   {
     key: "builtinTools",

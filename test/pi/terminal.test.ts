@@ -38,9 +38,9 @@ it("draws a session in a real terminal, collapsed at 80 columns and expanded at 
   await enter("/hashline diff ");
   await shows("+const one = 2;");
   await enter("/hashline undo ");
-  await shows("Take back the last reply's changes?");
+  await shows("Put back 1 file: a.ts");
   press("Enter");
-  await shows("Undid the last change to a.ts");
+  await shows("Undid prompt 1: 1 file.");
   expect(readFileSync(join(cwd, "a.ts"), "utf8")).toMatch(/^const one = 1;/);
 });
 

@@ -33,6 +33,7 @@ describe("sources", () => {
       mapCache: { dir: join(homedir(), ".cache/pi-hashline/maps"), enabled: true },
       bashContextGuard: { enabled: true, maxLines: 2000, maxBytes: 51_200, headLines: 80, tailLines: 120 },
       recap: { enabled: true, keepReplies: 10 },
+      checkpoints: { enabled: true },
       builtinTools: [],
       edit: { strict: false },
       rows: "hashed",

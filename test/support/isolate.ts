@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, expect } from "vitest";
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "hl-")));
 for (const name of Object.keys(process.env)) {
@@ -14,5 +14,8 @@ for (const [folder, names] of Object.entries({ home: ["HOME", "USERPROFILE"], tm
   for (const name of names) process.env[name] = join(root, folder);
 }
 process.env.PI_OFFLINE = "1";
+// These try the tools with thousands of prompts, each of which would run git several times.
+if (/[\\/]test[\\/](?:drift|edit|hosts|ledger|notebook|outline|recap|text|tools)[\\/]/.test(expect.getState().testPath))
+  process.env.PI_HASHLINE_CHECKPOINTS = "0";
 
 afterAll(() => rmSync(root, { recursive: true, force: true }));

@@ -7,15 +7,11 @@ import { anchor, insertAfter, moveLines, numbered, replace, row, setLine } from 
 const path = "f.txt";
 const at = (line) => anchor(line, `line ${line}`);
 let pi;
-let notices;
-let agrees;
 const edit = (...edits) => pi.call("edit", { path, edits });
 const undo = (file = path) => pi.call("edit", { path: file, edits: [{ undo: true }] });
 
 beforeEach(async () => {
-  notices = [];
-  const uiContext = { notify: (message) => notices.push(message), confirm: async () => agrees };
-  pi = await startPi({ files: { [path]: numbered(30) }, bindings: { mode: "rpc", uiContext } });
+  pi = await startPi({ files: { [path]: numbered(30) } });
   await pi.call("read", { path });
 });
 
@@ -92,36 +88,4 @@ test("goes on past a change that somebody has taken back by hand", async () => {
 
 test("stands alone in its call", async () => {
   expect((await edit({ undo: true }, insertAfter("0", "x"))).text).toContain("call of its own");
-});
-
-test("/hashline diff shows our changes and nobody else's", async () => {
-  await pi.session.prompt("/hashline diff");
-  await edit(setLine(at(1), "draft"));
-  await edit(replace("draft", "first"));
-  pi.put({ [path]: pi.content(path).replace("line 15", "theirs") });
-  await edit(setLine(at(30), "last"));
-  await pi.session.prompt("/hashline diff");
-  expect(notices[0]).toContain("changed nothing");
-  expect(notices[1].match(/^[-+]\w.*/gm)).toEqual(["-line 1", "+first", "-line 30", "+last"]);
-});
-
-test("/hashline undo asks, takes back the whole last reply, and tells the model", async () => {
-  await edit(setLine(at(1), "kept"));
-  await pi.callAll([
-    ["edit", { path, edits: [setLine(at(2), "x")] }],
-    ["write", { path: "new.txt", content: "n" }],
-    ["edit", { path, edits: [setLine(at(3), "y")] }],
-  ]);
-  agrees = false;
-  await pi.session.prompt("/hashline undo");
-  expect(pi.content(path)).toMatch(/^kept\nx\ny\n/);
-  agrees = true;
-  await pi.session.prompt("/hashline undo");
-  expect([pi.content(path), existsSync(join(pi.cwd, "new.txt"))]).toEqual([
-    numbered(30).replace("line 1", "kept"),
-    false,
-  ]);
-  expect(pi.session.messages.at(-1).content).toContain("took back your last changes to");
-  await pi.session.prompt("/hashline undo");
-  expect(pi.content(path)).toBe(numbered(30));
 });

@@ -4,6 +4,7 @@ import { lazy } from "../../base/lazy.ts";
 import { policyOf } from "../../ledger/policy.ts";
 import type { Settings } from "../../settings/load.ts";
 import { ALL_TOOLS } from "../../tools/index.ts";
+import { mountCheckpoints } from "./checkpoints/mount.ts";
 import { mountJobs } from "./jobs/mount.ts";
 import { createNuTool } from "./nu-tool.ts";
 import { withLooseTools } from "./providers.ts";
@@ -54,9 +55,11 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
   const registerCommand = () =>
     pi.registerCommand("hashline", {
       description:
-        "Show pi-hashline's settings and figures; diff: what it changed; undo: take back the last reply's changes",
+        "Show pi-hashline's settings and figures; diff, undo, redo: what the last prompt did to the files; jobs, stop: background commands",
       getArgumentCompletions: (typed) =>
-        ["diff", "undo"].filter((word) => word.startsWith(typed)).map((value) => ({ value, label: value })),
+        ["diff", "undo", "redo", "jobs", "stop"]
+          .filter((word) => word.startsWith(typed))
+          .map((value) => ({ value, label: value })),
       handler: async (words, context) => (await loadCommand()).runCommand(words.trim(), pi, state, context),
     });
 
@@ -112,6 +115,8 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
     if (!isCommand || isSpare || state.config(context).settings.builtinTools.includes(event.toolName)) return undefined;
     return (await loadCommandResult()).patchCommandResult(event, state);
   });
+  // Its line on a command's result comes after the filters.
+  mountCheckpoints(pi, state, () => isSpare);
 
   if (process.env.PI_CONTEXT_HYGIENE_DEBUG === "1") (await loadHygieneReport()).registerHygieneReport(pi);
 }

@@ -3,6 +3,7 @@ import { lazy } from "../../base/lazy.ts";
 import { type LoadedSettings, loadSettings } from "../../settings/load.ts";
 import type { VersionStore } from "../../workspace/version-store.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import type { Keeper } from "./checkpoints/keeper.ts";
 import type { Jobs } from "./jobs/jobs.ts";
 
 export interface Config extends LoadedSettings {
@@ -51,6 +52,8 @@ export class SessionState {
   hasOurBash = false;
   /** Set from the first command on. */
   jobs: Jobs | undefined;
+  /** Set from the first prompt on. */
+  keeper: Promise<Keeper> | undefined;
   /** Why the recap has stood down, if it has. */
   noRecap: string | undefined;
   readonly #pi: piAgent.ExtensionAPI;

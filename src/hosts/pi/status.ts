@@ -13,6 +13,7 @@ export async function describeStatus(
 ): Promise<string> {
   const { sources, warnings } = state.config(context);
   const { editsApplied, editsRefused, bashBytesIn, bashBytesOut } = state.figures;
+  const noCheckpoints = (await state.keeper)?.failure?.message;
   const saved = Math.max(0, bashBytesIn - bashBytesOut);
   const width = Math.max(...sources.map(({ key }) => key.length));
   return [
@@ -29,6 +30,7 @@ export async function describeStatus(
     "This session",
     ...describeMoney(pi, context).map((line) => `  ${line}`),
     ...(state.noRecap ? [`  The recap is off, since ${state.noRecap}`] : []),
+    ...(noCheckpoints ? [`  There are no checkpoints, since ${noCheckpoints}`] : []),
     `  Edits: ${editsApplied} applied, ${editsRefused} refused`,
     `  Bash output saved: ${formatSize(saved)} of the ${formatSize(bashBytesIn)} that commands printed`,
   ]

@@ -1,0 +1,51 @@
+// The line that tells the model which files have changed.
+import { join } from "node:path";
+import type { ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
+import { listSome } from "../../../base/quote.ts";
+import { type ChangedFile, changesBetween } from "../../../checkpoint/changes.ts";
+import type { Store } from "../../../checkpoint/store.ts";
+import { escapeLine } from "../../../text/escape.ts";
+import { exists } from "../../../text/paths.ts";
+
+const MAX_PATH_CHARS = 120;
+const NAMES_AFTER_A_COMMAND = 8;
+const LABELS = { changed: "changed", added: "new", deleted: "deleted", moved: "moved" };
+/** Pi ends a failed command's text so, and other programs look for it there. */
+const BEFORE_STATUS = /(?=\n\nCommand [^\n]*$)|$/;
+
+const shorten = (path: string) => (path.length > MAX_PATH_CHARS ? `…${path.slice(-MAX_PATH_CHARS)}` : path);
+
+export const nameOf = ({ path, oldPath }: Pick<ChangedFile, "path" | "oldPath">) =>
+  escapeLine(oldPath === undefined ? shorten(path) : `${shorten(oldPath)} → ${shorten(path)}`).toWellFormed();
+
+/** "changed: a, b; new: c", with about `most` names. */
+export function summarise(files: ChangedFile[], most: number): string {
+  const groups = Map.groupBy(files, ({ kind }) => kind as string);
+  const share = files.length <= most ? most : Math.ceil(most / groups.size);
+  return Object.entries(LABELS)
+    .flatMap(([kind, label]) => {
+      const names = groups.get(kind)?.map(nameOf);
+      return names ? `${label}: ${listSome(names, share)}` : [];
+    })
+    .join("; ");
+}
+
+export async function withChanges(
+  { content, structuredContent }: ToolResultEvent,
+  store: Store,
+  before: string,
+  after: string,
+): Promise<ToolResultEventResult | undefined> {
+  const { files, uncovered } = await changesBetween(store, before, after);
+  // What git ignores changes with every build, and is no news.
+  const others = uncovered
+    .filter(({ why }) => why !== "ignored")
+    .map(({ path }): ChangedFile => ({ path, kind: exists(join(store.root, path)) ? "changed" : "deleted" }));
+  const [first, ...rest] = content;
+  if (files.length + others.length === 0 || first?.type !== "text") return undefined;
+  const note = `[Files ${summarise([...files, ...others], NAMES_AFTER_A_COMMAND)}]`;
+  const at = first.text.search(BEFORE_STATUS);
+  const text = `${first.text.slice(0, at).replace(/\n$/, "")}\n\n${note}${first.text.slice(at)}`;
+  // Pi drops `structuredContent` when the content is replaced without it.
+  return { content: [{ ...first, text }, ...rest], structuredContent };
+}

@@ -1,0 +1,157 @@
+// Every restore goes this way: plan, ask, record, write, and tell the model.
+import { isAbsolute } from "node:path";
+import { plural } from "../../../base/plural.ts";
+import { upFrom } from "../../../checkpoint/checkpoint.ts";
+import { type Plan, planRestore, type Step, type Winner } from "../../../checkpoint/plan.ts";
+import { restore } from "../../../checkpoint/restore.ts";
+import type { Run } from "../../../checkpoint/runs.ts";
+import { randomName } from "../../../checkpoint/store.ts";
+import type { Changed } from "../../../ledger/events.ts";
+import { escapeLine, escapeText } from "../../../text/escape.ts";
+import { tell } from "../warn.ts";
+import { summarise } from "./note.ts";
+import { namesOf, type OwnChange, takeBackAll, uncoveredAmong } from "./own-changes.ts";
+import type { Scene } from "./scene.ts";
+import { changesOf, describeGaps, describePlan, listPaths, MAX_NAMES } from "./wording.ts";
+
+const NAMES_FOR_THE_MODEL = 30;
+const CHOICES: Record<string, Winner | undefined> = {
+  "Yes, but keep the later changes there": "later",
+  "Yes, and overwrite the later changes there": "step",
+  No: undefined,
+};
+
+export interface Offer {
+  kind: NonNullable<Run["restore"]>;
+  /** The runs to take back, oldest first, and then those to make again. */
+  back: Run[];
+  forth?: Run[];
+  /** Those of the branch that `back` is on. */
+  runs: Run[];
+  ownChanges: OwnChange[];
+  question: string;
+  remarks?: string[];
+  /** What the person and the model are told first. */
+  done: string;
+  news: string;
+}
+
+/** A restore, from the checkpoint that it starts at. `own` are the changes that the ledger takes back. */
+interface Work {
+  before: string;
+  plan: Plan;
+  own: Changed[];
+  ownNames: string[];
+}
+
+export function tellModel({ pi }: Scene, content: string): void {
+  // It would otherwise go on as if its changes were there.
+  pi.sendMessage({ customType: "hashline-undo", content, display: false }, { triggerTurn: false });
+}
+
+function stepsOf({ back, forth = [], runs }: Offer, now: string): Step[] {
+  const endOf = (run: Run) => run.after ?? runs[runs.indexOf(run) + 1]?.before ?? now;
+  return [
+    ...back.toReversed().map((run) => ({ from: endOf(run), to: run.before, since: run.at })),
+    ...forth.map(({ before, after = before }) => ({ from: before, to: after })),
+  ].filter(({ from, to }) => from !== to);
+}
+
+const fingerprintOf = ({ files, folders, conflicts }: Plan) => JSON.stringify([[...files], [...folders], conflicts]);
+
+/** What neither the checkpoints nor the ledger cover. */
+function gapsOf({ plan, ownNames }: Work): string[] {
+  const places = new Set(ownNames.flatMap((name) => (isAbsolute(name) ? [] : [...upFrom(name)])));
+  const rest = plan.uncovered.filter(({ path }) => !ownNames.includes(path));
+  return describeGaps(rest.map((gap) => (places.has(gap.path) ? { ...gap, path: `the rest of ${gap.path}` } : gap)));
+}
+
+async function ask({ context, signal }: Scene, question: string, offer: Offer, work: Work) {
+  const { plan, ownNames } = work;
+  const isCutShort = offer.back.some(({ after }) => !after);
+  const lines = [
+    ...describePlan(plan, ownNames),
+    ...gapsOf(work),
+    ...(offer.remarks ?? []),
+    ...(isCutShort ? ["Pi stopped before this ended, so the list may hold later changes too."] : []),
+  ];
+  const { hasUI, ui } = context;
+  if (!hasUI)
+    return void tell(context, ["Nothing was changed, since there is nobody to ask:", question, ...lines].join("\n"));
+  if (plan.conflicts.length === 0)
+    return (await ui.confirm(question, lines.join("\n"), { signal })) ? "later" : undefined;
+  const clash = `Later changes touch the same lines in: ${listPaths(plan.conflicts)}`;
+  return CHOICES[(await ui.select([question, ...lines, clash].join("\n"), Object.keys(CHOICES), { signal })) ?? "No"];
+}
+
+async function carryOut(scene: Scene, { kind, back, done, news }: Offer, work: Work, winner: Winner): Promise<void> {
+  const { state, context, keeper } = scene;
+  const { before, plan, own, ownNames } = work;
+  // Stored first, so that a restore which is cut short can be finished or taken back.
+  const run: Run = { id: randomName(), at: Date.now(), before, restore: kind, undoes: back.map(({ id }) => id) };
+  keeper.storeRun(run);
+  const failures = await restore(keeper.store, plan);
+  const refusal = await takeBackAll(own, await state.openWorkspace(context));
+  const after = await keeper.take().catch(() => undefined);
+  if (after) keeper.storeRun({ ...run, after });
+
+  const failed = new Set(failures.map(({ path }) => path));
+  const changes = changesOf(plan, refusal ? [] : ownNames).filter(({ path }) => !failed.has(path));
+  const kept = winner === "later" ? plan.conflicts : [];
+  const left = [
+    ...(kept.length > 0 ? [`Later changes were kept in: ${listPaths(kept)}`] : []),
+    ...gapsOf(work),
+    ...failures.slice(0, MAX_NAMES).map(({ path, reason }) => escapeLine(`Not restored: ${path} (${reason})`)),
+    ...(failures.length > MAX_NAMES ? [`… and ${failures.length - MAX_NAMES} more`] : []),
+    ...(refusal ? [`Not restored: ${listPaths(ownNames)}`] : []),
+  ];
+  const summary = changes.length > 0 ? ` Files ${summarise(changes, NAMES_FOR_THE_MODEL)}.` : "";
+  tellModel(scene, [news + summary, ...left].join("\n"));
+  const way = kind === "redo" ? "" : " /hashline redo takes this back.";
+  const report = [
+    `${done}: ${plural(changes.length, "file")}.${way}`,
+    ...left,
+    ...(refusal ? [escapeText(refusal)] : []),
+  ];
+  tell(context, report.join("\n"), refusal || failures.length > 0 ? "warning" : "info");
+}
+
+/**
+ * `now` is a checkpoint that was just taken. Where there is nothing to do, it gives what changed but is not covered.
+ * It throws `NoCheckpoint` only while it has changed nothing.
+ */
+export async function offerRestore(
+  scene: Scene,
+  offer: Offer,
+  now: string,
+): Promise<"done" | "declined" | Plan["uncovered"]> {
+  const { state, context, keeper, signal } = scene;
+  const { store } = keeper;
+  const [steps, ids] = [stepsOf(offer, now), new Set(offer.back.map(({ id }) => id))];
+  const events = offer.ownChanges.filter(({ run }) => run && ids.has(run)).map(({ event }) => event);
+  if (steps.length + events.length === 0) return [];
+  const own = uncoveredAmong(events, store, [now, ...steps.flatMap(({ from, to }) => [from, to])]);
+  const ownNames = namesOf(own, await state.openWorkspace(context));
+  const workFrom = async (before: string, winner: Winner): Promise<Work> => ({
+    before,
+    plan: await planRestore(store, before, steps, winner),
+    own,
+    ownNames,
+  });
+
+  let [shown, question] = [await workFrom(now, "later"), offer.question];
+  for (;;) {
+    const { files, folders, conflicts, uncovered } = shown.plan;
+    if (files.size + folders.size + conflicts.length + own.length === 0) return uncovered;
+    const winner = signal.aborted ? undefined : await ask(scene, question, offer, shown);
+    if (!winner || signal.aborted) return "declined";
+    const changed = await keeper.alone(async () => {
+      const before = await keeper.take();
+      const work = before === shown.before ? shown : await workFrom(before, "later");
+      if (fingerprintOf(work.plan) !== fingerprintOf(shown.plan)) return work;
+      return carryOut(scene, offer, winner === "later" ? work : await workFrom(before, winner), winner);
+    });
+    if (!changed) return "done";
+    [shown, question] = [changed, `The files changed while you decided. ${offer.question}`];
+  }
+}
