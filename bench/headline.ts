@@ -7,13 +7,13 @@ import { countTokens, nextRequest } from "../test/support/provider-view.ts";
 import { rowsIn, setLine } from "../test/support/rows.ts";
 import { measureCommandOutput } from "./command-output.ts";
 import { runPi } from "./pi-process.ts";
-import { alternate, PI_DIST, printTable, sourceLines, succeed, times } from "./support.ts";
+import { alternate, PI_DIST, printTable, sourceLines, succeed, times, withoutCheckpoints } from "./support.ts";
 
 const ROUNDS = 31;
 const LARGE_MODULE = join(PI_DIST, "modes/interactive/interactive-mode.js");
 
-const startBoth = async (options) => ({
-  ours: await startPi(options),
+const startBoth = async (options, around = withoutCheckpoints) => ({
+  ours: await around(() => startPi(options)),
   stock: await startPi({ ...options, stock: true, tools: ["read", "bash", "edit", "write", "grep"] }),
 });
 
@@ -76,7 +76,7 @@ async function largeEdit(drifts = false) {
 /** The entries that a read of 300 lines, a search and an edit add to a session. */
 async function storedBytes() {
   const [path, old] = ["a.js", 'export const value7 = compute(7, "item");'];
-  const sides = await startBoth({ files: { [path]: sourceLines(300) } });
+  const sides = await startBoth({ files: { [path]: sourceLines(300) } }, (start) => start());
   const sizeOf = async (pi) => {
     await pi.call("read", { path });
     await pi.call("grep", { pattern: "value1[0-9] " });

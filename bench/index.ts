@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { VERSION } from "@earendil-works/pi-coding-agent";
 import { SETS } from "../test/shell/cases.ts";
+import { checkpoints } from "./checkpoints.ts";
 import { cold } from "./cold.ts";
 import { measureCommandOutput } from "./command-output.ts";
 import { measureDrift, printDrift } from "./drift-runs.ts";
@@ -14,7 +15,7 @@ import { recapStall as recap } from "./recap-stall.ts";
 import { remote } from "./remote.ts";
 import { scaling } from "./scaling.ts";
 import { SIDES } from "./sides.ts";
-import { isolate, printTable, times } from "./support.ts";
+import { isolate, printTable, times, withoutCheckpoints } from "./support.ts";
 import { TASKS } from "./tasks/catalog.ts";
 import { printTasks } from "./tasks/report.ts";
 import { runTask } from "./tasks/run-task.ts";
@@ -45,7 +46,21 @@ function maps() {
   printTable("Maps, ms", ["Language", "Lines", "Cold", "From memory", "From disk"], rows);
 }
 
-const PARTS = { headline, tasks, output, safety, maps, hurting, cold, mcp, scaling, recap, remote, page };
+const PARTS = {
+  headline,
+  tasks,
+  output,
+  safety,
+  maps,
+  hurting: () => withoutCheckpoints(hurting),
+  cold,
+  mcp,
+  scaling: () => withoutCheckpoints(scaling),
+  recap,
+  checkpoints,
+  remote,
+  page,
+};
 const asked = process.argv.slice(2);
 if (!asked.every((name) => Object.hasOwn(PARTS, name))) {
   console.error(`Usage: npm run bench [-- PART...], where a part is one of: ${Object.keys(PARTS).join(", ")}`);

@@ -21,6 +21,16 @@ export function isolate() {
   process.on("exit", () => rmSync(root, { recursive: true, force: true }));
 }
 
+/** A prompt's checkpoint is taken while the model thinks. A scripted model does not, so its call would be timed with it. */
+export async function withoutCheckpoints(work) {
+  process.env.PI_HASHLINE_CHECKPOINTS = "0";
+  try {
+    return await work();
+  } finally {
+    delete process.env.PI_HASHLINE_CHECKPOINTS;
+  }
+}
+
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;

@@ -15,7 +15,7 @@ export interface FileState {
 
 export interface Checkpoint {
   tree: string;
-  /** That of most files that are not executable. */
+  /** That of most files, leaving aside who may run them. */
   usualMode: number;
   /** Only the unusual ones. A folder's path ends in "/". */
   modes: Map<string, number>;

@@ -8,15 +8,14 @@ import { cacheFolder } from "../base/system.ts";
 import { messageOf } from "../base/tool-error.ts";
 import { isWithin, realPathOf } from "../text/paths.ts";
 import { type Checkpoint, executable } from "./checkpoint.ts";
-import { type GitOptions, itemsOf, listOf, NoCheckpoint } from "./git.ts";
+import { type GitOptions, listOf, NoCheckpoint } from "./git.ts";
+import { FRESH_MS, scan } from "./scan.ts";
 import { randomName, type Store, writeWhole } from "./store.ts";
-import { type Survey, stampOf, statsOf, survey } from "./survey.ts";
+import { type Survey, stampOf, survey } from "./survey.ts";
 import { tidy } from "./tidy.ts";
 
-/** Git may compare times in whole seconds, so we watch a file ourselves for this long after it has changed. */
-const FRESH_MS = 2000;
-/** From here on, one pack is faster and smaller than a file for each. */
-const PACK_FROM_FILES = 200;
+/** A pack is faster and smaller than a file for each, but git's time for one grows with the square of its files. */
+const FILES_IN_A_PACK = { least: 200, most: 10_000 };
 const TIDY_AFTER_BYTES = 128 * 1024 ** 2;
 const BYTES_OF_A_CHECKPOINT = 64 * 1024;
 
@@ -31,8 +30,7 @@ interface State {
 
 function commonestMode({ files }: Survey): number {
   const counts = new Map([[0o644, 0]]);
-  for (const { mode } of files.values())
-    if (!(mode & 0o111)) counts.set(mode & 0o7777, (counts.get(mode & 0o7777) ?? 0) + 1);
+  for (const { mode } of files.values()) counts.set(mode & 0o666, (counts.get(mode & 0o666) ?? 0) + 1);
   return [...counts].reduce((most, one) => (one[1] > most[1] ? one : most))[0];
 }
 
@@ -106,17 +104,19 @@ export class Recorder {
     }
     const [last, startedAt] = [this.#state, Date.now()];
 
-    const { changed, dropped, others, fresh } = await this.#scan(last, startedAt);
+    const git = (args: string[]) => this.#git(args);
+    const { changed, gone, stale, others, fresh } = await scan({ root: store.root, git, fresh: last?.fresh, signal });
+    const indexed = [...changed, ...gone, ...stale];
     const paths = [...new Set([...changed, ...others])];
-    const hasNewRules = [...paths, ...dropped].some(
+    const hasNewRules = [...paths, ...gone].some(
       (path) => posix.basename(path) === ".gitignore" && !last?.checkpoint.leftOut.has(path),
     );
     const verdicts = hasNewRules ? undefined : last?.verdicts;
     const found = await survey(store, paths, { verdicts, except: this.#except, signal });
     const uncovered = changed.filter((path) => !found.files.has(path));
-    await this.#update(["--force-remove"], uncovered);
-    await this.#update(["--add", "--replace", "--remove"], [...found.files.keys()]);
-    const isSameTree = last && dropped.length + changed.length + found.files.size === 0;
+    await this.#update(["--force-remove"], [...stale, ...uncovered]);
+    await this.#update(["--add", "--replace", "--remove"], [...gone, ...found.files.keys()]);
+    const isSameTree = last && indexed.length + found.files.size === 0;
     const tree = isSameTree ? last.checkpoint.tree : (await this.#git(["write-tree"])).toString().trim();
 
     const usualMode = last?.checkpoint.usualMode ?? commonestMode(found);
@@ -124,7 +124,7 @@ export class Recorder {
     const noteMode = (key: string, mode: number) =>
       mode === (mode & 0o100 ? executable(usualMode) : usualMode) ? modes.delete(key) : modes.set(key, mode);
     const pace = createPacer(signal);
-    for (const path of [...dropped, ...changed]) modes.delete(path);
+    for (const path of indexed) modes.delete(path);
     for (const [path, { mode }] of found.folders) noteMode(`${path}/`, mode & 0o7777);
     for (const [path, stats] of found.files) {
       await pace();
@@ -147,44 +147,12 @@ export class Recorder {
     return id;
   }
 
-  /** `changed` are in the index, `dropped` have just left it, and `others` are not in it. */
-  async #scan(last: State | undefined, now: number) {
-    const listOthers = async () =>
-      itemsOf(await this.#git(["ls-files", "--others", "--directory", "-z"])).map((path) => path.replace(/\/$/, ""));
-    const [differing, others, { moved, fresh }] = await Promise.all([
-      last ? this.#git(["diff-files", "--name-status", "--no-renames", "-z"]).then(itemsOf) : [],
-      listOthers(),
-      this.#checkFresh(last, now),
-    ]);
-    const [changed, dropped]: [string[], string[]] = [[], []];
-    for (let at = 0; at < differing.length; at += 2) {
-      const path = differing[at + 1] as string;
-      (differing[at] === "M" ? changed : dropped).push(path);
-      moved.delete(path);
-    }
-    // Git would not read again a file that it takes for unchanged.
-    for (const path of moved) dropped.push(path);
-    await this.#update(["--force-remove"], dropped);
-    // The index hid what took a file's place, and the folders that are now empty.
-    return { changed, dropped, fresh, others: dropped.length > 0 ? await listOthers() : others };
-  }
-
-  async #checkFresh(last: State | undefined, now: number) {
-    const pace = createPacer(this.#closing.signal);
-    const [moved, fresh] = [new Set<string>(), new Map<string, string>()];
-    for (const [path, stamp] of last?.fresh ?? []) {
-      await pace();
-      const stats = statsOf(join(this.store.root, path));
-      if (typeof stats !== "object" || stampOf(stats) !== stamp) moved.add(path);
-      else if (stats.ctimeMs > now - FRESH_MS) fresh.set(path, stamp);
-    }
-    return { moved, fresh };
-  }
-
   async #update(flags: string[], paths: string[]): Promise<void> {
-    if (paths.length === 0) return;
-    rmSync(`${this.#index}.json`, { force: true });
-    const packing = paths.length >= PACK_FROM_FILES ? ["-c", "core.bigFileThreshold=1"] : [];
-    await this.#git([...packing, "update-index", ...flags, "-z", "--stdin"], { input: listOf(paths) });
+    const packing = paths.length >= FILES_IN_A_PACK.least ? ["-c", "core.bigFileThreshold=1"] : [];
+    for (let at = 0; at < paths.length; at += FILES_IN_A_PACK.most) {
+      rmSync(`${this.#index}.json`, { force: true });
+      const input = listOf(paths.slice(at, at + FILES_IN_A_PACK.most));
+      await this.#git([...packing, "update-index", ...flags, "-z", "--stdin"], { input });
+    }
   }
 }
