@@ -3,7 +3,7 @@ import { posix } from "node:path";
 
 export interface Uncovered {
   path: string;
-  why: "ignored" | "secret" | "large" | "unreadable";
+  why: "ignored" | "secret" | "large" | "unreadable" | "repository";
 }
 
 export interface FileState {

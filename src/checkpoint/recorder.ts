@@ -107,7 +107,11 @@ export class Recorder {
     const git = (args: string[]) => this.#git(args);
     const { changed, gone, stale, others, fresh } = await scan({ root: store.root, git, fresh: last?.fresh, signal });
     const indexed = [...changed, ...gone, ...stale];
-    const paths = [...new Set([...changed, ...others])];
+    // Git never lists these.
+    const repositories = [...(last?.checkpoint.leftOut ?? [])].flatMap(([path, { why }]) =>
+      why === "repository" ? path : [],
+    );
+    const paths = [...new Set([...changed, ...others, ...repositories])];
     const hasNewRules = [...paths, ...gone].some(
       (path) => posix.basename(path) === ".gitignore" && !last?.checkpoint.leftOut.has(path),
     );

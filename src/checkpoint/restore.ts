@@ -6,7 +6,7 @@ import { createPacer } from "../base/pacer.ts";
 import { errnoOf, messageOf } from "../base/tool-error.ts";
 import { realPathOf } from "../text/paths.ts";
 import { rewrite } from "../text/safe-write.ts";
-import { type FileState, hasSameContent } from "./checkpoint.ts";
+import { type FileState, hasSameContent, LIMITS } from "./checkpoint.ts";
 import type { Plan } from "./plan.ts";
 import type { Store } from "./store.ts";
 
@@ -29,21 +29,22 @@ const REASONS: Record<string, string> = {
 
 const blobOf = (bytes: Buffer) => createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 
-/** Reads what is at `path`, which must be what was recorded. */
-function readRecorded(path: string, recorded: FileState | undefined) {
+/** Reads what is at `path`, which must be nothing, or one of the contents that the store holds for it. */
+function readRecorded(path: string, recorded: (FileState | undefined)[]) {
   const stats = fs.lstatSync(path, { throwIfNoEntry: false });
-  if (!stats && !recorded) return undefined;
-  if (!recorded || (stats && !stats.isFile() && !stats.isSymbolicLink())) throw new Error(IN_THE_WAY);
-  const bytes = stats && (stats.isFile() ? fs.readFileSync(path) : fs.readlinkSync(path, "buffer"));
-  if (!stats || !bytes || blobOf(bytes) !== recorded.blob) throw new Error("it changed just now");
-  return { stats, bytes };
+  if (!stats) return undefined;
+  if (stats.size > LIMITS.fileBytes || !(stats.isFile() || stats.isSymbolicLink())) throw new Error(IN_THE_WAY);
+  const bytes = stats.isFile() ? fs.readFileSync(path) : fs.readlinkSync(path, "buffer");
+  const state = { blob: blobOf(bytes), mode: stats.mode, isLink: !stats.isFile() };
+  if (!recorded.some((one) => hasSameContent(one, state))) throw new Error("it changed just now");
+  return { stats, bytes, state };
 }
 
 function put(path: string, now: FileState | undefined, wanted: FileState, bytes: Buffer): void {
-  const old = readRecorded(path, now);
+  const old = readRecorded(path, [now, wanted]);
   // In place it keeps its owner and its mounts. A file with another name must not change under that one.
   const isInPlace = old?.stats.isFile() && !wanted.isLink && old.stats.nlink === 1 && old.stats.mode & 0o200;
-  if (!hasSameContent(now, wanted)) {
+  if (!hasSameContent(old?.state, wanted)) {
     if (old && !isInPlace) fs.unlinkSync(path);
     fs.mkdirSync(dirname(path), { recursive: true });
     if (wanted.isLink) fs.symlinkSync(bytes, path);
@@ -71,11 +72,11 @@ export async function restore(store: Store, { files, folders }: Plan): Promise<F
 
   // What goes makes room for what comes: a file may take a folder's place, or the reverse.
   for (const [path, { now, wanted }] of files)
-    if (!wanted) await attempt(path, (absolute) => readRecorded(absolute, now) && fs.unlinkSync(absolute));
+    if (!wanted) await attempt(path, (absolute) => readRecorded(absolute, [now]) && fs.unlinkSync(absolute));
   const outermostFirst = [...folders].sort(([a], [b]) => a.length - b.length);
   for (const [path, mode] of outermostFirst.toReversed())
     if (mode === undefined && !failures.some((failure) => failure.path.startsWith(`${path}/`)))
-      await attempt(path, fs.rmdirSync);
+      await attempt(path, (absolute) => fs.existsSync(absolute) && fs.rmdirSync(absolute));
   const made = outermostFirst.flatMap(([path, mode]) => (mode === undefined ? [] : [{ path, mode }]));
   for (const { path, mode } of made)
     await attempt(path, (absolute) => fs.mkdirSync(absolute, { recursive: true, mode: mode | 0o700 }));

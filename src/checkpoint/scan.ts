@@ -29,7 +29,6 @@ export interface ScanOptions {
 }
 
 const isFolder = (stats: ReturnType<typeof statsOf>) => typeof stats === "object" && stats.isDirectory();
-const isEmpty = (folder: string) => readdirSync(folder).every((name) => name === ".git");
 
 export async function scan({ root, git, fresh: watched, signal }: ScanOptions): Promise<Scan> {
   const [pace, now] = [createPacer(signal), Date.now()];
@@ -71,6 +70,6 @@ export async function scan({ root, git, fresh: watched, signal }: ScanOptions): 
       thinned.add(posix.dirname(end));
     }
   }
-  for (const folder of thinned) if (folder !== "." && isEmpty(join(root, folder))) others.add(folder);
+  for (const folder of thinned) if (folder !== "." && readdirSync(join(root, folder)).length === 0) others.add(folder);
   return { ...found, others: [...others] };
 }

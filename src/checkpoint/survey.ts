@@ -1,6 +1,6 @@
 // Sorts what is new or changed into what a checkpoint takes and what it leaves out.
 import { lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { createPacer } from "../base/pacer.ts";
 import { errnoOf } from "../base/tool-error.ts";
 import { formatSize } from "../text/disk.ts";
@@ -63,7 +63,7 @@ export async function survey(store: Store, paths: string[], options: SurveyOptio
 
   function entriesOf(folder: string, stats: Stats): string[] {
     try {
-      const names = readdirSync(join(store.root, folder)).filter((name) => name !== ".git");
+      const names = readdirSync(join(store.root, folder));
       found.folders.set(folder, stats);
       if (names.length === 0) found.emptyFolders.push(folder);
       return names.map((name) => `${folder}/${name}`);
@@ -81,6 +81,8 @@ export async function survey(store: Store, paths: string[], options: SurveyOptio
       const absolute = join(store.root, path);
       const stats = except.has(absolute) ? undefined : statsOf(absolute);
       if (stats === "unreadable") leaveOut(path, stats);
+      // It has no stamp, since git changes it all the time.
+      else if (stats && basename(path) === ".git") leaveOut(path, "repository");
       else if (stats?.isDirectory()) entries.push({ path, stats, key: `${path}/` });
       else if (stats?.isFile() || stats?.isSymbolicLink()) entries.push({ path, stats, key: path });
     }

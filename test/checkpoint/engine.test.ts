@@ -144,6 +144,12 @@ test.each([
   expect(sh(cwd, "cat .gitignore")).toBe(files[".gitignore"]);
 });
 
+test("a nested repository that is deleted gets its files back, and its .git is named", async () => {
+  const { run, undo, content } = open({ "sub/a": "a" }, `cd sub; ${INIT}`);
+  expect((await undo(await run("rm -rf sub"))).uncovered).toEqual([{ path: "sub/.git", why: "repository" }]);
+  expect(content("sub/a")).toBe("a");
+});
+
 test("later changes stay, follow a moved file, and conflict only in the same lines", async () => {
   const lines = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
   const { cwd, run, plan, undo, content } = open({ a: lines, b: `b\n${lines}`, c: lines });

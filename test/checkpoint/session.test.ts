@@ -166,6 +166,22 @@ describe("/hashline undo", () => {
     expect(readdirSync(pi.cwd)).toEqual(["a"]);
   });
 
+  test("counts the run that a job's end starts as part of the prompt", async () => {
+    const [pi, gate] = [await startWithPerson(), join(makeProject(), "gate")];
+    await pi.prompt(
+      "go",
+      [bash("touch a")],
+      [["bash", { command: `until [ -e ${gate} ]; do sleep 0.05; done`, background: true }]],
+    );
+    pi.faux.setResponses([replyWith([bash("touch b")]), fauxAssistantMessage("Done.")]);
+    pi.put({ mine: "" });
+    writeFileSync(gate, "");
+    await new Promise((resolve) => pi.session.subscribe(({ type }) => type === "agent_settled" && resolve()));
+    expect(existsSync(join(pi.cwd, "b"))).toBe(true);
+    await pi.hashline("undo");
+    expect(readdirSync(pi.cwd)).toEqual(["mine"]);
+  });
+
   test("works after a resume, also where Pi was killed in the run or in an undo", async () => {
     const first = await startWithPerson({ a: "a\n", b: "b\n" });
     await first.bash("echo 1 >> a; echo 1 >> b");

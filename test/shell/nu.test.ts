@@ -64,7 +64,10 @@ describe("nu", () => {
     // On a loaded machine, a short timeout may come before the script has started.
     for (let timeout = 1; !existsSync(join(pi.cwd, "pid")); timeout *= 2) {
       const result = await pi.call("nu", { command: SLEEPER, timeout });
-      expect(result).toMatchObject({ isError: true, text: `Command timed out after ${timeout} seconds` });
+      expect(result).toMatchObject({
+        isError: true,
+        text: expect.stringMatching(`Command timed out after ${timeout} seconds$`),
+      });
     }
     await expectEnded(pi.content("pid"));
   });
@@ -75,7 +78,7 @@ describe("nu", () => {
     await expect.poll(() => existsSync(join(pi.cwd, "pid")), PATIENT).toBe(true);
     expect(isRunning(Number(pi.content("pid")))).toBe(true);
     await pi.session.abort();
-    expect(await call).toMatchObject({ isError: true, text: "Command aborted" });
+    expect(await call).toMatchObject({ isError: true, text: "[Files new: pid]\n\nCommand aborted" });
     await expectEnded(pi.content("pid"));
   });
 });

@@ -14,8 +14,12 @@ for (const [folder, names] of Object.entries({ home: ["HOME", "USERPROFILE"], tm
   for (const name of names) process.env[name] = join(root, folder);
 }
 process.env.PI_OFFLINE = "1";
-// These try the tools with thousands of prompts, each of which would run git several times.
-if (/[\\/]test[\\/](?:drift|edit|hosts|ledger|notebook|outline|recap|text|tools)[\\/]/.test(expect.getState().testPath))
+// These try the tools with thousands of prompts, each of which would run git several times. Jobs signal by files.
+if (
+  /[\\/]test[\\/](?:drift|edit|hosts|ledger|notebook|outline|pi.jobs|recap|text|tools)[\\/]/.test(
+    expect.getState().testPath,
+  )
+)
   process.env.PI_HASHLINE_CHECKPOINTS = "0";
 
 afterAll(() => rmSync(root, { recursive: true, force: true }));

@@ -11,7 +11,7 @@ const MAX_PATH_CHARS = 120;
 const NAMES_AFTER_A_COMMAND = 8;
 const LABELS = { changed: "changed", added: "new", deleted: "deleted", moved: "moved" };
 /** Pi ends a failed command's text so, and other programs look for it there. */
-const BEFORE_STATUS = /(?=\n\nCommand [^\n]*$)|$/;
+const STATUS = /(?<=^|\n\n)Command [^\n]*$/;
 
 const shorten = (path: string) => (path.length > MAX_PATH_CHARS ? `…${path.slice(-MAX_PATH_CHARS)}` : path);
 
@@ -31,7 +31,7 @@ export function summarise(files: ChangedFile[], most: number): string {
 }
 
 export async function withChanges(
-  { content, structuredContent }: ToolResultEvent,
+  { content, structuredContent, isError }: ToolResultEvent,
   store: Store,
   before: string,
   after: string,
@@ -39,13 +39,14 @@ export async function withChanges(
   const { files, uncovered } = await changesBetween(store, before, after);
   // What git ignores changes with every build, and is no news.
   const others = uncovered
-    .filter(({ why }) => why !== "ignored")
+    .filter(({ why }) => why !== "ignored" && why !== "repository")
     .map(({ path }): ChangedFile => ({ path, kind: exists(join(store.root, path)) ? "changed" : "deleted" }));
   const [first, ...rest] = content;
   if (files.length + others.length === 0 || first?.type !== "text") return undefined;
   const note = `[Files ${summarise([...files, ...others], NAMES_AFTER_A_COMMAND)}]`;
-  const at = first.text.search(BEFORE_STATUS);
-  const text = `${first.text.slice(0, at).replace(/\n$/, "")}\n\n${note}${first.text.slice(at)}`;
+  const status = (isError && STATUS.exec(first.text)?.[0]) || "";
+  const output = first.text.slice(0, first.text.length - status.length).trimEnd();
+  const text = [output, note, status].filter(Boolean).join("\n\n");
   // Pi drops `structuredContent` when the content is replaced without it.
   return { content: [{ ...first, text }, ...rest], structuredContent };
 }

@@ -17,6 +17,7 @@ const WHY = {
   secret: "secret",
   large: `over ${formatSize(LIMITS.fileBytes)}`,
   unreadable: "unreadable",
+  repository: "a repository",
   foreign: "moved here from a place that is not covered",
 };
 
