@@ -59,6 +59,8 @@ function nextCall({ pick, int }, cwd) {
   return pick([
     ["write", { path: `./${freshPath()}`, content: pick(CONTENTS.slice(0, -1)) }],
     ["edit", { path, edits: [{ insert_after: { anchor: "0", new_text: `added ${int(0, 99)}` } }] }],
+    ["edit", { path, edits: [{ move_file: `./${freshPath()}` }] }],
+    ["edit", { path, edits: [{ delete_file: true }] }],
     ...commands.map((command) => ["bash", { command }]),
   ]);
 }

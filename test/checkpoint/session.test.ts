@@ -73,10 +73,10 @@ describe("/hashline undo", () => {
     expect([await pi.hashline("undo"), state(), lastNews(pi)]).toEqual(["Nothing was changed.", after, undefined]);
     expect(pi.person.questions[0].split("\n")).toEqual([
       'Undo prompt 1, "do it"?',
-      `Put back 4 files: a, .env, out/x, ${outside}`,
+      "Put back 3 files: a, .env, out/x",
       "Bring back 1 file: c",
       "Move 1 file: d → b",
-      "Delete 1 file: f/g",
+      `Delete 2 files: f/g, ${outside}`,
       "Remove 1 folder: e",
       "Not covered, so left as is: run.log (ignored)",
     ]);
@@ -91,6 +91,37 @@ describe("/hashline undo", () => {
       expect(lastNews(pi)).toContain("there again");
     }
     expect(await pi.hashline("redo")).toBe("No undo is left to take back.");
+  });
+
+  test("takes back our moves and deletions of folders that hold files which no checkpoint does", async () => {
+    const files = {
+      "app/a": "a\n",
+      "app/.env": "A=1\n",
+      "app/out/x": "x\n",
+      "old/b": "b\n",
+      "old/c.log": "c\n",
+      d: "d\n",
+    };
+    const pi = await startWithPerson({ ...files, ".gitignore": "out\n*.log\n" }, { setUp: `cd app; ${INIT}` });
+    const move = (path, to) => ["edit", { path, edits: [{ move_file: to }] }];
+    const remove = [["edit", { path: "old", edits: [{ delete_file: true }] }]];
+    const before = treeOf(pi.cwd);
+    const moves = [move("app", "mid"), edit("mid/.env", "1", "2"), move("mid", "lib/app"), move("d", "d.log")];
+    await pi.prompt(
+      "tidy",
+      moves,
+      remove,
+      [["edit", { path: "old", retry: true }]],
+      [bash("echo formatted >> lib/app/a")],
+    );
+    const after = treeOf(pi.cwd);
+    expect(Object.keys(after)).toEqual(expect.arrayContaining(["lib/app/.env", "d.log"]));
+    expect(after).not.toHaveProperty("old/");
+    expect(await pi.hashline("undo")).not.toContain("Not ");
+    expect(pi.person.questions[0]).toContain("lib/app/.env → app/.env");
+    expect(treeOf(pi.cwd)).toEqual(before);
+    await pi.hashline("redo");
+    expect(treeOf(pi.cwd)).toEqual(after);
   });
 
   test("goes back prompt by prompt, or takes one out, and keeps what the user did in between", async () => {

@@ -21,8 +21,6 @@ import { rowsToShow } from "./refusal.ts";
 import { type Edited, type EditFields, type FileReport, outcomeOf, outcomeOfMany, reportFile } from "./report.ts";
 import type { Selection } from "./selection.ts";
 
-export { openChanges };
-
 const EDGE_ROWS = 10;
 
 const loadUndoEntry = lazy(() => import("./undo-entry.ts"));

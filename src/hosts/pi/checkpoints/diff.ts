@@ -8,9 +8,10 @@ import { type Prompt, promptsOf } from "../../../checkpoint/runs.ts";
 import { escapeLine } from "../../../text/escape.ts";
 import { isWithin, realPathOf, resolveInput } from "../../../text/paths.ts";
 import { nameOf } from "./note.ts";
-import { namesOf, ownChangesOn, patchesOf, uncoveredAmong } from "./own-changes.ts";
+import { filesIn, ownChangesOn, patchesOf } from "./own-changes.ts";
 import type { Scene } from "./scene.ts";
-import { listPrompts, listUncovered, namePrompt, noSuchPrompt, onlyOurTools } from "./wording.ts";
+import { uncoveredAmong } from "./uncovered.ts";
+import { listPrompts, listUncovered, namePrompt, noSuchPrompt, onlyOurTools, pathsOf } from "./wording.ts";
 
 const MAX_DIFF_LINES = 2000;
 const MAX_FILES_LISTED = 200;
@@ -28,7 +29,7 @@ function paint(lines: string[], { mode, ui }: ExtensionContext): string[] {
   });
 }
 
-function describeFile(file: ChangedFile, count: { added: number; removed: number } | undefined): string {
+function describeFile(file: ChangedFile, count?: { added: number; removed: number }): string {
   const { kind, before, after } = file;
   const isOfTwoFiles = before && after && !before.isLink && !after.isLink;
   const facts = [
@@ -53,7 +54,8 @@ async function compare(scene: Scene, prompt: Prompt, within: string | undefined)
     .filter((change) => change.prompt >= prompt.number && isAsked(relative(store.root, change.event.key)))
     .map(({ event }) => event);
   const [own, workspace] = [uncoveredAmong(events, store, [then, now]), await state.openWorkspace(context)];
-  const ownNames = new Set(namesOf(own, workspace));
+  const ownFiles = filesIn(own, workspace, "done");
+  const ownNames = pathsOf(ownFiles);
   const uncovered = changes.uncovered.filter(({ path }) => isAsked(path) && !ownNames.has(path));
 
   let lines: string[] = [];
@@ -66,13 +68,13 @@ async function compare(scene: Scene, prompt: Prompt, within: string | undefined)
     ];
     if (patch.startsWith("@@")) lines = lines.concat(heads, linesOf(patch));
   }
-  const total = files.length + ownNames.size;
+  const total = files.length + ownFiles.length;
   const place = within === undefined ? "" : ` in ${workspace.files.show(within)}`;
   const list = [
     `Since ${namePrompt(prompt)}, ${total === 0 ? "no file differs" : plural(total, "file differs", "files differ")}${place}${total === 0 ? "." : ":"}`,
     ...files.slice(0, MAX_FILES_LISTED).map((file) => describeFile(file, counts.get(file.path))),
     ...(files.length > MAX_FILES_LISTED ? [`  … and ${files.length - MAX_FILES_LISTED} more`] : []),
-    ...[...ownNames].map((name) => `  changed  ${name}  only what edit and write did`),
+    ...ownFiles.slice(0, MAX_FILES_LISTED).map((file) => `${describeFile(file)}  only what edit and write did`),
     ...(uncovered.length > 0 ? [`Changed, but not covered: ${listUncovered(uncovered)}`] : []),
   ];
   return { list, lines: lines.concat(linesOf(patchesOf(own, workspace).join(""))) };
@@ -83,9 +85,12 @@ async function compareOwn({ state, context }: Scene, since: number, within: stri
   const events = ownChangesOn(context.sessionManager.getBranch())
     .filter(({ prompt, event }) => prompt >= since && (within === undefined || isWithin(within, event.key)))
     .map(({ event }) => event);
-  const lines = linesOf(patchesOf(events, await state.openWorkspace(context)).join(""));
-  const list = [onlyOurTools(reason)];
-  return { list: lines.length > 0 ? list : [...list, "They have changed nothing."], lines };
+  const workspace = await state.openWorkspace(context);
+  const listed = filesIn(events, workspace, "done")
+    .slice(0, MAX_FILES_LISTED)
+    .map((file) => describeFile(file));
+  const list = [onlyOurTools(reason), ...(listed.length > 0 ? listed : ["They have changed nothing."])];
+  return { list, lines: linesOf(patchesOf(events, workspace).join("")) };
 }
 
 export async function describeDiff(scene: Scene, number: number | undefined, path: string): Promise<string> {

@@ -1,6 +1,7 @@
 // Every restore goes this way: plan, ask, record, write, and tell the model.
 import { isAbsolute } from "node:path";
 import { plural } from "../../../base/plural.ts";
+import type { ChangedFile } from "../../../checkpoint/changes.ts";
 import { upFrom } from "../../../checkpoint/checkpoint.ts";
 import { type Plan, planRestore, type Step, type Winner } from "../../../checkpoint/plan.ts";
 import { restore } from "../../../checkpoint/restore.ts";
@@ -10,9 +11,10 @@ import type { Changed } from "../../../ledger/events.ts";
 import { escapeLine, escapeText } from "../../../text/escape.ts";
 import { tell } from "../warn.ts";
 import { summarise } from "./note.ts";
-import { namesOf, type OwnChange, takeBackAll, uncoveredAmong } from "./own-changes.ts";
+import { filesIn, type OwnChange, takeBack } from "./own-changes.ts";
 import type { Scene } from "./scene.ts";
-import { changesOf, describeGaps, describePlan, listPaths, MAX_NAMES } from "./wording.ts";
+import { uncoveredAmong } from "./uncovered.ts";
+import { changesOf, describeGaps, describePlan, listPaths, MAX_NAMES, pathsOf } from "./wording.ts";
 
 const NAMES_FOR_THE_MODEL = 30;
 const CHOICES: Record<string, Winner | undefined> = {
@@ -41,7 +43,7 @@ interface Work {
   before: string;
   plan: Plan;
   own: Changed[];
-  ownNames: string[];
+  ownFiles: ChangedFile[];
 }
 
 export function tellModel({ pi }: Scene, content: string): void {
@@ -60,17 +62,18 @@ function stepsOf({ back, forth = [], runs }: Offer, now: string): Step[] {
 const fingerprintOf = ({ files, folders, conflicts }: Plan) => JSON.stringify([[...files], [...folders], conflicts]);
 
 /** What neither the checkpoints nor the ledger cover. */
-function gapsOf({ plan, ownNames }: Work): string[] {
-  const places = new Set(ownNames.flatMap((name) => (isAbsolute(name) ? [] : [...upFrom(name)])));
-  const rest = plan.uncovered.filter(({ path }) => !ownNames.includes(path));
+function gapsOf({ plan, ownFiles }: Work): string[] {
+  const ownNames = pathsOf(ownFiles);
+  const places = new Set([...ownNames].flatMap((name) => (isAbsolute(name) ? [] : [...upFrom(name)])));
+  const rest = plan.uncovered.filter(({ path }) => !ownNames.has(path));
   return describeGaps(rest.map((gap) => (places.has(gap.path) ? { ...gap, path: `the rest of ${gap.path}` } : gap)));
 }
 
 async function ask({ context, signal }: Scene, question: string, offer: Offer, work: Work) {
-  const { plan, ownNames } = work;
+  const { plan, ownFiles } = work;
   const isCutShort = offer.back.some(({ after }) => !after);
   const lines = [
-    ...describePlan(plan, ownNames),
+    ...describePlan(plan, ownFiles),
     ...gapsOf(work),
     ...(offer.remarks ?? []),
     ...(isCutShort ? ["Pi stopped before this ended, so the list may hold later changes too."] : []),
@@ -86,24 +89,34 @@ async function ask({ context, signal }: Scene, question: string, offer: Offer, w
 
 async function carryOut(scene: Scene, { kind, back, done, news }: Offer, work: Work, winner: Winner): Promise<void> {
   const { state, context, keeper } = scene;
-  const { before, plan, own, ownNames } = work;
+  const { before, plan, own } = work;
+  const workspace = await state.openWorkspace(context);
   // Stored first, so that a restore which is cut short can be finished or taken back.
   const run: Run = { id: randomName(), at: Date.now(), before, restore: kind, undoes: back.map(({ id }) => id) };
   keeper.storeRun(run);
+  // The ledger goes first, since a folder can be removed only once it is empty.
+  const results = await takeBack(own, own, workspace);
   const failures = await restore(keeper.store, plan);
-  const refusal = await takeBackAll(own, await state.openWorkspace(context));
   const after = await keeper.take().catch(() => undefined);
   if (after) keeper.storeRun({ ...run, after });
 
   const failed = new Set(failures.map(({ path }) => path));
-  const changes = changesOf(plan, refusal ? [] : ownNames).filter(({ path }) => !failed.has(path));
+  const refusals = results.filter(({ ok }) => !ok);
+  const refused = new Set(refusals.flatMap(({ events }) => events));
+  const missed = filesIn([...refused], workspace, "back");
+  const taken = filesIn(
+    own.filter((event) => !refused.has(event)),
+    workspace,
+    "back",
+  );
+  const changes = changesOf(plan, taken).filter(({ path }) => !failed.has(path));
   const kept = winner === "later" ? plan.conflicts : [];
   const left = [
     ...(kept.length > 0 ? [`Later changes were kept in: ${listPaths(kept)}`] : []),
     ...gapsOf(work),
     ...failures.slice(0, MAX_NAMES).map(({ path, reason }) => escapeLine(`Not restored: ${path} (${reason})`)),
     ...(failures.length > MAX_NAMES ? [`… and ${failures.length - MAX_NAMES} more`] : []),
-    ...(refusal ? [`Not restored: ${listPaths(ownNames)}`] : []),
+    ...(refused.size > 0 ? [`Not restored: ${listPaths(missed.map(({ path }) => path))}`] : []),
   ];
   const summary = changes.length > 0 ? ` Files ${summarise(changes, NAMES_FOR_THE_MODEL)}.` : "";
   tellModel(scene, [news + summary, ...left].join("\n"));
@@ -111,9 +124,9 @@ async function carryOut(scene: Scene, { kind, back, done, news }: Offer, work: W
   const report = [
     `${done}: ${plural(changes.length, "file")}.${way}`,
     ...left,
-    ...(refusal ? [escapeText(refusal)] : []),
+    ...refusals.map(({ text }) => escapeText(text)),
   ];
-  tell(context, report.join("\n"), refusal || failures.length > 0 ? "warning" : "info");
+  tell(context, report.join("\n"), refused.size + failures.length > 0 ? "warning" : "info");
 }
 
 /**
@@ -131,12 +144,12 @@ export async function offerRestore(
   const events = offer.ownChanges.filter(({ run }) => run && ids.has(run)).map(({ event }) => event);
   if (steps.length + events.length === 0) return [];
   const own = uncoveredAmong(events, store, [now, ...steps.flatMap(({ from, to }) => [from, to])]);
-  const ownNames = namesOf(own, await state.openWorkspace(context));
+  const ownFiles = filesIn(own, await state.openWorkspace(context), "back");
   const workFrom = async (before: string, winner: Winner): Promise<Work> => ({
     before,
     plan: await planRestore(store, before, steps, winner),
     own,
-    ownNames,
+    ownFiles,
   });
 
   let [shown, question] = [await workFrom(now, "later"), offer.question];

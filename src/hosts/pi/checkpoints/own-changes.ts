@@ -1,14 +1,13 @@
 // What the ledger knows of our own tools' changes. It serves where there is no checkpoint, or one leaves a file out.
-import { relative, sep } from "node:path";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { ChangeSet } from "../../../change/change-set.ts";
 import { DIFF_TOO_LARGE, formatDiff, hunksWithin } from "../../../change/diff.ts";
-import { gapAt } from "../../../checkpoint/checkpoint.ts";
+import { ABSENT } from "../../../change/version.ts";
+import type { ChangedFile } from "../../../checkpoint/changes.ts";
 import { runIn } from "../../../checkpoint/runs.ts";
-import type { Store } from "../../../checkpoint/store.ts";
 import type { Changed } from "../../../ledger/events.ts";
-import { isWithin } from "../../../text/paths.ts";
-import { openChanges, undoAll } from "../../../tools/edit/undo.ts";
+import { nextToUndo, openChanges } from "../../../tools/edit/own-changes.ts";
+import { undoAll } from "../../../tools/edit/undo.ts";
 import { TOOLS } from "../../../tools/index.ts";
 import { runTool } from "../../../workspace/run.ts";
 import type { ToolContext } from "../../../workspace/tool.ts";
@@ -37,48 +36,52 @@ export function ownChangesOn(branch: SessionEntry[]): OwnChange[] {
   return changes;
 }
 
-/** The changes to the files that lie outside the project, or that one of the checkpoints leaves out. */
-export function uncoveredAmong(events: Changed[], store: Store, ids: string[]): Changed[] {
-  if (events.length === 0) return [];
-  const checkpoints = [...new Set(ids)].map((id) => store.load(id));
-  const isUncovered = (key: string) =>
-    !isWithin(store.root, key) ||
-    checkpoints.some((checkpoint) => gapAt(checkpoint, relative(store.root, key).replaceAll(sep, "/")));
-  const keys = [...Map.groupBy(events, ({ key }) => key)]
-    .filter(([key, ofFile]) => ofFile[0]?.changes.before[0] !== ofFile.at(-1)?.changes.after[0] && isUncovered(key))
-    .map(([key]) => key);
-  const chosen = new Set(keys);
-  return events.filter(({ key }) => chosen.has(key));
-}
-
-export const namesOf = (events: Changed[], { files }: Workspace) =>
-  [...new Set(events.map(({ key }) => key))].map((key) => files.show(key));
-
-/** `events` are the latest first, and are chosen from `among`. */
-export async function takeBack(events: Changed[], workspace: Workspace, among = workspace.ledger.ownChanges) {
-  const run = (_input: unknown, context: ToolContext) => undoAll(events, { ...context, ownChanges: among });
-  const { text, value } = await runTool({ ...TOOLS.edit, run }, { path: ".", edits: [] }, workspace, {
-    turn: { audience: "script", asOf: workspace.ledger.now },
-    confirms: true,
-  });
-  return { text, ok: value.ok };
-}
-
-/** Takes back every one of `events`, an earlier undo like any other change. Gives the refusal, if there is one. */
-export async function takeBackAll(events: Changed[], workspace: Workspace): Promise<string | undefined> {
-  for (let rest: Changed[] = events.map((event) => ({ ...event, undoes: undefined })); rest.length > 0; ) {
-    // One call goes only so far back in a file.
-    const latest = new Set(openChanges(rest));
-    const { text, ok } = await takeBack([...latest], workspace, rest);
-    if (!ok) return text;
-    rest = rest.filter((event) => !latest.has(event));
+/** What the events did, or what taking them back does. Paths are as we show them. */
+export function filesIn(events: Changed[], { files }: Workspace, way: "done" | "back"): ChangedFile[] {
+  /** By a file's latest name: where it was at first and is at last, if it existed. */
+  const spans = new Map<string, (string | undefined)[]>();
+  for (const { key, entry, changes } of events) {
+    const [from, to] = entry
+      ? [entry.from, entry.to]
+      : [changes.before, changes.after].map(([id]) => (id === ABSENT.id ? undefined : key));
+    const [first] = spans.get(from ?? key) ?? [from];
+    spans.delete(from ?? key);
+    spans.set(key, [first, to]);
   }
-  return undefined;
+  return [...spans.values()].flatMap((span): ChangedFile[] => {
+    const [from, to] = (way === "done" ? span : span.toReversed()).map((path) => path && files.show(path));
+    if (from && to && from !== to) return [{ path: to, oldPath: from, kind: "moved" }];
+    const path = to ?? from;
+    return path ? [{ path, kind: !from ? "added" : to ? "changed" : "deleted" }] : [];
+  });
+}
+
+/** Takes back `events`, which are among `history`. Both are the oldest first. Gives what each call said. */
+export async function takeBack(events: Changed[], history: Changed[], workspace: Workspace) {
+  const results: { text: string; ok: boolean; events: Changed[] }[] = [];
+  const chosen = new Set(events);
+  for (let ownChanges = history; ; ) {
+    const batch = nextToUndo(openChanges(ownChanges).filter((event) => chosen.has(event)));
+    if (batch.length === 0) return results;
+    const run = (_input: unknown, context: ToolContext) => undoAll(batch, { ...context, ownChanges });
+    const { text, value } = await runTool({ ...TOOLS.edit, run }, { path: ".", edits: [] }, workspace, {
+      turn: { audience: "script", asOf: workspace.ledger.now },
+      confirms: true,
+    });
+    results.push({ text, ok: value.ok, events: batch.toReversed() });
+    const done = new Set(batch);
+    ownChanges = ownChanges.filter((event) => !done.has(event));
+  }
 }
 
 /** A patch for each stretch of our changes to a file. What others changed in between is in none. */
 export function patchesOf(changed: readonly Changed[], { files }: Workspace): string[] {
-  return [...Map.groupBy(changed, ({ key }) => key)].flatMap(([key, events]) => {
+  return [
+    ...Map.groupBy(
+      changed.filter(({ entry }) => !entry),
+      ({ key }) => key,
+    ),
+  ].flatMap(([key, events]) => {
     const stretches: ChangeSet[] = [];
     for (const changes of events.map((event) => ChangeSet.fromJSON(event.changes))) {
       const last = stretches.at(-1);

@@ -5,10 +5,11 @@ import type { Plan } from "../../../checkpoint/plan.ts";
 import { promptsOf, runsOf, undoneAmong } from "../../../checkpoint/runs.ts";
 import type { Changed } from "../../../ledger/events.ts";
 import { escapeText } from "../../../text/escape.ts";
-import { openChanges } from "../../../tools/edit/undo.ts";
+import { openChanges } from "../../../tools/edit/own-changes.ts";
 import { tell } from "../warn.ts";
+import { nameOf } from "./note.ts";
 import { type Offer, offerRestore, tellModel } from "./offer.ts";
-import { namesOf, ownChangesOn, takeBack } from "./own-changes.ts";
+import { filesIn, ownChangesOn, takeBack } from "./own-changes.ts";
 import type { Scene } from "./scene.ts";
 import { listUncovered, namePrompt, noSuchPrompt, onlyOurTools, quotePrompt } from "./wording.ts";
 
@@ -19,11 +20,18 @@ function historyOf({ context: { sessionManager } }: Scene) {
   return { prompts: promptsOf(branch, all), runs: runsOf(branch, all), ownChanges: ownChangesOn(branch) };
 }
 
-/** With no checkpoint, the ledger takes back our own tools' changes. `events` are the latest first. */
-async function undoOwn(scene: Scene, events: Changed[], question: string, reason: string): Promise<void> {
+/** With no checkpoint, the ledger takes back our own tools' changes. `events` are the oldest first. */
+async function undoOwn(
+  scene: Scene,
+  events: Changed[],
+  history: Changed[],
+  question: string,
+  reason: string,
+): Promise<void> {
   const { state, context, signal } = scene;
   const workspace = await state.openWorkspace(context);
-  const names = listSome(namesOf(events, workspace), 20);
+  const namesOf = (some: Changed[]) => listSome(filesIn(some, workspace, "back").map(nameOf), 20);
+  const names = namesOf(events);
   if (!context.hasUI)
     return tell(
       context,
@@ -31,9 +39,14 @@ async function undoOwn(scene: Scene, events: Changed[], question: string, reason
     );
   if (!(await context.ui.confirm(question, `${names}\n${onlyOurTools(reason)}`, { signal })))
     return reportDeclined(scene, "declined");
-  const { text, ok } = await takeBack(events, workspace, events.toReversed());
-  tell(context, escapeText(text), ok ? "info" : "warning");
-  if (ok) tellModel(scene, `The user took back your last changes to ${names}.`);
+  const results = await takeBack(events, history, workspace);
+  tell(
+    context,
+    escapeText(results.map(({ text }) => text).join("\n")),
+    results.every(({ ok }) => ok) ? "info" : "warning",
+  );
+  const taken = results.flatMap(({ ok, events }) => (ok ? events : []));
+  if (taken.length > 0) tellModel(scene, `The user took back your last changes to ${namesOf(taken)}.`);
 }
 
 function reportDeclined({ context, signal }: Scene, outcome: "done" | "declined"): void {
@@ -50,7 +63,8 @@ export async function undo(scene: Scene, number: number | undefined): Promise<vo
   const named = prompts[(number ?? 0) - 1];
   if (number !== undefined && !named) return tell(context, noSuchPrompt(number, prompts), "warning");
   const undone = undoneAmong(runs);
-  const open = new Set(openChanges(ownChanges.map(({ event }) => event)));
+  const history = ownChanges.map(({ event }) => event);
+  const open = new Set(openChanges(history));
   const remarks: string[] = [];
   let hasSaidWhy = false;
   let now: Promise<string> | undefined;
@@ -81,11 +95,10 @@ export async function undo(scene: Scene, number: number | undefined): Promise<vo
     }
     const events = ownChanges
       .filter((change) => change.prompt === prompt.number && open.has(change.event) && !undone.has(change.run ?? ""))
-      .map(({ event }) => event)
-      .reverse();
-    if (events.length > 0 && named) return undoOwn(scene, events, `Undo ${namePrompt(prompt)}?`, reason);
-    const ofReply = events.filter(({ reply }) => reply === events[0]?.reply);
-    if (events.length > 0) return undoOwn(scene, ofReply, "Take back the last reply's changes?", reason);
+      .map(({ event }) => event);
+    if (events.length > 0 && named) return undoOwn(scene, events, history, `Undo ${namePrompt(prompt)}?`, reason);
+    const ofReply = events.filter(({ reply }) => reply === events.at(-1)?.reply);
+    if (events.length > 0) return undoOwn(scene, ofReply, history, "Take back the last reply's changes?", reason);
     if (!hasSaidWhy) remarks.push(onlyOurTools(reason));
     hasSaidWhy = true;
   }

@@ -53,23 +53,25 @@ export const listUncovered = (uncovered: Plan["uncovered"]) =>
 export const describeGaps = (gaps: Plan["uncovered"]) =>
   gaps.length > 0 ? [`Not covered, so left as is: ${listUncovered(gaps)}`] : [];
 
+export const pathsOf = (files: ChangedFile[]) => new Set(files.flatMap(({ path, oldPath = path }) => [path, oldPath]));
+
 /** What a plan does to files. `own` are those that the ledger puts back. */
-export function changesOf({ files, moves }: Plan, own: string[]): ChangedFile[] {
+export function changesOf({ files, moves }: Plan, own: ChangedFile[]): ChangedFile[] {
   const isMove = ([path, oldPath]: [string, string]) =>
     files.has(path) && files.has(oldPath) && !files.get(path)?.now && !files.get(oldPath)?.wanted;
   const moved = [...moves].filter(isMove);
-  const halves = new Set(moved.flat());
+  const halves = new Set([...moved.flat(), ...pathsOf(own)]);
   return [
     ...[...files]
       .filter(([path]) => !halves.has(path))
       .map(([path, { now, wanted }]): ChangedFile => ({ path, kind: !now ? "added" : wanted ? "changed" : "deleted" })),
     ...moved.map(([path, oldPath]): ChangedFile => ({ path, oldPath, kind: "moved" })),
-    ...own.map((path): ChangedFile => ({ path, kind: "changed" })),
+    ...own,
   ];
 }
 
 /** A line for each kind of thing that it will do. */
-export function describePlan(plan: Plan, own: string[]): string[] {
+export function describePlan(plan: Plan, own: ChangedFile[]): string[] {
   const changes = changesOf(plan, own);
   const filesOf = (kind: ChangedFile["kind"]) => changes.filter((file) => file.kind === kind).map(nameOf);
   // A folder that comes or goes with its files goes without saying.
