@@ -2,8 +2,9 @@
 import { execFileSync } from "node:child_process";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
+import { code, notebookOf, stream, WRITERS } from "../test/notebook/notebooks.ts";
 import { startPi } from "../test/support/pi-session.ts";
-import { anchor, numbered, rowsIn, setLine } from "../test/support/rows.ts";
+import { anchor, numbered, replace, rowsIn, setLine } from "../test/support/rows.ts";
 import { median, printTable, sourceLines, succeed, times } from "./support.ts";
 
 const MIB = 2 ** 20;
@@ -33,6 +34,38 @@ const CASES = {
       await succeed(pi, "write", { path, content: numbered(size * 2) });
       const edits = Array.from({ length: size }, (_, n) => setLine(anchor(2 * n + 1, `line ${2 * n + 1}`), `new ${n}`));
       return (await succeed(pi, "edit", { path, edits })).ms;
+    },
+  ],
+  "Whole words replaced in one edit": [
+    1000,
+    (size) => ({ "a.txt": numbered(size, (n) => `use(v0_${n});`) }),
+    async (pi, round, size) => {
+      const edits = Array.from({ length: size }, (_, n) => ({
+        replace: { old_text: `v${round}_${n + 1}`, new_text: `v${round + 1}_${n + 1}`, match: "word" },
+      }));
+      return (await succeed(pi, "edit", { path: "a.txt", edits })).ms;
+    },
+  ],
+  "Tree, files that hold the name (edit by syntax)": [
+    500,
+    (size) => ({
+      ...Object.fromEntries(Array.from({ length: size }, (_, n) => [`d${n % 100}/f${n}.js`, "export { send };\n"])),
+      "z.js": "send(0);\n",
+    }),
+    async (pi) => {
+      const edits = [{ replace: { old_text: "send($A)", new_text: "send($A + 1)", match: "syntax", all: true } }];
+      return (await succeed(pi, "edit", { path: "**/*.js", edits })).ms;
+    },
+  ],
+  "Notebook, changed cells (undo)": [
+    1000,
+    (size) => {
+      const cells = Array.from({ length: size }, (_, n) => code(undefined, `x${n} = old(${n})`, [stream("1\n")]));
+      return { "a.ipynb": WRITERS.jupyter({ ...notebookOf(cells), nbformat_minor: 4 }) };
+    },
+    async (pi) => {
+      await succeed(pi, "edit", { path: "a.ipynb", edits: [replace("old", "fresh", true)] });
+      return (await succeed(pi, "edit", { path: "a.ipynb", edits: [{ undo: true }] })).ms;
     },
   ],
   "Command output, lines": [

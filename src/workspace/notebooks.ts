@@ -34,7 +34,7 @@ export function inForm(path: FilePath, form: NotebookForm, files: Files): FilePa
 
 /** A change to a notebook's cells, with the change to its JSON that saves it. Any other stays as it is. */
 export async function withStoredForm(change: FileChange, files: Files): Promise<FileChange> {
-  if (!change.path.cells) return change;
+  if (!change.path.cells || change.stored) return change;
   const { version: before } = files.loadOrAbsent(asJson(change.path));
   const cells = cellsIn(before);
   if (typeof cells === "string" || cells.view.id !== change.before.id) throw overtakenError(change.path);

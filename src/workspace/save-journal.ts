@@ -47,7 +47,7 @@ interface Header extends Omit<Save, "steps"> {
 
 const ENDING = /\.(journal|written)$/;
 const NO_BYTES = Buffer.alloc(0);
-/** A kill needs no sync; only a power cut in mid-save does. For a larger journal it would double the save's time. */
+/** A kill needs no sync; only a power cut in mid-save does. For a larger journal of one file it adds half to the save's time. */
 const MAX_SYNCED_BYTES = 1024 * 1024;
 
 function readStart(real: string, length: number): Buffer {
@@ -119,7 +119,7 @@ export class Journal {
       const journal = new Journal(`${stem}.journal`);
       function fill(descriptor: number): void {
         for (const part of [`${JSON.stringify(header)}\n`, ...parts]) fs.writeFileSync(descriptor, part);
-        if (fs.fstatSync(descriptor).size <= MAX_SYNCED_BYTES) fs.fsyncSync(descriptor);
+        if (steps.length > 1 || fs.fstatSync(descriptor).size <= MAX_SYNCED_BYTES) fs.fsyncSync(descriptor);
       }
       try {
         withOpenFile(journal.path, "wx", fill, 0o600);

@@ -58,7 +58,7 @@ export interface FileChange {
   before: Version;
   after: Version;
   changes: ChangeSet;
-  /** For a change to a notebook's cells: the one to its JSON, which is what is saved. The runner adds it. */
+  /** For a change to a notebook's cells: the one to its JSON, which is what is saved. The runner adds it if it lacks. */
   stored?: Pick<FileChange, "before" | "after" | "changes">;
   by: "edit" | "write";
   /** The call's `path` is this file, so the host's guards have seen it. */

@@ -153,3 +153,13 @@ test("a match in an output alone, and a file that is no notebook, are named", as
   expect((await host.call("grep", { pattern: "epoch 2999", notebook: "json" })).value.totalMatches).toBe(1);
   expect((await host.call("read", { path: "broken.ipynb" })).text).toMatch(/ours\n.*it is not valid JSON/);
 });
+
+test("undo of a change to many cells that are alike is told in cells, and gives the very bytes back", async () => {
+  const cells = Array.from({ length: 1500 }, (_, n) => code(undefined, `x${n} = old(${n})`, [stream("1\n")]));
+  const json = WRITERS.jupyter({ ...notebookOf(cells), nbformat_minor: 4 });
+  const host = openWorkspace({ "a.ipynb": json });
+  await host.call("edit", { path: "a.ipynb", edits: [replace("old", "fresh", true)] });
+  const { text } = await host.call("edit", { path: "a.ipynb", edits: [{ undo: true }] });
+  expect(text).toMatch(/^Undid the last change to a.ipynb \(\+1500 -1500\)\n2:\w+\|x0 = old\(0\)\n/);
+  expect(host.content("a.ipynb")).toBe(json);
+});

@@ -5,6 +5,7 @@ import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { beforeEach, describe, expect, test } from "vitest";
 import { HOSTS, useHost } from "../hosts/both.ts";
 import { hashline, startMcp } from "../hosts/hosts.ts";
+import { code, notebookOf, WRITERS } from "../notebook/notebooks.ts";
 import { startPi } from "../support/pi-session.ts";
 import { needsPosix } from "../support/programs.ts";
 import { makeProject } from "../support/project.ts";
@@ -238,6 +239,29 @@ test("a move that somebody has taken back is passed over, and a worktree is not 
   await edit("a.txt", UNDO);
   expect(host.content("a.txt")).toBe("a\n");
   expect((await edit("tree", to("other"))).text).toMatch(/^Nothing.*git worktree move/);
+});
+
+test("a name that was deleted or moved away can be written anew, and all of that undone", async () => {
+  const host = openWorkspace({ "d/a.txt": TEXT, "b.txt": "b\n" });
+  const before = treeOf(host.cwd);
+  const results = await host.reply([
+    ["read", { path: "d/a.txt", also: ["b.txt"] }],
+    ["edit", { path: "d", edits: [DELETE] }],
+    ["write", { path: "d/a.txt", content: "new\n" }],
+    ["edit", { path: "b.txt", edits: [to("c.txt")] }],
+    ["write", { path: "b.txt", content: "newer\n" }],
+    ...["b.txt", "b.txt", "d", "d"].map((path) => ["edit", { path, edits: [UNDO] }]),
+  ]);
+  expect([results.filter(({ isError }) => isError).map(({ text }) => text), treeOf(host.cwd)]).toEqual([[], before]);
+});
+
+test("a notebook's cells keep their anchors, whoever moves it", async () => {
+  const host = openWorkspace({ "a.ipynb": WRITERS.jupyter(notebookOf([code("c", "x\nx")])) });
+  await host.call("read", { path: "a.ipynb" });
+  await host.call("edit", { path: "a.ipynb", edits: [to("b.ipynb")] });
+  fs.renameSync(join(host.cwd, "b.ipynb"), join(host.cwd, "c.ipynb"));
+  await host.call("edit", { path: "c.ipynb", edits: [setLine(anchor(3, "x"), "y")] });
+  expect(JSON.parse(host.content("c.ipynb")).cells[0].source).toEqual(["x\n", "y"]);
 });
 
 test("a folder past the limit is refused", async () => {

@@ -126,7 +126,7 @@ function describe({ lenient, rows }: Policy, readTool: string): string {
     rows === "hashed"
       ? "any shown row's LINE:HASH"
       : 'any shown row\'s number and first word ("12|return"; if seen only in a shell, its whole text)';
-  return `Edit a file. An anchor is ${anchor}, "0" or "end", and outlasts your edits. ${rules} With all, path may be a glob.`;
+  return `Edit a file. An anchor is ${anchor}, "0" or "end", and outlasts your edits. ${rules} With all, path may be a glob. move_file is the new path of a file or folder.`;
 }
 
 export const edit = declare({

@@ -24,7 +24,8 @@ export interface Edited extends Pick<Applied, "after" | "changes"> {
   /** The new lines worth showing, if not all of those in `blocks`. */
   shown?: Span[];
   warnings: WarningBlock[];
-  details: Pick<FileChange, "named" | "foreign" | "moves" | "undoes" | "knowledge"> & Partial<Pick<FileChange, "by">>;
+  details: Pick<FileChange, "named" | "foreign" | "moves" | "undoes" | "knowledge" | "stored"> &
+    Partial<Pick<FileChange, "by">>;
 }
 
 export interface FileReport {

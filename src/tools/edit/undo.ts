@@ -20,6 +20,7 @@ import { CUT_OFF, createTracer, openChanges, UNDO_DEPTH } from "./own-changes.ts
 import { rowsToShow } from "./refusal.ts";
 import { type Edited, type EditFields, type FileReport, outcomeOf, outcomeOfMany, reportFile } from "./report.ts";
 import type { Selection } from "./selection.ts";
+import { toldInCells } from "./undo-cells.ts";
 
 const EDGE_ROWS = 10;
 
@@ -140,14 +141,14 @@ function undoIn(path: FilePath, events: Changed[], named: boolean, context: Tool
   const blocks = changes.hunks();
   const by = events.some((event) => event.by === "write") ? "write" : "edit";
   const undoes = events.flatMap(({ transaction }) => transaction ?? []);
-  return {
-    open,
-    after,
-    changes,
-    blocks,
-    warnings: [],
-    details: { named, by, undoes, knowledge, foreign: blocks.map(({ fresh }) => after.file.decode(fresh)) },
-  };
+  const details = {
+    named,
+    by,
+    undoes,
+    knowledge,
+    foreign: blocks.map(({ fresh }) => after.file.decode(fresh)),
+  } as const;
+  return toldInCells({ open, after, changes, blocks, warnings: [], details }, events, context);
 }
 
 /** A call that a kill cut off is recorded as changing nothing. Its undo only uses that record up. */
