@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-// An MCP client may wait only a second for the server.
 import { loadSource } from "./load-source.js";
 
 const { main } = await loadSource("../src/hosts/cli/main.ts");

@@ -1,4 +1,4 @@
-// For programs that must start fast with no cache, which jiti needs over a second to fill.
+// Node does not strip types under node_modules. oxc does it fast enough that no cache is needed.
 import module from "node:module";
 import "./node20.js";
 

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
-import { launch } from "./launch.js";
+import { loadSource } from "./load-source.js";
 
-await launch("../src/remote/server/main.ts");
+const { main } = await loadSource("../src/remote/server/main.ts");
+await main();

@@ -2,7 +2,6 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
-import { HELP } from "../../src/hosts/cli/help.ts";
 import { ALL_TOOLS } from "../../src/tools/index.ts";
 import { filesIn, hashline, hashlinePath } from "../hosts/hosts.ts";
 import { needs } from "../support/programs.ts";
@@ -40,8 +39,8 @@ test("map prints the map alone, and fails where there is none", () => {
 test.each([
   [[], "Usage:"],
   [["raed"], "Did you mean read?"],
-  [["read"], "PATH is missing"],
-  [["map", "a", "b"], 'Unexpected argument "b"'],
+  [["read"], "missing required argument 'PATH'"],
+  [["map", "a", "b"], "too many arguments"],
   [["grep", "-n"], "PATTERN is missing"],
   [["grep", "a", "-v"], "-v"],
   [["grep", "a", "-g", "*.js", "-g", "!b.js"], "not both"],
@@ -56,9 +55,11 @@ test.each([
 });
 
 test("help has a flag for each declared argument of a tool, but those that are operands", () => {
-  expect(run("edit", "--help")).toMatchObject({ status: 0, stdout: `${HELP.edit}\n` });
+  expect(run("edit", "--help")).toMatchObject({ status: 0, stdout: expect.stringContaining("move_lines") });
   for (const { name, input } of ALL_TOOLS.filter(({ effect }) => effect === "looks")) {
-    const flags = HELP[name.replace("_", "-")].match(/--[\w-]+/g).map((flag) => flag.replaceAll("-", ""));
+    const flags = run(name.replace("_", "-"), "--help")
+      .stdout.match(/--[\w-]+/g)
+      .map((flag) => flag.replaceAll("-", ""));
     const declared = Object.entries(input().fields).flatMap(([argument, field]) =>
       field.undeclared ? [] : argument.toLowerCase(),
     );

@@ -3,7 +3,7 @@ import { messageOf } from "../../base/tool-error.ts";
 import { describeBinaries } from "../../search/binaries.ts";
 import { loadSettings } from "../../settings/load.ts";
 import { escapeLine } from "../../text/escape.ts";
-import { EXIT, type Invocation, parseArguments, printJson } from "./command.ts";
+import { type AddCommands, EXIT, printJson } from "./command.ts";
 
 interface Check {
   name: string;
@@ -60,12 +60,22 @@ function checkSettings(): Check[] {
   return checks.length > 0 ? checks : [check("Settings", "all at their defaults")];
 }
 
-export async function run({ args }: Invocation): Promise<number> {
-  const { values } = parseArguments(args, { json: { type: "boolean" } });
+async function examine({ json }: { json?: boolean }): Promise<void> {
   const checks = [checkNode(), checkPi(), ...(await checkBinaries()), await checkParser(), ...checkSettings()];
   const ok = checks.every(({ status }) => status !== "problem");
   const rows = checks.map(({ status, name, detail }) => escapeLine(`${status.padEnd(8)} ${name.padEnd(11)} ${detail}`));
-  if (values.json) printJson({ ok, checks });
+  if (json) printJson({ ok, checks });
   else console.log(rows.join("\n"));
-  return ok ? EXIT.done : EXIT.failed;
+  if (!ok) process.exitCode = EXIT.failed;
 }
+
+export const addDoctor: AddCommands = (program) => {
+  program
+    .command("doctor")
+    .summary("Check Node, Pi, the binaries and the settings")
+    .description(
+      "Check Node, Pi, the binaries and the settings. Exit code 1 means that something needs mending. Pi is optional: the command line and the MCP server run without it.",
+    )
+    .option("--json", "Print the checks as JSON")
+    .action(examine);
+};

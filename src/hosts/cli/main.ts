@@ -1,59 +1,19 @@
 import { constants } from "node:os";
-import { packageVersion, UsageError } from "../../base/command-line.ts";
-import { nearestNames } from "../../base/nearest.ts";
-import { quote } from "../../base/quote.ts";
-import { errnoOf, messageOf } from "../../base/tool-error.ts";
+import { createProgram, runProgram } from "../../base/command-line.ts";
 import { escapeText } from "../../text/escape.ts";
-import { EXIT, type Invocation } from "./command.ts";
-import { HELP, OVERVIEW } from "./help.ts";
+import { examples } from "./command.ts";
+import { addDoctor } from "./doctor.ts";
+import { addEdit } from "./edit.ts";
+import { addLists } from "./list.ts";
+import { addMcp } from "./mcp.ts";
+import { addReads } from "./read.ts";
+import { addSearches } from "./search.ts";
+import { addWrite } from "./write.ts";
 
-type CommandName = keyof typeof HELP;
-
-const looks = () => import("./look.ts");
-
-const COMMANDS: Record<CommandName, () => Promise<(invocation: Invocation) => Promise<number>>> = {
-  read: async () => (await looks()).read,
-  grep: async () => (await looks()).grep,
-  "ast-search": async () => (await looks()).astSearch,
-  ls: async () => (await looks()).ls,
-  find: async () => (await looks()).find,
-  map: async () => (await import("./map.ts")).run,
-  edit: async () => (await import("./edit.ts")).run,
-  write: async () => (await import("./write.ts")).run,
-  mcp: async () => (await import("./mcp.ts")).run,
-  doctor: async () => (await import("./doctor.ts")).run,
-};
-
-const isCommand = (name: string | undefined): name is CommandName => Object.hasOwn(COMMANDS, name ?? "");
-const isHelpFlag = (argument: string) => argument === "--help" || argument === "-h";
-
-function asksForHelp(args: string[]): boolean {
-  const options = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
-  return options.some(
-    (argument, at) => isHelpFlag(argument) && !/^(?:-[a-zA-Z]*e|--regexp|--content)$/.test(args[at - 1] ?? ""),
-  );
-}
-
-function answer(text: string): number {
-  console.log(text);
-  return EXIT.done;
-}
-
-async function dispatch([name, ...args]: string[], signal: AbortSignal): Promise<number> {
-  const version = packageVersion();
-  if (name === undefined) {
-    console.error(OVERVIEW);
-    return EXIT.usage;
-  }
-  if (name === "--version") return answer(version);
-  if (name === "help" || isHelpFlag(name)) return answer(isCommand(args[0]) ? HELP[args[0]] : OVERVIEW);
-  if (!isCommand(name)) {
-    const [near] = nearestNames(name, Object.keys(COMMANDS));
-    throw new UsageError(`There is no command ${quote(name)}.${near ? ` Did you mean ${near}?` : ""}`);
-  }
-  if (asksForHelp(args)) return answer(HELP[name]);
-  return (await COMMANDS[name]())({ args, version, signal });
-}
+const EXAMPLES = examples(
+  "hashline grep -F 'retries = 3' src",
+  `echo '[{"set_line":{"anchor":"12:4f1","new_text":"retries = 5"}}]' | hashline edit src/config.py`,
+);
 
 /** Being stopped by a handler, not by the system, lets a write finish and ends a search's process. */
 function abortOnSignals(): AbortSignal {
@@ -67,20 +27,11 @@ function abortOnSignals(): AbortSignal {
   return controller.signal;
 }
 
-export async function main(): Promise<void> {
-  const argv = process.argv.slice(2);
-  process.stderr.on("error", () => {});
-  process.stdout.on("error", (error) => {
-    // A reader that has had enough, such as `head`, is no failure.
-    if (errnoOf(error) === "EPIPE") return;
-    console.error(`hashline: cannot write the output: ${error.message}`);
-    process.exit(EXIT.failed);
-  });
-  try {
-    process.exitCode = await dispatch(argv, abortOnSignals());
-  } catch (error) {
-    console.error(`hashline: ${escapeText(messageOf(error))}`);
-    if (error instanceof UsageError) console.error(`Run "hashline ${isCommand(argv[0]) ? `${argv[0]} ` : ""}--help".`);
-    process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.failed;
-  }
+export function main(): Promise<void> {
+  const program = createProgram("hashline", "Read, search and edit files by LINE:HASH anchors.")
+    .enablePositionalOptions()
+    .addHelpText("after", `${EXAMPLES}\n\nExit codes: 0 done, 1 refused or failed, 2 wrong usage.`);
+  const signal = abortOnSignals();
+  for (const add of [addReads, addSearches, addLists, addEdit, addWrite, addMcp, addDoctor]) add(program, signal);
+  return runProgram("hashline", () => program.parseAsync(), escapeText);
 }

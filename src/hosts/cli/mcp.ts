@@ -1,11 +1,11 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { UsageError } from "../../base/command-line.ts";
+import { packageVersion } from "../../base/package-version.ts";
 import { quote } from "../../base/quote.ts";
 import { expandHome } from "../../base/system.ts";
 import { escapeLine } from "../../text/escape.ts";
 import { isWithin } from "../../text/paths.ts";
-import { serveMcp } from "../mcp/server.ts";
-import { EXIT, type Invocation, parseArguments } from "./command.ts";
+import { type AddCommands, collect, EXIT, examples } from "./command.ts";
 import { settingsIn } from "./shell-host.ts";
 
 const MAX_LOGGED_CHARS = 300;
@@ -25,13 +25,11 @@ function resolveRoot(given: string): string {
   throw new UsageError(`--root ${quote(given)} is not a folder.`);
 }
 
-export async function run({ args, version, signal }: Invocation): Promise<number> {
-  const { values } = parseArguments(args, {
-    root: { type: "string", multiple: true },
-    strict: { type: "boolean" },
-    "max-tokens": { type: "string" },
-  });
-  const maxTokens = readMaxTokens(values["max-tokens"]);
+async function serve(
+  values: { root?: string[]; strict?: boolean; maxTokens?: string },
+  signal: AbortSignal,
+): Promise<void> {
+  const maxTokens = readMaxTokens(values.maxTokens);
   const here = resolveRoot(".");
   const roots = values.root?.map(resolveRoot) ?? [here];
   const cwd = roots.some((root) => isWithin(root, here)) ? here : (roots[0] ?? here);
@@ -39,7 +37,8 @@ export async function run({ args, version, signal }: Invocation): Promise<number
   if (values.strict) settings.edit.strict = true;
   if (process.stdin.isTTY) console.error("hashline: waiting for an MCP client on stdin. Ctrl+C stops.");
 
-  const server = serveMcp({ cwd, roots, settings, version, maxTokens }, ({ message }) =>
+  const { serveMcp } = await import("../mcp/server.ts");
+  const server = serveMcp({ cwd, roots, settings, version: packageVersion(), maxTokens }, ({ message }) =>
     console.error(`hashline: ${escapeLine(message.slice(0, MAX_LOGGED_CHARS))}`),
   );
   signal.addEventListener("abort", server.close);
@@ -47,5 +46,25 @@ export async function run({ args, version, signal }: Invocation): Promise<number
   // If the server hung up first, the open pipe would keep the process alive and the client waiting.
   const clientLeft = process.stdin.readableEnded || !process.stdout.writable;
   process.stdin.destroy();
-  return clientLeft ? EXIT.done : EXIT.failed;
+  if (!clientLeft) process.exitCode = EXIT.failed;
 }
+
+export const addMcp: AddCommands = (program, signal) => {
+  program
+    .command("mcp")
+    .summary("Serve the tools to an agent over stdio")
+    .description(
+      "Serve read_file, edit_file, write_file, grep, ast_search, ls and find to an MCP client, over stdin and stdout. Relative paths start at the working folder or, if that is in no root, at the first root.",
+    )
+    .option("--root <DIR>", "Allow paths in this folder. May be repeated. Default: the working folder", collect)
+    .option("--strict", "Accept only line edits by exact anchor, with a read between edits of a file")
+    .option(
+      "--max-tokens <N>",
+      `Keep each result under N tokens, from ${TOKENS.least} to ${TOKENS.most} (default ${TOKENS.usual}). Stay within the client's own limit`,
+    )
+    .addHelpText(
+      "after",
+      examples("claude mcp add hashline -- hashline mcp", "hashline mcp --root ~/app --root ~/shared-lib --strict"),
+    )
+    .action((values) => serve(values, signal));
+};

@@ -1,8 +1,7 @@
 import { byteOrderMarkOf } from "../../base/byte-order-mark.ts";
 import { TOOLS } from "../../tools/index.ts";
-import { runTool } from "../../workspace/run.ts";
-import { type Invocation, parseArguments } from "./command.ts";
-import { callOf, openWorkspace, report } from "./shell-host.ts";
+import { type AddCommands, examples, JSON_OPTION } from "./command.ts";
+import { report, runOnce } from "./shell-host.ts";
 import { readStdin, refuse } from "./stdin.ts";
 
 /** PowerShell pipes UTF-16, or adds a byte order mark. Neither says anything about the file. */
@@ -15,9 +14,18 @@ async function contentOnStdin(): Promise<string> {
   return content;
 }
 
-export async function run({ args, signal }: Invocation): Promise<number> {
-  const options = { content: { type: "string" }, json: { type: "boolean" } } as const;
-  const { values, positionals } = parseArguments(args, options, ["PATH"]);
-  const input = { path: positionals[0], content: values.content ?? (await contentOnStdin()) };
-  return report(await runTool(TOOLS.write, input, openWorkspace(), callOf(signal)), values.json === true);
-}
+export const addWrite: AddCommands = (program, signal) => {
+  program
+    .command("write")
+    .summary("Create or overwrite a file with stdin")
+    .description(
+      "Create or overwrite a file, and any folders above it. An old file keeps its encoding, line endings and permissions. Stdin is UTF-8, or UTF-16 with a byte order mark. Empty stdin is refused.",
+    )
+    .argument("<PATH>")
+    .option("--content <TEXT>", "Write this, which may be empty, and do not read stdin")
+    .option(...JSON_OPTION)
+    .addHelpText("after", examples("generate-schema | hashline write src/schema.json"))
+    .action(async (path, { content, json }) => {
+      report(await runOnce(TOOLS.write, { path, content: content ?? (await contentOnStdin()) }, signal), json);
+    });
+};

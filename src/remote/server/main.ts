@@ -1,5 +1,6 @@
 import type { Command } from "@commander-js/extra-typings";
-import { createProgram, runProgram } from "../program.ts";
+import { createProgram } from "../../base/command-line.ts";
+import { runAndExit } from "../program.ts";
 import { pageUrl, withServeFlags, withStartFlags } from "./cli/flags.ts";
 
 const AFTERWORD = `
@@ -50,4 +51,4 @@ function run(args: string[]) {
   return program.addHelpText("after", AFTERWORD).parseAsync(args.slice(0, split), { from: "user" });
 }
 
-export const main = () => runProgram("pi-server", () => run(process.argv.slice(2)));
+export const main = () => runAndExit("pi-server", () => run(process.argv.slice(2)));

@@ -2,10 +2,9 @@
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { resolve } from "node:path";
-import { UsageError } from "../../base/command-line.ts";
+import { createProgram, UsageError } from "../../base/command-line.ts";
 import type { RemoteOptions } from "../client/remote.ts";
 import { EXPOSED, isExposed } from "../loopback.ts";
-import { createProgram } from "../program.ts";
 import { findRunningServer, knowsToken, NO_SERVER } from "../running-server.ts";
 import { generatedTokenPath, readTokenFile, tokenFromEnvironment } from "../token.ts";
 import { nodeTransport } from "./dial.ts";

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
+import module from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { createJiti } from "jiti";
 import { ancestorsOf, manifestOf, PI_PACKAGE } from "../../base/find-pi.ts";
-import { cacheFolder } from "../../base/system.ts";
 
 const BORROWED = [PI_PACKAGE, "@earendil-works/pi-tui", "@earendil-works/pi-ai"];
 
@@ -20,9 +19,10 @@ function entryOf(name: string, root: string): string {
  * Loads the full-screen client with Pi's package names bound to the installed Pi. They may not resolve from this
  * package at all, and a second copy of pi-tui would have key bindings of its own.
  */
-export async function loadScreen(piRoot: string): Promise<typeof import("./tui/screen.ts")> {
-  const virtualModules: Record<string, unknown> = {};
-  for (const name of BORROWED) virtualModules[name] = await import(entryOf(name, piRoot));
-  const fsCache = join(cacheFolder(), "compiled");
-  return createJiti(import.meta.url, { virtualModules, fsCache }).import("./tui/screen.ts");
+export function loadScreen(piRoot: string): Promise<typeof import("./tui/screen.ts")> {
+  const entries = new Map(BORROWED.map((name) => [name, entryOf(name, piRoot)]));
+  module.registerHooks({
+    resolve: (name, context, next) => next((context.parentURL?.endsWith(".ts") && entries.get(name)) || name, context),
+  });
+  return import("./tui/screen.ts");
 }

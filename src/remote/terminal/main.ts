@@ -5,7 +5,7 @@ import { UsageError } from "../../base/command-line.ts";
 import { describeOldNode, findNodeFor, findPi, INSTALL_PI } from "../../base/find-pi.ts";
 import { messageOf } from "../../base/tool-error.ts";
 import { attach, type RemoteOptions } from "../client/remote.ts";
-import { runProgram } from "../program.ts";
+import { runAndExit } from "../program.ts";
 import type { ErrorCode } from "../protocol/frames.ts";
 import { Refusal } from "../protocol/refusal.ts";
 import { readArguments } from "./arguments.ts";
@@ -77,4 +77,4 @@ async function run(): Promise<void> {
   }
 }
 
-export const main = () => runProgram("pi-client", run);
+export const main = () => runAndExit("pi-client", run);
