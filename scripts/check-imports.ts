@@ -30,6 +30,7 @@ const MAY_IMPORT = {
   "hosts/pi": [...BASE, ...CORE, ...ENGINES, "tools", "render", "recap", "checkpoint"],
   "hosts/mcp": [...BASE, ...CORE, "tools"],
   "hosts/cli": [...BASE, ...CORE, ...ENGINES, "tools", "hosts/mcp"],
+  "remote/server/review": ["remote", "base", "text", "checkpoint"],
   // It lists a folder's files for `@file`.
   "remote/server": ["remote", "base", "search/binaries.ts", "search/process.ts"],
   // These run in a browser.

@@ -11,6 +11,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import type { RunningJob } from "../../base/jobs.ts";
 import type { Static } from "../../base/schema.ts";
+import type { ReviewReplies } from "./review.ts";
 import type { HELLO, REQUEST_FIELDS } from "./schemas.ts";
 
 export const PROTOCOL_VERSION = 1;
@@ -100,7 +101,7 @@ export interface Earlier {
 }
 
 /** The `data` of the replies that have any. */
-interface Replies {
+interface Replies extends ReviewReplies {
   list: SessionList;
   folders: { folders: string[]; more: boolean };
   history: { messages: Message[]; earlier?: Earlier };
@@ -207,6 +208,7 @@ export type ErrorCode =
   | "CLIENT_ALREADY_CONNECTED"
   | "DIALOG_CLOSED"
   | "EXTENSION_UI_TIMEOUT"
+  | "FILE_UNAVAILABLE"
   | "FORBIDDEN_FOLDER"
   | "FORBIDDEN_ORIGIN"
   | "FRAME_TOO_LARGE"
@@ -216,6 +218,7 @@ export type ErrorCode =
   | "INVALID_COMMAND"
   | "INVALID_FRAME"
   | "INVALID_HELLO"
+  | "NO_CHECKPOINT"
   | "PI_PROCESS_ERROR"
   | "READ_ONLY"
   | "REPLACED"

@@ -20,6 +20,7 @@ const isCount = (value: number) => value >= 1 && value <= LIMITS.pageMessages;
 export const name = where(text, `a string of 1 to ${LIMITS.idLength} characters`, isName);
 export const path = where(text, `a path of at most ${PATH_LENGTH} characters`, isPath);
 export const count = where(integer, `a whole number from 1 to ${LIMITS.pageMessages}`, isCount);
+const content = where(text, "an id that the changes request gave", (value) => /^[\da-f]{40}$/.test(value));
 const title = where(text, `${name.expects}, not all blank`, (value) => isName(value) && /\S/.test(value));
 
 export const HELLO = object(
@@ -73,6 +74,12 @@ export const REQUEST_FIELDS = {
   history: object({ before: name }, { limit: count }),
   /** Paths for `@file`, best first, relative to the session's folder. A folder ends in `/`. Needs a session. */
   files: object({ query: path }),
+  /** The files that differ since a prompt: by default, the last that changed any. These three need a session. */
+  changes: object({}, { prompt: atLeast(1) }),
+  /** Between two contents of a file, as `changes` named them. */
+  diff: object({}, { before: content, after: content }),
+  /** A file or folder in the session's folder. */
+  file: object({ path }),
   /** The sessions whose name, folder and prompts hold every word. */
   search: object({ query: path }),
   /** Stores what came before the prompt `entryId` as `session`, a new UUID, and gives that prompt. Needs a session. */

@@ -24,6 +24,9 @@ const ASKER: Record<Request["method"], "link" | "viewer" | "writer" | "owner"> =
   fate: "writer",
   fork: "writer",
   files: "viewer",
+  changes: "viewer",
+  diff: "viewer",
+  file: "viewer",
   folders: "viewer",
   rename: "writer",
   stop: "writer",
@@ -34,6 +37,8 @@ const ASKER: Record<Request["method"], "link" | "viewer" | "writer" | "owner"> =
 };
 
 const fileNames = lazy(() => import("./file-names.ts"));
+const changes = lazy(() => import("../review/changes.ts"));
+const projectFiles = lazy(() => import("../review/files.ts"));
 
 export interface Services {
   hub: Hub;
@@ -72,6 +77,12 @@ export async function answerRequest(
       return listFolders(hub.roots, request.path);
     case "files":
       return (await fileNames()).completeFile(session().place()?.cwd ?? ".", request.query);
+    case "changes":
+      return (await changes()).listChanges(await session().branch(), session().place(), request.prompt);
+    case "diff":
+      return (await changes()).diffOf(session().place(), request);
+    case "file":
+      return (await projectFiles()).openFile(session().place(), request.path);
     case "history":
       return pageBefore(historyOf(await session().branch()), request.before, request.limit);
     case "search":
