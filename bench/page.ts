@@ -1,24 +1,72 @@
-// The page in real Chromium: the size of its code, and the time until a long session can be read and written to.
+// The page in real Chromium: the size of its code, and the time until a long session, or a large diff, can be read.
+import { join } from "node:path";
 import { bundlePage } from "../src/remote/web/assets.ts";
-import { startHub, storeSession } from "../test/remote/support.ts";
+import { script, startHub, storeSession } from "../test/remote/support.ts";
 import { CHROMIUM, DEVICES, launchBrowser } from "../test/support/browser.ts";
 import { findProgram } from "../test/support/programs.ts";
-import { alternate, median, printTable, times } from "./support.ts";
+import { writeFiles } from "../test/support/project.ts";
+import { alternate, median, printTable, sourceLines, times } from "./support.ts";
 
 const MESSAGES = { short: 10, long: 5000 };
 const ANSWER = `${"A sentence with **bold** words and some `code` in it. ".repeat(8)}\n\n- One\n- Two\n\n\`\`\`js\n${"run();\n".repeat(8)}\`\`\``;
 
+const CHANGED_FILES = { few: 2, many: 200 };
+
 async function printSizes() {
-  const [assets, rows] = [await bundlePage(), []];
-  for (const path of ["/", "/page.css", "/page.js"]) {
-    const { body, gzipped } = assets.get(path);
-    rows.push([path, body.length / 1000, gzipped.length / 1000]);
-  }
-  const total = (column) => rows.reduce((sum, row) => sum + row[column], 0);
+  const assets = [...(await bundlePage())].filter(([path]) => !/icon\.png|manifest/.test(path));
+  const rowOf = ([path, { body, gzipped }]) => [path, body.length / 1000, gzipped.length / 1000];
+  const { first, later } = Object.groupBy(assets.map(rowOf), ([path]) =>
+    path.includes("highlight") ? "later" : "first",
+  );
+  const total = (column) => first.reduce((sum, row) => sum + row[column], 0);
   printTable(
-    "The page's code, KB (limit: 150 compressed)",
+    "The page's code, KB (limit: 100 compressed, for the first load)",
     ["File", "Plain", "gzip"],
-    [...rows, ["All", total(1), total(2)]],
+    [...first, ["The first load", total(1), total(2)], ...later],
+  );
+}
+
+/** By the page's own clock, from the click on Changes to the frame after every file is listed, and those on the screen have coloured diffs. */
+async function timeToReview(browser, address, count) {
+  const page = await browser.newPage(DEVICES.phone);
+  await page.goto(address);
+  const ms = await page.getByRole("link", { name: "Changes" }).evaluate(async (link, wanted) => {
+    const start = performance.now();
+    const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    const isDrawn = (file) => file.getBoundingClientRect().top > innerHeight || file.querySelector("ins .hljs-keyword");
+    link.click();
+    for (let files = []; files.length < wanted || !files.every(isDrawn); await frame())
+      files = [...document.querySelectorAll(".changed")];
+    return performance.now() - start;
+  }, count);
+  await page.context().close();
+  return ms;
+}
+
+async function printReview(hub, browser, link) {
+  const sides = {};
+  for (const [name, count] of Object.entries(CHANGED_FILES)) {
+    const cwd = join(hub.roots[0], name);
+    writeFiles(
+      cwd,
+      Object.fromEntries(
+        Array.from({ length: 1000 }, (_, at) => [`${at < count ? "a" : "b"}/${at}.ts`, sourceLines(200) + at]),
+      ),
+    );
+    const client = await hub.greet({ cwd, fresh: true });
+    await client.run(script({ calls: [["bash", { command: "perl -pi -e 's/99,/99 + 1,/' a/*" }]] }));
+    await client.close();
+    sides[name] = () => timeToReview(browser, `${link}&session=${client.first.sessionState.sessionId}`, count);
+  }
+  const first = await sides.many();
+  const { few, many } = await alternate(sides, 7, 1);
+  printTable(
+    "From the tap on Changes to coloured diffs, ms (limit: 1,000)",
+    ["Opened", `${CHANGED_FILES.few} files`, `${CHANGED_FILES.many} files`, "Ratio"],
+    [
+      ["As the server's first", "", first, ""],
+      ["Later", few, many, times(many / few)],
+    ],
   );
 }
 
@@ -84,6 +132,7 @@ export async function page() {
       ["Session", `${MESSAGES.short} messages`, `${MESSAGES.long} messages`, "Ratio"],
       Object.entries(cases).map(([name, { short, long }]) => [name, short, long, times(long / short)]),
     );
+    await printReview(hub, browser, link);
   } finally {
     await browser.close();
     await hub.stop();

@@ -55,13 +55,17 @@ describe.each(["phone", "desk"])("the page at %s size", (device) => {
     await page.shows(/Thinking\s+Look first\.\s+read\s+a\.js\s+2 lines\s+edit\s+a\.js\s+\+1\s+−1/);
     expect(await page.locator("del, ins").allInnerTexts()).toEqual(["let rate = 19;", "let rate = 21;"]);
     expect(await page.locator("mark").allInnerTexts()).toEqual(["19", "21"]);
-    expect(await page.locator(".refused").innerText()).toMatch(/Refused.*Nothing was written.*let rate = 21;/s);
+    expect(await page.locator(".refused").innerText()).toMatch(
+      /Refused.*Nothing was changed.*no longer as it saw them/s,
+    );
+    await expect.poll(() => page.locator(".code .hljs-keyword").allInnerTexts(), { timeout: 60_000 }).toEqual(["let"]);
     expect(await page.locator(".failed").innerText()).toMatch(/Failed.*earlier lines.*row-40/s);
     expect(await page.getByRole("cell").allInnerTexts()).toEqual(["a.js", "2"]);
     expect(await page.log.innerText()).not.toMatch(/Then change it|row-20/);
 
-    for (const name of ["Thinking", "2 lines", "earlier lines"]) await page.log.getByText(name).click();
-    await page.shows(/Then change it.*wide wide.*row-20/s);
+    for (const name of ["Thinking", "2 lines", "What the model was told", "earlier lines"])
+      await page.log.getByText(name).click();
+    await page.shows(/Then change it.*wide wide.*Nothing was written.*let rate = 21;.*row-20/s);
     expect(await page.log.innerText()).not.toMatch(/\d:[0-9a-f]{3}\|/);
     await page.say("fail");
     await page.shows(/The model's provider failed\s+No credit left/);
@@ -116,7 +120,7 @@ describe("the page", () => {
     const rows = () => page.locator(".listing").first().locator(".text").allInnerTexts();
     const change = ["near", "oldName();", "newName();", "near"];
     expect(await rows()).toEqual(["many/one.js", ...change, "many/two.js", ...change]);
-    await page.shows(/2 files:\s+many\/one\.js: 1\s+many\/two\.js: 1/);
+    await page.shows(/2 files:\s+2× oldName → newName\s+many\/one\.js: 1\s+many\/two\.js: 1/);
     await page.push("More context");
     await eventually(async () => (await rows()).includes("far"));
   });

@@ -20,6 +20,8 @@ export interface Input {
   submit(typed: string, behaviour?: Behaviour): Promise<boolean>;
   /** One of the client's own commands, as a key or a button starts it. */
   command(name: string): Promise<boolean>;
+  /** A command of the session's extensions, as a button starts it. The draft stays as it is. */
+  send(command: string): Promise<boolean>;
   cycle(type: "cycle_model" | "cycle_thinking_level"): Promise<boolean>;
   editQueue(): Promise<boolean>;
   /** Stops all that is going on. False if nothing is. */
@@ -129,6 +131,7 @@ export function createInput(remote: Remote, surface: Surface): Input {
     },
 
     command: (name) => attempt(() => ownCommand(name)?.run(remote, surface, "")),
+    send: (message) => change(() => remote.request({ type: "prompt", message })),
     editQueue: () => change(prompts.takeBack),
     cycle: (type) => change(() => remote.request({ type })),
   };

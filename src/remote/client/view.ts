@@ -103,7 +103,8 @@ export function welcomed(view: View | undefined, frame: WelcomeFrame, readOnly: 
   };
   if (!view || !frame.resumed) return load(frame, standing, view);
   // The replay brings the rest up to date; these are never replayed.
-  const live = { ...view.live, dialogs: frame.live.dialogs };
+  const { dialogs, jobs, terminal } = frame.live;
+  const live = { ...view.live, dialogs, jobs, terminal };
   return { ...view, ...standing, sessionState: frame.sessionState, stats: frame.stats, live, connection: "connected" };
 }
 

@@ -1,6 +1,7 @@
 // The words that the full screen, line mode and the page all show.
 import { isRecord } from "../../base/guards.ts";
 import { plural } from "../../base/plural.ts";
+import { plainText } from "../plain-text.ts";
 import type { Live, SessionSummary } from "../protocol/frames.ts";
 import type { View } from "./view.ts";
 
@@ -10,6 +11,7 @@ const CONNECTION = { connected: "Connected", reconnecting: "Reconnecting…", re
 const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n.*?\n<\/skill>(?:\n\n(.+))?$/s;
 const AGES = { d: 86_400_000, h: 3_600_000, min: 60_000 };
 
+export const IN_TERMINAL = "in a terminal";
 export const NO_RESULT = "Interrupted before it gave a result.";
 export const CUT_OFF = "The answer was cut off at the model's limit.";
 
@@ -47,7 +49,8 @@ export function describeRetry({ attempt, maxAttempts, delayMs, errorMessage }: N
   return `Retrying (${attempt}/${maxAttempts}) in ${Math.ceil(delayMs / 1000)} s: ${errorMessage}`;
 }
 
-export function describeActivity({ retry, compaction, running, tools }: Live): string | undefined {
+export function describeActivity({ retry, compaction, running, tools, terminal }: Live): string | undefined {
+  if (terminal?.question !== undefined) return `Waiting at the terminal: ${plainText(terminal.question)}`;
   if (retry) return describeRetry(retry);
   if (compaction) return "Compacting the context…";
   const nested = tools.findLast((tool) => tool.parentToolCallId);
@@ -92,11 +95,12 @@ export function describeSession(view: View): [label: string, value: string][] {
 export function statusParts(view: View) {
   const { connection, sessionState, stats, cwd, access, control } = view;
   const role = access === "view" ? " (read-only)" : control.writing ? "" : ` (${describeWriter(view)})`;
+  const isInTerminal = connection === "connected" && view.live.terminal;
   const { model, thinkingLevel, sessionName } = sessionState;
   const usage = stats?.contextUsage;
   const size = usage && new Intl.NumberFormat("en", { notation: "compact" }).format(usage.contextWindow);
   return {
-    connection: CONNECTION[connection] + role,
+    connection: CONNECTION[connection] + (isInTerminal ? ` to a Pi ${IN_TERMINAL}` : "") + role,
     model: (model?.name ?? "no model") + (model?.reasoning ? ` (${thinkingLevel})` : ""),
     folder: sessionName ? `${cwd} (${sessionName})` : cwd,
     context: usage ? `${usage.percent?.toFixed(1) ?? "?"}% of ${size}` : "",

@@ -22,6 +22,7 @@ export async function bundlePage() {
     absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
     outdir: "unwritten",
     bundle: true,
+    splitting: true,
     minify: true,
     write: false,
     format: "esm",

@@ -1,20 +1,31 @@
-// The fragment of the address: the session that is open, and for a moment the secret of a pairing link.
+// The fragment of the address: what is open, and for a moment the secret of a pairing link.
 import { useEffect, useState } from "preact/hooks";
 import type { Access } from "../../protocol/frames.ts";
 import { useListener } from "./hooks.ts";
 import { forgetAll, keep, recall } from "./storage.ts";
 
+/** With a `path`, that file or folder is open. */
+export interface ReviewPlace {
+  view: "changes" | "files";
+  path?: string;
+}
+
 export interface Address {
   token?: string;
   session?: string;
+  /** What covers the session's conversation. */
+  review?: ReviewPlace;
   /** The token is this tab's alone, and the browser has another to go back to. */
   isGuest: boolean;
 }
 
-export const linkTo = (session?: string) => (session ? `#${new URLSearchParams({ session })}` : "#");
+export function linkTo(session?: string, review?: ReviewPlace): string {
+  const fields = Object.entries({ session, ...review }).filter(([, value]) => value);
+  return `#${new URLSearchParams(fields as string[][])}`;
+}
 
-export function go(session?: string): void {
-  location.hash = linkTo(session);
+export function go(session?: string, review?: ReviewPlace): void {
+  location.hash = linkTo(session, review);
 }
 
 /** Changes the address without a step in the history. */
@@ -23,7 +34,7 @@ export function replaceAddress(session?: string): void {
   dispatchEvent(new Event("hashchange"));
 }
 
-const sessionInAddress = () => new URLSearchParams(location.hash.slice(1)).get("session") ?? undefined;
+const inAddress = (name: string) => new URLSearchParams(location.hash.slice(1)).get(name) ?? undefined;
 const keepForTab = (key: string, text = "") => keep(key, text, "sessionStorage");
 
 /** Takes a pairing link, or the bare token. */
@@ -54,13 +65,15 @@ export function tokenRefused(token: string): void {
 }
 
 function readAddress(): Address {
-  if (new URLSearchParams(location.hash.slice(1)).has("token")) pairWith(location.hash);
-  const [session, paired] = [sessionInAddress(), recall("token")];
+  if (inAddress("token") !== undefined) pairWith(location.hash);
+  const [session, paired] = [inAddress("session"), recall("token")];
   if (paired && session !== recall("session", "sessionStorage")) keepForTab("token");
   const token = recall("token", "sessionStorage") ?? paired;
   // As from a notice. The pairing link may then open in another tab.
   if (!token && session) keep("wanted", session);
-  return { token, session, isGuest: paired !== undefined && token !== paired };
+  const view = inAddress("view");
+  const review = view === "changes" || view === "files" ? ({ view, path: inAddress("path") } as const) : undefined;
+  return { token, session, review, isGuest: paired !== undefined && token !== paired };
 }
 
 export function useAddress(): Address {

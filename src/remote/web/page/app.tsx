@@ -35,7 +35,7 @@ interface WorkspaceProps extends Address {
   offline: boolean;
 }
 
-function Workspace({ token, session, isGuest, lobby, list, offline }: WorkspaceProps) {
+function Workspace({ token, session, review, isGuest, lobby, list, offline }: WorkspaceProps) {
   const isViewer = list.access === "view";
   const open = session ?? (isViewer ? list.sessions[0]?.id : undefined);
   const { attachment, start, retry, leave } = useAttachment(token, open);
@@ -51,7 +51,7 @@ function Workspace({ token, session, isGuest, lobby, list, offline }: WorkspaceP
       <div class="conversation stack">
         {attachment ? (
           <Conversation
-            {...{ attachment, list, lobby }}
+            {...{ attachment, list, lobby, review }}
             onRetry={retry}
             onLeave={!isViewer || isGuest ? leave : undefined}
           />

@@ -38,7 +38,7 @@ function Pictures({ remote: { prompts }, view }: Pick<ComposerProps, "remote" | 
       <ul class="attached beside">
         {images.map((picture, index) => (
           <li key={index}>
-            <Shown {...{ picture, index }} />
+            <Shown picture={picture} alt={`Attachment ${index + 1}`} />
             <IconButton
               icon="close"
               label={`Remove attachment ${index + 1}`}

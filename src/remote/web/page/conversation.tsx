@@ -3,22 +3,25 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { createInput, LOCAL_COMMANDS } from "../../client/input.ts";
 import type { Lobby } from "../../client/lobby.ts";
 import type { Remote } from "../../client/remote.ts";
-import { statusParts, titleOf } from "../../client/wording.ts";
+import { IN_TERMINAL, statusParts, titleOf } from "../../client/wording.ts";
 import type { SessionList } from "../../protocol/frames.ts";
+import { go, linkTo, type ReviewPlace } from "./address.ts";
 import { type Attachment, useView } from "./attachment.ts";
 import { Composer, KEYS } from "./composer.tsx";
 import { useCount, useListener } from "./hooks.ts";
 import { Blank, Button, folderName, IconButton, Option, Problem, Spinner } from "./parts.tsx";
 import { Question } from "./question.tsx";
+import { placeBefore, Review } from "./review/review.tsx";
 import { SessionMenu } from "./session-menu.tsx";
 import { ChoiceSheet, TableSheet } from "./sheets.tsx";
-import { Announcer, Decorations, Queue, Status, Watching } from "./status.tsx";
+import { Announcer, Decorations, Jobs, Queue, Status, Watching } from "./status.tsx";
 import { Transcript } from "./transcript/transcript.tsx";
 
 interface ConversationProps {
   attachment: Attachment;
   list: SessionList;
   lobby: Lobby;
+  review: ReviewPlace | undefined;
   onRetry(): void;
   /** Missing if there is no list to go back to. */
   onLeave: (() => void) | undefined;
@@ -54,6 +57,7 @@ function Head({ list, id, cwd, onLeave, children }: HeadProps) {
         </h1>
         <p class="clip minor" title={folder}>
           {folderName(folder)}
+          {summary?.terminal && ` · ${IN_TERMINAL}`}
         </p>
       </div>
       {children}
@@ -69,12 +73,12 @@ const ACTIONS = [
   { command: "help", label: "Help", detail: "Commands and keys" },
 ];
 
-function Attached({ remote, list, lobby, onLeave }: ConversationProps & { remote: Remote }) {
+function Attached({ remote, list, lobby, review, onLeave }: ConversationProps & { remote: Remote }) {
   const view = useView(remote);
   const { sessionId } = view.sessionState;
   const [sheet, setSheet] = useState<ComponentChildren>();
   const [showsMenu, setShowsMenu] = useState(false);
-  const [[sent, onSent], [, onEdit]] = [useCount(), useCount()];
+  const [[sent, countSent], [, onEdit]] = [useCount(), useCount()];
   const input = useMemo(() => {
     const onClose = () => setSheet(undefined);
     return createInput(remote, {
@@ -87,15 +91,23 @@ function Attached({ remote, list, lobby, onLeave }: ConversationProps & { remote
     });
   }, [remote]);
   const { writing } = view.control;
+  const place = view.access === "full" ? review : undefined;
   useLayoutEffect(() => {
     if (view.editorText && remote.view().control.writing) remote.prompts.restore({ ...view.editorText, images: [] });
   }, [view.editorText, remote]);
   useListener("keydown", ({ key, defaultPrevented, isComposing }: KeyboardEvent) => {
     const isFree = !defaultPrevented && !isComposing && !document.querySelector("dialog");
-    if (key === "Escape" && isFree && remote.view().control.writing) input.interrupt();
+    if (key !== "Escape" || !isFree) return;
+    if (place) go(sessionId, placeBefore(place));
+    else if (remote.view().control.writing) input.interrupt();
   });
   const [dialog] = view.live.dialogs;
   const summary = list.sessions.find(({ id }) => id === sessionId);
+
+  function onSent(): void {
+    countSent();
+    if (place) go(sessionId);
+  }
 
   function run(command: string): void {
     setShowsMenu(false);
@@ -104,19 +116,31 @@ function Attached({ remote, list, lobby, onLeave }: ConversationProps & { remote
 
   return (
     <>
-      <Head {...{ list, onLeave }} id={sessionId} cwd={view.cwd}>
-        {view.access === "full" && (
-          <IconButton icon="more" label="Session actions" onClick={() => setShowsMenu(true)} />
+      <div class={`stage stack fill ${place ? "is-reviewing" : ""}`}>
+        {place ? (
+          <Review key={`review ${sessionId}`} {...{ remote, view, input, place }} />
+        ) : (
+          <Head {...{ list, onLeave }} id={sessionId} cwd={view.cwd}>
+            {view.access === "full" && (
+              <>
+                <a class="quiet beside fixed" href={linkTo(sessionId, { view: "changes" })}>
+                  Changes
+                </a>
+                <IconButton icon="more" label="Session actions" onClick={() => setShowsMenu(true)} />
+              </>
+            )}
+          </Head>
         )}
-      </Head>
-      {view.connection !== "connected" && (
-        <p class="banner beside" role="status">
-          <Spinner /> {statusParts(view).connection}
-        </p>
-      )}
-      <Transcript key={sessionId} {...{ remote, view, sent }} />
+        {view.connection !== "connected" && (
+          <p class="banner beside" role="status">
+            <Spinner /> {statusParts(view).connection}
+          </p>
+        )}
+        <Transcript key={sessionId} {...{ remote, view, sent }} />
+      </div>
       <div class="dock stack">
         <Decorations live={view.live} placement="aboveEditor" />
+        <Jobs {...{ view, input }} />
         <Queue live={view.live} onEdit={writing ? input.editQueue : undefined} />
         {dialog && <Question key={dialog.id} {...{ remote, dialog, writing }} />}
         {!writing && <Watching view={view} onTakeOver={() => input.command("takeover")} />}

@@ -1,17 +1,22 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../base/tool-error.ts";
 
-/** What `load` gives for these `inputs`, or why it fails, once that is known. `waitMs` is for typing to pause. */
+/**
+ * What `load` gives for these `inputs`, or why it fails, once that is known. `latest` stays while the next is fetched.
+ * `waitMs` is for typing or scrolling to pause.
+ */
 export function useLoaded<Data>(load: () => Promise<Data> | undefined, inputs: unknown[], waitMs = 0) {
   const outcome = useMemo<{ data?: Data; problem?: string }>(() => ({}), inputs);
   const [, setSettled] = useState<object>();
+  const latest = useRef<Data>(undefined);
+  latest.current = outcome.data ?? latest.current;
   useEffect(() => {
     const settle = (fields: typeof outcome) => setSettled(Object.assign(outcome, fields));
     const fail = (error: unknown) => settle({ problem: messageOf(error) });
     const timer = setTimeout(() => load()?.then((data) => settle({ data }), fail), waitMs);
     return () => clearTimeout(timer);
   }, [outcome]);
-  return outcome;
+  return { ...outcome, latest: latest.current };
 }
 
 /** A number that `bump` raises, for whatever is to be drawn or made anew. */
@@ -20,10 +25,12 @@ export function useCount(): [count: number, bump: () => void] {
   return [count, () => setCount((before) => before + 1)];
 }
 
-/** The `listener` is that of the first drawing. */
 export function useListener<Heard extends Event>(type: string, listener: (event: Heard) => void): void {
+  const current = useRef(listener);
+  current.current = listener;
   useEffect(() => {
-    addEventListener(type, listener as EventListener);
-    return () => removeEventListener(type, listener as EventListener);
+    const hear = (event: Event) => current.current(event as Heard);
+    addEventListener(type, hear);
+    return () => removeEventListener(type, hear);
   }, []);
 }

@@ -11,11 +11,13 @@ const ICONS = {
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   down: "M12 5v14M6 13l6 6 6-6",
   eye: "M2 12s4-7 10-7 10 7 10 7-4 7-10 7S2 12 2 12zM12 9.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z",
+  file: "M6 3h8l4 4v14H6zM14 3v4h4",
   folder: "M3 6h6l2 2.5h10V19H3z",
   more: "M5 11.5v1M12 11.5v1M19 11.5v1M4.5 12h1M11.5 12h1M18.5 12h1",
   next: "m9.5 6 6 6-6 6",
   picture: "M4 5h16v14H4zM4 16l5-5 4 4 2-2 5 5M15.5 9v.01",
   plus: "M12 5v14M5 12h14",
+  refresh: "M19 12a7 7 0 1 1-2.2-5.1L19 9M19 4v5h-5",
   stop: "M8 8h8v8H8zM10 10h4v4h-4zM12 10v4",
 };
 
@@ -30,6 +32,12 @@ export function Icon({ name }: { name: keyof typeof ICONS }) {
     </svg>
   );
 }
+
+export const Counts = ({ added, removed }: { added: number; removed: number }) => (
+  <>
+    <span class="plus">+{added}</span> <span class="minus">−{removed}</span>
+  </>
+);
 
 export const Spinner = () => <span class="spinner" aria-hidden="true" />;
 

@@ -7,7 +7,7 @@ import { isKept, type Picture, unpackPicture } from "./storage.ts";
 const AS_IS = { types: ["image/png", "image/jpeg", "image/gif", "image/webp"], bytes: 2 ** 20, pixels: 2000 };
 const JPEG_QUALITY = 0.85;
 
-export function Shown({ picture, index }: { picture: Picture; index: number }) {
+export function Shown({ picture, alt }: { picture: Picture; alt: string }) {
   const loaded = useLoaded(() => (picture.key ? unpackPicture(picture) : undefined), [picture.key]);
   const { data, mimeType } = loaded.data ?? picture;
   if (picture.key && !data) return loaded.problem ? <Problem text={loaded.problem} /> : <Spinner />;
@@ -15,7 +15,7 @@ export function Shown({ picture, index }: { picture: Picture; index: number }) {
   const source = AS_IS.types.includes(mimeType) ? `data:${mimeType};base64,${data}` : undefined;
   return (
     <>
-      <img class="picture" src={source} alt={`Attachment ${index + 1}, ${mimeType}`} />
+      <img class="picture" src={source} alt={alt} />
       {!isKept(picture) && <Problem text="The browser refuses to store this. Send it before you reload." />}
     </>
   );

@@ -17,7 +17,8 @@ interface SessionMenuProps {
 
 export function SessionMenu({ session, lobby, onClose, children }: SessionMenuProps) {
   const [problem, setProblem] = useState<string>();
-  const { id, name, state } = session;
+  const { id, name, state, terminal, jobs } = session;
+  const ended = `${state === "idle" ? "" : "the run and "}its Pi${jobs ? ", with its jobs" : ""}`;
   const rename = (typed: string) => lobby.askServer("rename", { session: id, name: typed }).then(onClose);
   return (
     <Sheet title={titleOf(session)} onClose={onClose}>
@@ -25,11 +26,13 @@ export function SessionMenu({ session, lobby, onClose, children }: SessionMenuPr
       <Problem text={problem} />
       <div class="stack">
         {children}
-        {state !== "stored" && (
+        {state !== "stored" && !(terminal && state === "idle") && (
           <Option
             danger
             label="Stop this session"
-            detail={`${state === "idle" ? "Ends its Pi" : "Ends the run and its Pi"}. The conversation is kept.`}
+            detail={
+              terminal ? "Ends the run. Its Pi stays in the terminal." : `Ends ${ended}. The conversation is kept.`
+            }
             onClick={() =>
               lobby.askServer("stop", { session: id }).then(onClose, (error) => setProblem(messageOf(error)))
             }

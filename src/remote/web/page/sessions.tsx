@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { plural } from "../../../base/plural.ts";
 import type { Lobby } from "../../client/lobby.ts";
-import { describeAge, dollars, titleOf } from "../../client/wording.ts";
+import { describeAge, dollars, IN_TERMINAL, titleOf } from "../../client/wording.ts";
 import type { SessionList, SessionSummary } from "../../protocol/frames.ts";
 import { linkTo } from "./address.ts";
 import { draftedSessions } from "./draft.ts";
@@ -46,7 +47,8 @@ function byProject(sessions: SessionSummary[], order: Order): [cwd: string, Sess
 }
 
 function Row({ session, open, onMenu }: { session: SessionSummary } & Pick<SessionsProps, "open" | "onMenu">) {
-  const { id, state, updatedAt, model, cost } = session;
+  const { id, state, updatedAt, model, cost, terminal, jobs } = session;
+  const going = [terminal && IN_TERMINAL, jobs && plural(jobs, "job")];
   const facts = [describeAge(updatedAt), model?.slice(model.indexOf("/") + 1), cost > 0 && dollars(cost)];
   return (
     <li class={`session beside ${state}`}>
@@ -54,7 +56,7 @@ function Row({ session, open, onMenu }: { session: SessionSummary } & Pick<Sessi
         <span class="session-title clip">{titleOf(session)}</span>
         <span class="beside minor">
           {state !== "stored" && <span class={`state beside ${state}`}>{STATES[state]}</span>}
-          <span class="clip">{facts.filter(Boolean).join(" · ")}</span>
+          <span class="clip">{[...going, ...facts].filter(Boolean).join(" · ")}</span>
         </span>
       </a>
       <IconButton icon="more" label={`Actions for ${titleOf(session)}`} onClick={() => onMenu(id)} />

@@ -1,11 +1,13 @@
 // The lines around the composer.
 import { useEffect, useRef, useState } from "preact/hooks";
+import { JOBS_STATUS, stopJobCommand } from "../../../base/jobs.ts";
+import { escapeLine } from "../../../text/escape.ts";
 import type { Input } from "../../client/input.ts";
 import type { View } from "../../client/view.ts";
 import { describeWriter, statusParts, textOf } from "../../client/wording.ts";
 import { plainText } from "../../plain-text.ts";
 import type { Live } from "../../protocol/frames.ts";
-import { Button, Icon } from "./parts.tsx";
+import { Button, Icon, Spinner } from "./parts.tsx";
 
 const ANNOUNCED_CHARACTERS = 600;
 const MARKDOWN_SIGNS = /[*`|]|^#+|-{2,}/gm;
@@ -57,6 +59,29 @@ export function Queue({ live: { queue }, onEdit }: { live: Live; onEdit: (() => 
   );
 }
 
+/** The commands that run in the background. */
+export function Jobs({ view, input }: { view: View; input: Input }) {
+  const { jobs = [] } = view.live;
+  if (jobs.length === 0) return null;
+  return (
+    <ul class="jobs fixed minor" aria-label="Background jobs" tabIndex={0}>
+      {jobs.map(({ id, command }) => (
+        <li key={id} class="beside">
+          <Spinner /> <b class="fixed">Job {id}</b>
+          <code class="fill clip" title={escapeLine(command)}>
+            {escapeLine(command)}
+          </code>
+          {view.control.writing && (
+            <Button look="quiet fixed" aria-label={`Stop job ${id}`} onClick={() => input.send(stopJobCommand(id))}>
+              Stop
+            </Button>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 export function Watching({ view, onTakeOver }: { view: View; onTakeOver(): void }) {
   return (
     <div class="watching beside box fixed minor">
@@ -76,6 +101,7 @@ export function Watching({ view, onTakeOver }: { view: View; onTakeOver(): void 
 /** What extensions show beside the editor. Their statuses go below it. */
 export function Decorations({ live, placement }: { live: Live; placement: "aboveEditor" | "belowEditor" }) {
   const lines = live.decorations.flatMap((decoration) => {
+    if (decoration.method === "setStatus" && decoration.statusKey === JOBS_STATUS && live.jobs?.length) return [];
     if (decoration.method === "setStatus") return placement === "belowEditor" ? (decoration.statusText ?? []) : [];
     if (decoration.method !== "setWidget") return [];
     return (decoration.widgetPlacement ?? "aboveEditor") === placement ? (decoration.widgetLines ?? []) : [];

@@ -1,7 +1,6 @@
 // A tool call in one line: what it is about, and what came of it. All of it is from arguments and structured values.
 
 import { plural } from "../../../../base/plural.ts";
-import { NOTHING_WRITTEN } from "../../../../base/tool-error.ts";
 import { type Fields, fieldsOf, stringOf } from "../../../../render/fields.ts";
 import type { StoredBlock } from "../../../../report/stored.ts";
 import { describeCall } from "../../../client/wording.ts";
@@ -58,8 +57,3 @@ export function outcomeOf(value: Fields, blocks: StoredBlock[]): string {
 /** How Pi's tools and ours end when the user stops them. */
 export const isStopped = (text: string) =>
   /(Command|Operation|operation was|call was) aborted\.?$/.test(text.trimEnd());
-
-/** A refusal is the tool doing its job: the file is as it was. */
-export function isRefusal(value: Fields, text: string): boolean {
-  return text.startsWith(NOTHING_WRITTEN) || fieldsOf(value.error).code === "blocked";
-}

@@ -3,7 +3,6 @@ import { useErrorBoundary, useMemo } from "preact/hooks";
 import type { Item } from "../../../client/view.ts";
 import { CUT_OFF, textOf, typedText } from "../../../client/wording.ts";
 import { plainText } from "../../../plain-text.ts";
-import { RECAP } from "../../../protocol/entries.ts";
 import type { LiveTool } from "../../../protocol/frames.ts";
 import { Icon } from "../parts.tsx";
 import { Fold, Pictures } from "./fold.tsx";
@@ -115,8 +114,15 @@ function draw(props: EntryProps) {
     case "bashExecution":
       return <Shell shell={item} />;
     case "custom":
-      if (item.customType === RECAP) return <Notice level="info" text={textOf(item.content)} />;
-      return item.display ? <Notice level="info" title={item.customType} text={textOf(item.content)} /> : null;
+      if (!item.display) return null;
+      // Our own say what they are.
+      return (
+        <Notice
+          level="info"
+          title={/^hashline-/.test(item.customType) ? undefined : item.customType}
+          text={textOf(item.content)}
+        />
+      );
     case "compactionSummary":
       return (
         <Aside title="Compacted" hint={`from ${item.tokensBefore.toLocaleString("en")} tokens`} text={item.summary} />

@@ -36,5 +36,7 @@ const isPicture = (part: unknown): part is ImageContent => isRecord(part) && par
 
 export function Pictures({ content }: { content: unknown }) {
   const pictures = Array.isArray(content) ? content.filter(isPicture) : [];
-  return pictures.map((picture, index) => <Shown key={index} {...{ picture, index }} />);
+  return pictures.map((picture, index) => (
+    <Shown key={index} picture={picture} alt={`Attachment ${index + 1}, ${picture.mimeType}`} />
+  ));
 }

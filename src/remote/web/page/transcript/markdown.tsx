@@ -2,6 +2,7 @@
 import MarkdownIt, { type Token } from "markdown-it";
 import { type ComponentChild, h } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { useColours } from "../code/colours.tsx";
 import { IconButton } from "../parts.tsx";
 
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
@@ -13,6 +14,8 @@ parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 
 function Code({ text, language }: { text: string; language: string }) {
   const [copied, setCopied] = useState(false);
+  const lines = text.split("\n").map((line) => ({ text: line, language: /^[\w+#-]*/.exec(language)?.[0] }));
+  const draw = useColours(lines);
   async function copy(): Promise<void> {
     await navigator.clipboard.writeText(text);
     setCopied(true);
@@ -26,14 +29,14 @@ function Code({ text, language }: { text: string; language: string }) {
           <IconButton icon={copied ? "check" : "copy"} label={copied ? "Copied" : "Copy"} onClick={copy} />
         )}
       </div>
-      <pre tabIndex={0}>{text}</pre>
+      <pre tabIndex={0}>{lines.map((_, at) => [at > 0 && "\n", draw(at)])}</pre>
     </div>
   );
 }
 
 function link(address: unknown, children: ComponentChild): ComponentChild {
   if (typeof address !== "string" || address === "") return children;
-  // Such as a file of the project, which there is no way to open.
+  // Such as a file of the project.
   if (!SAFE_LINK.test(address))
     return [children, " (", <code key="address">{parser.normalizeLinkText(address)}</code>, ")"];
   return (

@@ -7,14 +7,16 @@ import { escapeText } from "../../../../text/escape.ts";
 import { NO_RESULT } from "../../../client/wording.ts";
 import type { LiveShell, LiveTool } from "../../../protocol/frames.ts";
 import type { StreamingToolCall } from "../../../protocol/live.ts";
-import { Icon, Spinner } from "../parts.tsx";
-import { argumentsOf, isRefusal, isStopped, outcomeOf, subjectOf } from "./call-line.ts";
+import { Counts, Icon, Spinner } from "../parts.tsx";
+import { argumentsOf, isStopped, outcomeOf, subjectOf } from "./call-line.ts";
 import { Fold, Pictures } from "./fold.tsx";
+import { failureOf } from "./refusal.ts";
 import { Blocks, Diff, Output } from "./rows.tsx";
 
 const SHELLS = ["bash", "nu"];
+const FILE_TOOLS = ["read", "edit", "write"];
 /** Their line says all that their arguments do, or their result shows it. */
-const SELF_EXPLAINING = [...SHELLS, "read", "edit", "write", "ls", "grep", "find", "ast_search"];
+const SELF_EXPLAINING = [...SHELLS, ...FILE_TOOLS, "ls", "grep", "find", "ast_search"];
 
 function Head({ name, subject, children }: { name: string; subject: string; children: ComponentChild }) {
   return (
@@ -32,15 +34,6 @@ const Running = () => (
     <span class="unseen">running</span>
   </>
 );
-
-function Counts({ diff }: { diff: string[] }) {
-  const count = (sign: string) => diff.filter((line) => line.startsWith(sign)).length;
-  return (
-    <>
-      <span class="plus">+{count("+")}</span> <span class="minus">−{count("-")}</span>
-    </>
-  );
-}
 
 interface ToolCallProps {
   call: StreamingToolCall;
@@ -62,7 +55,8 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
   const text = textOf(result.content);
   const diff = !isError && /^[-+]/m.test(stringOf(details.diff)) ? stringOf(details.diff).split("\n") : undefined;
   const stopped = isError && isStopped(text);
-  const refused = isError && !stopped && isRefusal(value, text);
+  const { isRefusal: refused, words } = isError && !stopped ? failureOf(value) : { isRefusal: false };
+  const path = FILE_TOOLS.includes(name) ? stringOf(args.path) : "";
   const blocks = SHELLS.includes(name) ? [] : blocksOf(result);
   const hasWarnings = blocks.some(({ kind }) => kind === "warning");
 
@@ -70,12 +64,26 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
     if (isError === undefined) return isOpen ? <Running /> : "interrupted";
     if (stopped) return "stopped";
     if (isError) return <b>{refused ? "Refused" : "Failed"}</b>;
-    return diff ? <Counts diff={diff} /> : outcomeOf(value, blocks) || <Icon name="check" />;
+    if (args.background === true && SHELLS.includes(name)) return "as a job";
+    const count = (sign: string) => diff?.filter((line) => line.startsWith(sign)).length ?? 0;
+    return diff ? (
+      <Counts added={count("+")} removed={count("-")} />
+    ) : (
+      outcomeOf(value, blocks) || <Icon name="check" />
+    );
   }
 
   function body(): ComponentChild {
     if (isError === undefined && !isOpen) return <p class="nothing">{NO_RESULT}</p>;
     if (SHELLS.includes(name)) return (text || !isRunning) && <Output text={text} />;
+    if (words) {
+      return (
+        <>
+          <p class="reason">{words}</p>
+          <Fold kind="told" head="What the model was told" body={() => <Blocks {...{ blocks, path }} />} />
+        </>
+      );
+    }
     // The notes and the list tell of every file, also where the diff is cut short.
     const kinds = diff?.some(isFileName) ? ["warning", "note", "list"] : ["warning"];
     const beside = blocks.filter(({ kind }) => kinds.includes(kind));
@@ -92,8 +100,8 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
         {!SELF_EXPLAINING.includes(name) && Object.keys(args).length > 0 && (
           <Blocks blocks={[{ kind: "note", lines: JSON.stringify(args, null, 2).split("\n") }]} />
         )}
-        {diff ? <Diff lines={diff} /> : isWritten && <Blocks blocks={[written]} />}
-        <Blocks blocks={diff || isWritten ? beside : blocks} />
+        {diff ? <Diff lines={diff} path={path} /> : isWritten && <Blocks blocks={[written]} path={path} />}
+        <Blocks blocks={diff || isWritten ? beside : blocks} path={path} />
         <Pictures content={result.content} />
       </>
     );
