@@ -72,10 +72,10 @@ function readFields(schema: Schema, given: Record<string, unknown>, { label, cod
   const meant = new Map<string, unknown>();
   const isOurs = (name: string) => Object.hasOwn(fields, name);
   for (const [name, value] of Object.entries(given).sort(([a], [b]) => Number(isOurs(b)) - Number(isOurs(a)))) {
-    const alias = isOurs(name) ? { name, negated: false } : reading.exact ? undefined : nameFor(name, names);
     const advice = Object.entries(refuses).find(([refused]) =>
       isSameName(refused, refused.includes("=") && typeof value === "string" ? `${name}=${value}` : name),
     )?.[1];
+    const alias = isOurs(name) ? { name, negated: false } : reading.exact || advice ? undefined : nameFor(name, names);
     const shown = escapeLine(prefix + name.slice(0, 60));
     const field = alias && fields[alias.name];
     const own = alias?.negated && value !== null && value !== "" ? coerce({ kind: "boolean" }, value) === false : value;

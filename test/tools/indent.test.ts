@@ -168,6 +168,12 @@ test("lines from another file take its kind of indentation, or go by levels", as
   expect(host.content("a.py")).toMatch(/\ndef m\(self\):\n {4}g\(1,\n {6}2\)\n$/);
 });
 
+test("a method that is last in its file leaves its class by a move to the end", async () => {
+  const move = { move_lines: { symbol: "m", after_anchor: "end", reindent: true } };
+  const { now } = await edited("a.py", "class A:\n    x = 1\n\n    def m():\n        pass\n", move);
+  expect(now).toBe("class A:\n    x = 1\n\ndef m():\n    pass\n");
+});
+
 test("the command line indents", () => {
   const cwd = makeProject({ "a.py": PY });
   const { stdout } = hashline(cwd, ["edit", "a.py"], { input: JSON.stringify([indent(PY, 5, 5, -1)]) });

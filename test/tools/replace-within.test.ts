@@ -34,6 +34,7 @@ describe.each(HOSTS)("in %s", (name) => {
     [{ symbol: "c" }, /"c"/],
     [{ start_anchor: at(2) }, /end_anchor is missing/],
     [{ symbol: "a", anchor: at(2) }, /one or the other/],
+    [{ after: at(2) }, /as start_anchor/],
     [{ anchor: "2:000" }, /does not match/],
   ])("replace with %j is refused", async (more, cause) => {
     const path = await host.shown("a.js", JS);

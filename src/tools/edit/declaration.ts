@@ -32,6 +32,7 @@ const transfer = object(
 const forRanges = { end_anchor: "For a range of lines use replace_lines, with start_anchor and end_anchor." };
 
 const TO_PRECEDE = "To insert before a line, give the anchor of the line above it.";
+const FROM_A_LINE_ON = 'To look from a line on, give it as start_anchor, with end_anchor "end".';
 const ONE_PATH = "A call changes the one file that its path names. Send a call for each file.";
 
 const LINE_OPERATIONS = {
@@ -45,19 +46,22 @@ const LINE_OPERATIONS = {
 
 const OPERATIONS = {
   ...LINE_OPERATIONS,
-  replace: object(
-    {},
-    {
-      old_text: string,
-      new_text: text,
-      all: boolean,
-      match: { ...oneOf("text", "word", "regex", "syntax"), fallback: "text" },
-      symbol: string,
-      start_anchor: undeclared(string),
-      end_anchor: undeclared(string),
-      anchor: undeclared(string),
-    },
-  ),
+  replace: {
+    ...object(
+      {},
+      {
+        old_text: string,
+        new_text: text,
+        all: boolean,
+        match: { ...oneOf("text", "word", "regex", "syntax"), fallback: "text" },
+        symbol: string,
+        start_anchor: undeclared(string),
+        end_anchor: undeclared(string),
+        anchor: undeclared(string),
+      },
+    ),
+    refuses: { after: FROM_A_LINE_ON, after_anchor: FROM_A_LINE_ON },
+  },
   replace_symbol: object({}, { symbol: string, new_body: text }),
   // One switch costs the prompt a sixth of what a second operation does.
   move_lines: transfer,

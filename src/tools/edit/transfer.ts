@@ -65,7 +65,10 @@ async function transferDeclarations(
       ? groups.find(({ leaves }) => leaves.start <= after && after <= leaves.end)
       : undefined;
   if (vacated && groups.length === 1) {
-    if (after > vacated.span.start && after < vacated.span.end) throw new OverlapError(item, item, after);
+    const { span } = vacated;
+    if (after > span.start && after < span.end) throw new OverlapError(item, item, after);
+    if (operation.fields.reindent || operation.fields.levels)
+      target.splices.push(Object.assign(await arrival(operation, source, target, span, span.start), span));
     return;
   }
   const at = vacated?.leaves.start ?? after;
