@@ -1,5 +1,5 @@
 // Takes checkpoints. Git finds what has changed, by an index that is this recorder's alone.
-import { existsSync, linkSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, posix } from "node:path";
 import { createKeyedQueue } from "../base/keyed-queue.ts";
@@ -34,12 +34,15 @@ function commonestMode({ files }: Survey): number {
   return [...counts].reduce((most, one) => (one[1] > most[1] ? one : most))[0];
 }
 
+const indexIn = (desk: string) => join(desk, "index");
+const noteIn = (desk: string) => join(desk, "note.json");
 const sorted = <T>(map: Map<string, T>) => new Map([...map].sort(([a], [b]) => (a < b ? -1 : 1)));
 
 export class Recorder {
   readonly store: Store;
   readonly #except: Set<string>;
-  readonly #index: string;
+  /** The folder of its index, and of a note that says which checkpoint that is. */
+  readonly #desk: string;
   readonly #queue = createKeyedQueue();
   readonly #closing = new AbortController();
   #state: State | undefined;
@@ -49,7 +52,7 @@ export class Recorder {
   constructor(store: Store, { except = [] }: { except?: string[] } = {}) {
     this.store = store;
     this.#except = new Set([cacheFolder(), dirname(store.folder), ...except].map((path) => realPathOf(path)));
-    this.#index = join(store.folder, "indexes", randomName());
+    this.#desk = join(store.folder, "indexes", randomName());
   }
 
   /** Gives the id of the files as they are now. */
@@ -70,24 +73,30 @@ export class Recorder {
   }
 
   #git(args: string[], options?: Partial<GitOptions>): Promise<Buffer> {
-    return this.store.git(args, { ...options, env: { GIT_INDEX_FILE: this.#index }, signal: this.#closing.signal });
+    return this.store.git(args, {
+      ...options,
+      env: { GIT_INDEX_FILE: indexIn(this.#desk) },
+      signal: this.#closing.signal,
+    });
   }
 
   /** Starts from a copy of the latest index, whichever process left it, so that only the first session reads every file. */
   #adopt(): State | undefined {
-    const folder = dirname(this.#index);
-    const timeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const notes = readdirSync(folder).flatMap((name) => (name.endsWith(".json") ? [join(folder, name)] : []));
-    for (const note of notes.sort((a, b) => timeOf(b) - timeOf(a))) {
+    const timeOf = (folder: string) => statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const desks = readdirSync(dirname(this.#desk)).map((name) => join(dirname(this.#desk), name));
+    for (const desk of desks.sort((a, b) => timeOf(b) - timeOf(a))) {
       try {
-        const text = readFileSync(note, "utf8");
+        const text = readFileSync(noteIn(desk), "utf8");
         // Git replaces an index and never changes one, so a link is a copy.
-        linkSync(note.slice(0, -".json".length), this.#index);
+        linkSync(indexIn(desk), indexIn(this.#desk));
         const { id, fresh } = JSON.parse(text);
         // Its owner removes the note while it works on the index.
-        if (readFileSync(note, "utf8") === text) return { id, checkpoint: this.store.load(id), fresh: new Map(fresh) };
-      } catch {}
-      rmSync(this.#index, { force: true });
+        if (readFileSync(noteIn(desk), "utf8") === text)
+          return { id, checkpoint: this.store.load(id), fresh: new Map(fresh) };
+      } catch {
+        // The next may be whole.
+      }
+      rmSync(indexIn(this.#desk), { force: true });
     }
     return undefined;
   }
@@ -98,10 +107,13 @@ export class Recorder {
     if (isWithin(store.root, realPathOf(homedir())))
       throw new NoCheckpoint("this is your home folder, or holds it", true);
     store.create();
-    if (!this.#state || !store.has(this.#state.id) || !existsSync(this.#index)) {
-      for (const ending of [".json", "", ".lock"]) rmSync(this.#index + ending, { force: true });
+    if (!this.#state || !store.has(this.#state.id) || !existsSync(indexIn(this.#desk))) {
+      rmSync(this.#desk, { force: true, recursive: true });
+      mkdirSync(this.#desk, { recursive: true, mode: 0o700 });
       this.#state = mayAdopt ? this.#adopt() : undefined;
     }
+    // Tidying spares the latest.
+    utimesSync(this.#desk, new Date(), new Date());
     const [last, startedAt] = [this.#state, Date.now()];
 
     const git = (args: string[]) => this.#git(args);
@@ -139,7 +151,7 @@ export class Recorder {
     const [leftOut, emptyFolders] = [sorted(found.leftOut), found.emptyFolders.sort()];
     const checkpoint = { tree, usualMode, modes: sorted(modes), leftOut, emptyFolders };
     const id = store.save(checkpoint);
-    writeWhole(`${this.#index}.json`, JSON.stringify({ id, fresh: [...fresh] }));
+    writeWhole(noteIn(this.#desk), JSON.stringify({ id, fresh: [...fresh] }));
     this.#state = { id, checkpoint, fresh, verdicts: found.verdicts };
 
     if (id !== last?.id) this.#bytesSinceTidy += found.bytes + BYTES_OF_A_CHECKPOINT;
@@ -154,7 +166,7 @@ export class Recorder {
   async #update(flags: string[], paths: string[]): Promise<void> {
     const packing = paths.length >= FILES_IN_A_PACK.least ? ["-c", "core.bigFileThreshold=1"] : [];
     for (let at = 0; at < paths.length; at += FILES_IN_A_PACK.most) {
-      rmSync(`${this.#index}.json`, { force: true });
+      rmSync(noteIn(this.#desk), { force: true });
       const input = listOf(paths.slice(at, at + FILES_IN_A_PACK.most));
       await this.#git([...packing, "update-index", ...flags, "-z", "--stdin"], { input });
     }

@@ -85,9 +85,12 @@ export class Store {
   }
 
   load(id: string): Checkpoint {
-    if (!this.has(id)) throw new NoCheckpoint("that checkpoint is no longer kept");
-    const { modes, leftOut, ...rest } = JSON.parse(readFileSync(this.recordOf(id), "utf8"));
-    return { ...rest, modes: new Map(modes), leftOut: new Map(leftOut) };
+    try {
+      const { modes, leftOut, ...rest } = JSON.parse(this.has(id) ? readFileSync(this.recordOf(id), "utf8") : "");
+      return { ...rest, modes: new Map(modes), leftOut: new Map(leftOut) };
+    } catch {
+      throw new NoCheckpoint("that checkpoint is no longer kept");
+    }
   }
 
   async writeBlob(input: Buffer): Promise<string> {

@@ -7,8 +7,8 @@ import { CHECKPOINT_ID, type Store, treeOf, writeWhole } from "./store.ts";
 const DAY_MS = 24 * 3600 * 1000;
 export const BOUNDS = { maxAgeMs: 30 * DAY_MS, projectBytes: 2 * 1024 ** 3, allBytes: 4 * 1024 ** 3 };
 const RECORDS = { maxFiles: 10_000, maxBytes: 256 * 1024 ** 2 };
-/** Two files for each recorder. One that loses its index starts from another's. */
-const INDEXES = { maxFiles: 32, maxBytes: Infinity };
+/** A folder for each recorder. One that loses its index starts from another's. */
+const INDEXES = { maxFiles: 16, maxBytes: Infinity };
 const UNPACKED = { objects: 5000, packs: 30 };
 /** What another Pi has just stored is in no checkpoint yet. */
 const GRACE = "10.minutes.ago";

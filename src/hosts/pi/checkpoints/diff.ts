@@ -5,6 +5,7 @@ import { plural } from "../../../base/plural.ts";
 import { type ChangedFile, changesBetween, countLines, patchOf } from "../../../checkpoint/changes.ts";
 import { NoCheckpoint } from "../../../checkpoint/git.ts";
 import { type Prompt, promptsOf } from "../../../checkpoint/runs.ts";
+import { treeOf } from "../../../checkpoint/store.ts";
 import { escapeLine } from "../../../text/escape.ts";
 import { isWithin, realPathOf, resolveInput } from "../../../text/paths.ts";
 import { nameOf } from "./note.ts";
@@ -14,6 +15,7 @@ import { uncoveredAmong } from "./uncovered.ts";
 import { listPrompts, listUncovered, namePrompt, noSuchPrompt, onlyOurTools, pathsOf } from "./wording.ts";
 
 const MAX_DIFF_LINES = 2000;
+const LINES_IN_SIGHT = 20;
 const MAX_FILES_LISTED = 200;
 const MAX_LINE_CHARS = 500;
 const COLOURS = { "+": "toolDiffAdded", "-": "toolDiffRemoved" } as const;
@@ -105,10 +107,12 @@ export async function describeDiff(scene: Scene, number: number | undefined, pat
   });
   const earlier = prompts
     .slice(0, prompt.number - 1)
-    .filter(({ runs }) => runs.some((run) => run.before !== run.after));
+    .filter(({ runs }) => runs.some((run) => treeOf(run.before) !== treeOf(run.after ?? "")));
   return [
     list,
     paint(lines, context),
+    // A terminal shows the end.
+    context.mode === "tui" && lines.length > LINES_IN_SIGHT ? list : [],
     lines.length > MAX_DIFF_LINES
       ? [`… cut at ${MAX_DIFF_LINES} lines. /hashline diff ${prompt.number} PATH shows one file or folder.`]
       : [],

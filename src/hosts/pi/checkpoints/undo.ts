@@ -88,7 +88,11 @@ export async function undo(scene: Scene, number: number | undefined): Promise<vo
       const outcome = await offerRestore(scene, offer, await now);
       if (typeof outcome === "string") return reportDeclined(scene, outcome);
       if (outcome.length > 0) remarks.push(onlyUncovered(`Prompt ${prompt.number}`, outcome));
-      if (prompt.checkpoint) continue;
+      if (
+        prompt.checkpoint &&
+        ownChanges.every((change) => change.run || change.prompt !== prompt.number || !open.has(change.event))
+      )
+        continue;
     } catch (error) {
       if (!(error instanceof NoCheckpoint)) throw error;
       reason = error.message;
