@@ -24,6 +24,8 @@ export interface Part extends Invocation, Circumstances {
   echoed?: string[];
   /** The first of those lines, if the whole of it is known. */
   marker?: string;
+  /** The part before it in a chain of `&&`: if this one has run, so has that. */
+  follows?: Part | undefined;
 }
 
 export interface CommandLine {
@@ -156,7 +158,15 @@ function visit(node: SyntaxNode, walk: Walk, context: Context): void {
       const gate = node.commands.findIndex(
         (child, at) => !PREPARES.test(programIn(child)) || node.operators[at] !== "&&",
       );
-      for (const [at, child] of node.commands.entries()) visit(child, walk, at <= gate ? context : unsure);
+      let previous: Part | undefined;
+      for (const [at, child] of node.commands.entries()) {
+        const first = walk.parts.length;
+        visit(child, walk, at <= gate ? context : unsure);
+        if (node.operators.includes("||")) continue;
+        const own = walk.parts.slice(first);
+        for (const part of own) part.follows ??= previous;
+        previous = own.find(({ program }) => program === programIn(child)) ?? previous;
+      }
       break;
     }
     case "Statement":

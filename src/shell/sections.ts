@@ -57,12 +57,23 @@ function findOnce(lines: string[], pattern: RegExp): { start: number; end: numbe
   return lines.some((line, index) => index >= end && pattern.test(line)) ? undefined : { start, end };
 }
 
+const follows = (later: Part | undefined, part: Part): boolean =>
+  later !== undefined && (later.follows === part || follows(later.follows, part));
+
 /** The lines of one speaker, by its frame. An end that stays unknown is undefined. */
 function locate({ speakers }: Section, index: number, lines: string[]): { start?: number; end?: number } | undefined {
   const speaker = speakers[index];
   if (!speaker?.part.intact || speaker.part.redirected) return undefined;
   const [before, after] = [speakers.slice(0, index), speakers.slice(index + 1)];
   for (const { opens, closes } of speaker.frames) {
+    // A frame that opens the output is its own, however many come after, unless another part may have run without it.
+    const top = lines.findIndex((line) => !isBlank(line));
+    const comesFirst = index === 0 && (speaker.part.certain || after.every(({ part }) => follows(part, speaker.part)));
+    const last = comesFirst && opens?.test(lines[top] ?? "") ? lines.findIndex((line) => closes.test(line)) : -1;
+    const next = lines.findIndex((line, at) => at > top && opens?.test(line));
+    if (last > top && (next === -1 || next > last) && !speaker.relays && after.some(printsAnything))
+      return { start: top, end: last + 1 };
+
     const start = opens && findOnce(lines, opens)?.start;
     if (start === undefined) continue;
     const end = findOnce(lines, closes)?.end;

@@ -7,6 +7,7 @@ import { needs } from "../support/programs.ts";
 
 const LIKE_NOISE = " ✔ quoted from a file (1.5ms)\n......                [ 50%]\n";
 const NODE_TEST = "node --test --test-reporter=spec";
+const TAP_TEST = "node --test --test-reporter=tap";
 let pi;
 const run = async (command) => (await pi.call("bash", { command })).text;
 
@@ -68,6 +69,15 @@ describe("a chained command", () => {
     expect(text).toContain(kept);
     expect(text).toContain("ℹ pass 40");
     expect(text).not.toContain("✔ case");
+  });
+
+  it("loses the passing tests of two runs before an unknown program, if that cannot have run without them", async () => {
+    const text = await run(`cd p; ${TAP_TEST} && ${TAP_TEST} && node -p '"ok 7 - mine"'`);
+    expect(text.match(/^(?:ok .*|# pass 40)$/gm)).toEqual(["# pass 40", "# pass 40", "ok 7 - mine"]);
+    const old = await run(`cd p; ${TAP_TEST} > tap.log; echo; false && ${TAP_TEST}; cat tap.log`);
+    expect(old.match(/^ok \d+ - case/gm)).toHaveLength(40);
+    const skipped = await run(`cd p; ${TAP_TEST} && false && ${TAP_TEST}; cat tap.log`);
+    expect(skipped.match(/^ok \d+ - case/gm)).toHaveLength(40);
   });
 
   it.each([

@@ -94,6 +94,7 @@ export const tap: Filter = {
   name: "tap",
   claims: (invocation) => runsNodeTest(invocation) || runsTap(invocation),
   signature: /^TAP version \d+$|^1\.\.\d+$/,
+  frames: [{ opens: /^TAP version \d+$/, closes: /^# duration_ms [\d.]+$/ }],
   apply(lines) {
     // Under Node's own reporter, such lines are a test's output.
     if (lines.some((line) => nodeTest.signature?.test(line)) && !lines.some((line) => line.startsWith("TAP version")))
