@@ -44,7 +44,9 @@ function createRangeFinder(text: string, leads: Lead[], starts: number[], lineOf
       const end = skipSpaceBack(text, cursor);
       const lead = byEnd.get(end);
       if (!lead || lead.start >= cursor) return first;
-      touching = lead.role === "attribute" || (touching && lineOf(cursor) - lineOf(end - 1) <= 1);
+      // Some styles leave a blank line below a member's doc. With no indent it could be the file's header.
+      const reach = /^[ \t]\/\*\*[^*]/.test(text.slice(lead.start - 1, lead.start + 4)) ? 2 : 1;
+      touching = lead.role === "attribute" || (touching && lineOf(cursor) - lineOf(end - 1) <= reach);
       cursor = lead.role === "attribute" ? withKeywords(lead.start) : lead.start;
       if (lead.role === "attribute" || (lead.role === "doc" && touching && startsLine(cursor))) first = cursor;
     }

@@ -205,3 +205,8 @@ it.each([
   expect(outline.partial).toBe(false);
   expect(formatMap(outline).text).toMatch(/^Map \(\w+; syntax error near line [23]\)/);
 });
+
+it("a member's doc may stand a blank line above it, and a file's header does not", async () => {
+  const text = "/** Header */\n\nclass A {\n  /** Doc */\n\n  a() {}\n\n  /** Far */\n\n\n  b() {}\n}\n";
+  expect(rangesOf(await outliner.outline("a.js", text))).toBe("A 3-12, A.a 4-6, A.b 11");
+});
