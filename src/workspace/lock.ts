@@ -1,11 +1,12 @@
 // A process announces the files that it wants under a name of its own, then looks for rivals, and steps back if there
 // is one. No name is ever used twice, so removing a lock, be it one's own or a dead one's, cannot hit another.
 import { randomBytes } from "node:crypto";
-import { readFileSync, readlinkSync, statSync, unlinkSync, utimesSync, writeFileSync } from "node:fs";
-import { hostname } from "node:os";
+import { readFileSync, statSync, unlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errnoOf, ToolError, throwIfAborted } from "../base/tool-error.ts";
+import { attempt } from "../base/attempt.ts";
+import { isAlive, PROCESS_MARK } from "../base/process-mark.ts";
+import { ToolError, throwIfAborted } from "../base/tool-error.ts";
 import { digestOf } from "../change/version.ts";
 import type { FilePath } from "../text/paths.ts";
 import { listSaveFolders, makeSaveFolder, noSaveFolder, saveFolders } from "./save-folders.ts";
@@ -20,43 +21,6 @@ export interface Lock {
   /** Tells if it is still ours. */
   renew(): boolean;
   release(): void;
-}
-
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
-
-/** Tells a process from a later one with its id. Only Linux says. */
-function startOf(pid: number): string | undefined {
-  const fields = attempt(() => readFileSync(`/proc/${pid}/stat`, "latin1"))?.replace(/^.*\) /s, "");
-  return fields?.startsWith("Z") ? "ended" : fields?.split(" ")[19];
-}
-
-/** Processes that share this know each other by their ids. */
-const PLACE = digestOf(
-  [
-    hostname(),
-    attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "latin1")),
-    attempt(() => readlinkSync("/proc/self/ns/pid")),
-  ].join(),
-);
-const HOLDER = [PLACE, process.pid, startOf(process.pid) ?? ""].join("-");
-
-/** Undefined if it cannot be told. */
-function isAlive(lockPath: string): boolean | undefined {
-  const [place, pid, start] = basename(lockPath).split("-");
-  if (place !== PLACE) return undefined;
-  try {
-    process.kill(Number(pid), 0);
-  } catch (error) {
-    if (errnoOf(error) === "ESRCH") return false;
-  }
-  const started = start && startOf(Number(pid));
-  return started ? started === start : undefined;
 }
 
 /** Whether the save that a journal belongs to is surely still going on. */
@@ -76,7 +40,7 @@ export function heldLocks(): string[] {
 
 /** In every folder that takes it, so that we also meet a process which can write only one of them. */
 function announce(keys: string[]): Lock {
-  const name = `${HOLDER}-${randomBytes(6).toString("hex")}`;
+  const name = `${PROCESS_MARK}-${randomBytes(6).toString("hex")}`;
   const failures: unknown[] = [];
   const stems = saveFolders().flatMap((folder) => {
     const stem = join(folder, name);
