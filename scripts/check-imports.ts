@@ -27,6 +27,7 @@ const MAY_IMPORT = {
   tools: [...BASE, ...CORE, ...ENGINES],
   // A remote client draws with these, so they must not reach an engine or the disk.
   render: ["base", "text/escape.ts", "text/terminal.ts", "report/stored.ts", "report/row-format.ts", "tools/index.ts"],
+  "hosts/pi/remote": [...BASE, "hosts/pi", "remote"],
   "hosts/pi": [...BASE, ...CORE, ...ENGINES, "tools", "render", "recap", "checkpoint"],
   "hosts/mcp": [...BASE, ...CORE, "tools"],
   "hosts/cli": [...BASE, ...CORE, ...ENGINES, "tools", "hosts/mcp"],

@@ -12,6 +12,9 @@ export function piAgentFolder(env: Record<string, string | undefined> = process.
   return resolve(expandHome(env.PI_CODING_AGENT_DIR || "~/.pi/agent"));
 }
 
+/** There while `pi-server start` runs. */
+export const serverRecordPath = () => join(piAgentFolder(), "pi-server", "server.json");
+
 /** Ours, and private to the user. bin/launch.js has the same rule, since it runs before any TypeScript can. */
 export function cacheFolder(env: Record<string, string | undefined> = process.env): string {
   const cache = env.XDG_CACHE_HOME;

@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { StringDecoder } from "node:string_decoder";
 
 export interface LineLimit {
   length: number;
@@ -10,9 +11,10 @@ export interface LineLimit {
 export function readLines(stream: Readable, onLine: (line: string) => void, limit?: LineLimit): void {
   let unfinished = "";
   const emit = (line: string) => onLine(line.endsWith("\r") ? line.slice(0, -1) : line);
-  stream.setEncoding("utf8");
-  stream.on("data", (chunk: string) => {
-    const lines = chunk.split("\n");
+  // Not `setEncoding`, which a socket of an HTTP server refuses.
+  const decoder = new StringDecoder();
+  stream.on("data", (chunk: Buffer) => {
+    const lines = decoder.write(chunk).split("\n");
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? "";
     for (const line of lines) emit(line);
@@ -22,6 +24,7 @@ export function readLines(stream: Readable, onLine: (line: string) => void, limi
     limit.onExceeded();
   });
   stream.on("end", () => {
+    unfinished += decoder.end();
     if (unfinished) emit(unfinished);
   });
 }

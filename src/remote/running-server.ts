@@ -3,10 +3,10 @@
 import { createHmac, randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { get, type IncomingMessage } from "node:http";
-import { join } from "node:path";
+import { dirname } from "node:path";
 import { json } from "node:stream/consumers";
 import { isRecord, recordIn } from "../base/guards.ts";
-import { piAgentFolder } from "../base/system.ts";
+import { serverRecordPath } from "../base/system.ts";
 import { errnoOf } from "../base/tool-error.ts";
 
 const ANSWER_MS = 10_000;
@@ -26,8 +26,7 @@ export interface RunningServer {
 }
 
 /** Private to the user: it holds the record of the running server, its token, its links and its log. */
-export const serverFolder = () => join(piAgentFolder(), "pi-server");
-export const recordPath = () => join(serverFolder(), "server.json");
+export const serverFolder = () => dirname(serverRecordPath());
 
 /** What only a server that knows the token can answer. `name` ties it to one server, so that it cannot be passed on. */
 export function proofOf(token: string, name: string, challenge: string): string {
@@ -58,7 +57,7 @@ export async function knowsToken(url: string, token: string, name: string): Prom
 
 async function readRecord(): Promise<RunningServer | undefined> {
   const orEmpty = (error: unknown) => (errnoOf(error) === "ENOENT" ? "" : Promise.reject(error));
-  const record = recordIn(await readFile(recordPath(), "utf8").catch(orEmpty));
+  const record = recordIn(await readFile(serverRecordPath(), "utf8").catch(orEmpty));
   const isWhole = typeof record?.pid === "number" && typeof record.token === "string" && "address" in record;
   return isWhole && /^ws:\/\/127\.0\.0\.1:\d+$/.test(String(record.url))
     ? (record as unknown as RunningServer)
@@ -85,7 +84,7 @@ export async function findRunningServer(): Promise<RunningServer | undefined> {
     return (await knowsToken(record.url, record.token, nameOf(record))) ? record : undefined;
   } catch {
     throw new Error(
-      `${record.address} does not answer. If process ${record.pid} is pi-server, end it; if not, delete ${recordPath()}.`,
+      `${record.address} does not answer. If process ${record.pid} is pi-server, end it; if not, delete ${serverRecordPath()}.`,
     );
   }
 }

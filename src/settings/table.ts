@@ -6,6 +6,7 @@ export interface Settings {
   recap: { enabled: boolean; keepReplies: number };
   jobs: { afterSeconds: number };
   checkpoints: { enabled: boolean };
+  remote: { share: boolean };
   builtinTools: string[];
   edit: { strict: boolean };
   rows: "hashed" | "numbered";
@@ -131,6 +132,14 @@ export const SETTINGS: readonly Setting[] = [
     default: true,
     flippedBy: "0",
     description: "In Pi, record the project's files at each prompt, for diff and undo.",
+  },
+  {
+    key: "remote.share",
+    variable: "PI_HASHLINE_REMOTE_SHARE",
+    kind: "switch",
+    default: true,
+    flippedBy: "0",
+    description: "Let your running pi-server join a Pi in a terminal, if its folder is under the server's roots.",
   },
   {
     key: "builtinTools",

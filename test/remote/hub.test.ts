@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSyn
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { makeProject, writeFiles } from "../support/project.ts";
-import { eventually, isRunning, SCRIPTED, script, startHub, storeSession } from "./support.ts";
+import { eventually, isRunning, SCRIPTED, START_JOB, script, startHub, storeSession } from "./support.ts";
 
 const idOf = (client) => client.first.sessionState.sessionId;
 const said = (frames) => JSON.stringify(frames);
@@ -281,15 +281,15 @@ describe("the running sessions", () => {
     onTestFinished(hub.stop);
     const [lobby, client] = await Promise.all([hub.greet({ lobby: true }), hub.greet({ updates: true })]);
     const pi = await piOf(client);
-    await client.request({ type: "prompt", message: "/jobs 1" });
-    await client.frame(({ type, jobs }) => type === "state" && jobs?.[0].command === "dev");
+    await client.run(START_JOB);
+    await client.frame(({ type, jobs }) => type === "state" && jobs?.[0]?.command === "sleep 300");
     await client.close();
     await eventually(async () => (await heard(lobby, idOf(client), "idle")).clients === 0);
     expect((await hub.greet({ fresh: true })).first.code).toBe("TOO_MANY_SESSIONS");
     expect(await summaryIn(lobby, idOf(client))).toMatchObject({ state: "idle", jobs: 1 });
     const back = await hub.greet({ session: idOf(client) });
     expect([back.first.live.jobs.length, await piOf(back)]).toEqual([1, pi]);
-    await back.request({ type: "prompt", message: "/jobs 0" });
+    await back.request({ type: "prompt", message: "/hashline stop 1" });
     await back.close();
     await heard(lobby, idOf(client), "stored");
   });

@@ -25,6 +25,8 @@ export const SCRIPTED = [
 /** A prompt that makes the scripted model play these turns. */
 export const script = (...turns) => JSON.stringify(turns);
 
+export const START_JOB = script({ calls: [["bash", { command: "sleep 300", background: true }]] });
+
 /** Polls until `probe` gives something, and says what it was waiting for if that never comes. */
 export async function eventually(probe, explain = () => String(probe)) {
   for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(10)) {

@@ -33,12 +33,7 @@ export default function testExtension(pi) {
     await Promise.all([ui.confirm("Soon gone?", "", asking), ui.confirm("Staying?", "")]);
   });
   command("say", (content) => pi.sendMessage({ customType: "said", content, display: true }));
-  command("jobs", (count) =>
-    pi.events.emit(
-      "hashline:jobs",
-      Array.from({ length: Number(count) }, (_, id) => ({ id, command: "dev", startedAt: 1 })),
-    ),
-  );
+  command("open", async (file, context) => void (await context.switchSession(file)));
   command("relay", (text) => pi.sendUserMessage(text));
   command("rewind", (_, context) =>
     context.navigateTree(context.sessionManager.getBranch().findLast(({ message }) => message?.role === "user").id),
@@ -72,6 +67,11 @@ export default function testExtension(pi) {
   pi.on("session_before_compact", ({ preparation: { firstKeptEntryId, tokensBefore } }) => ({
     compaction: { summary: "What came before.", firstKeptEntryId, tokensBefore },
   }));
+
+  // Holds an answer in the middle.
+  pi.on("message_update", async ({ assistantMessageEvent: { delta } }) => {
+    if (delta?.includes("§")) await untilExists("rest-of-answer");
+  });
 
   // Holds Pi between storing an answer and announcing its end.
   pi.on("message_end", async ({ message }) => {

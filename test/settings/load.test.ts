@@ -32,6 +32,7 @@ describe("sources", () => {
       jobs: { afterSeconds: 120 },
       mapCache: { dir: join(homedir(), ".cache/pi-hashline/maps"), enabled: true },
       bashContextGuard: { enabled: true, maxLines: 2000, maxBytes: 51_200, headLines: 80, tailLines: 120 },
+      remote: { share: true },
       recap: { enabled: true, keepReplies: 10 },
       checkpoints: { enabled: true },
       builtinTools: [],

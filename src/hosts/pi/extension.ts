@@ -9,6 +9,7 @@ import { mountJobs } from "./jobs/mount.ts";
 import { createNuTool } from "./nu-tool.ts";
 import { withLooseTools } from "./providers.ts";
 import { mountRecap } from "./recap/mount.ts";
+import { mountRemote } from "./remote/mount.ts";
 import { mountRenderers } from "./renderers.ts";
 import { followReplies } from "./replies.ts";
 import { configOf, SessionState } from "./session-state.ts";
@@ -90,6 +91,8 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
     warn(context, [...warnings, ...(taken.length > 0 ? [clash] : [])]);
   });
 
+  // Before anything of ours writes to the session.
+  if (isPiItself()) mountRemote(pi, state, () => isSpare);
   followReplies(pi, state, isOurs);
   mountJobs(pi, state, renderersOf("bash"), () => (isSpare ? "spare" : hasClash ? "off" : "serving"));
   mountRecap(pi, state, isOurs, () => isSpare);

@@ -31,6 +31,8 @@ export const LIMITS = {
   sharedReplayBytes: 32 * MIB,
   /** Someone who left this recently may only be reloading the page, so no notice goes out yet. */
   awayMs: 5000,
+  /** Someone who pressed a key in a terminal this recently is still there. */
+  deskMs: 30_000,
   /** A socket that holds this much gets nothing more until it drains. */
   socketBytes: 256 * KIB,
   /** Frames for one client alone that may wait behind its full socket. */

@@ -6,14 +6,11 @@ import { PROTOCOL_VERSION } from "./frames.ts";
 import { Refusal } from "./refusal.ts";
 import { ARGUMENTS, HELLO, type Narrowed, NOTHING, name, REQUEST_FIELDS } from "./schemas.ts";
 
-/** What `pi-server`'s own commands ask of the running server. They are no part of the published protocol. */
-export interface OwnerRequest {
-  type: "request";
-  id: string;
-  method: "shut_down" | "drop_revoked";
-}
+/** What `pi-server`'s own commands and the user's Pis ask of the running server. They are no part of the published protocol. */
+export type OwnerAsk = { method: "shut_down" | "drop_revoked" } | { method: "give_way"; session: string };
+export type OwnerRequest = { type: "request"; id: string } & OwnerAsk;
 
-const REQUESTS = { ...REQUEST_FIELDS, shut_down: NOTHING, drop_revoked: NOTHING };
+const REQUESTS = { ...REQUEST_FIELDS, shut_down: NOTHING, drop_revoked: NOTHING, give_way: object({ session: name }) };
 
 const QUERIES = new Set<RpcCommand["type"]>([
   "get_available_models",

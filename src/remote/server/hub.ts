@@ -1,11 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { messageOf } from "../../base/tool-error.ts";
+import { describeHolder, holderOfSession } from "../claims.ts";
 import type { ErrorCode, Fate, SessionSummary } from "../protocol/frames.ts";
 import { Refusal } from "../protocol/refusal.ts";
 import { isUuid } from "../protocol/schemas.ts";
 import { checkFolder, folderUnder, realFolder } from "./access/roots.ts";
+import type { Place } from "./pi/arguments.ts";
+import type { OnRecord, Pi } from "./pi/source.ts";
 import { accessOf, type Client } from "./session/client.ts";
 import type { Fates } from "./session/prompts.ts";
 import { createSession, type Session, type SessionSettings } from "./session/session.ts";
@@ -17,8 +21,11 @@ import { createStore, type Stored } from "./store/store.ts";
 const CLAIM_MS = 30_000;
 /** A session with no Pi is held this long, so that a client that returns learns which of its commands arrived. */
 const LINGER_MS = 600_000;
+/** A terminal looks for the server every second. */
+const JOIN_MS = 3000;
 /** The file of its session tells of one that is forgotten. */
 const REMEMBERED_PROMPTS = 10_000;
+const SILENT_TERMINAL = "The terminal's Pi does not answer. It may be suspended.";
 const ONLY_ONE = 'This server holds one session, and cannot start or stop others. "pi-server start" can.';
 
 export interface HubOptions {
@@ -74,14 +81,33 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
   const everySession = async () => merged(await store.scan());
   const find = async (id: string) => (await everySession()).find((one) => one.id === id);
 
+  /** Whether a terminal that has the session open has joined in time. True if none has it. */
+  async function untilJoined(id: string, ms: number): Promise<boolean> {
+    const isDue = () => !only && !slotOf(id)?.session.overview().terminal && holderOfSession(id)?.kind === "terminal";
+    for (const deadline = Date.now() + ms; isDue(); await sleep(50)) if (closed || Date.now() > deadline) return false;
+    return true;
+  }
+
+  function checkUnheld(id: string): void {
+    const holder = holderOfSession(id);
+    if (holder) throw new Refusal("SESSION_IN_USE", describeHolder(holder));
+  }
+
   const known = new LRUCache<string, Fate>({ max: REMEMBERED_PROMPTS });
   const fates: Fates = {
     get: (promptId) => known.get(promptId),
     set: (promptId, fate) => known.set(promptId, fate),
-    async lookUp(session, promptId) {
-      const entries = await readEntries((await find(session))?.file);
+    forget: (promptId) => known.delete(promptId),
+    async settle(session, promptId) {
+      // A terminal's queue outlasts the server, and only it knows what is there.
+      if (!(await untilJoined(session, limits.welcomeMs))) throw new Refusal("PI_PROCESS_ERROR", SILENT_TERMINAL);
+      const entries = known.has(promptId) ? [] : await readEntries((await find(session))?.file);
       const isIt = (message: object) => "promptId" in message && message.promptId === promptId;
-      return entries.some((entry) => entry.type === "message" && isIt(entry.message)) ? "taken" : "returned";
+      const isStored = entries.some((entry) => entry.type === "message" && isIt(entry.message));
+      // It may have arrived meanwhile. If not, it is refused from now on.
+      const fate = known.get(promptId) ?? (isStored ? "taken" : "returned");
+      known.set(promptId, fate);
+      return fate;
     },
   };
 
@@ -106,7 +132,8 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
       Object.assign(slot, { id, cwd: folderUnder(roots, cwd) ?? cwd, startedAt: Date.now(), claim: undefined });
     }
     memory?.noteFile(file);
-    slot.hasPi &&= slot.session.overview().state !== "stored";
+    const { state, terminal } = slot.session.overview();
+    slot.hasPi &&= state !== "stored" && !terminal;
     if (only || slot.stopping || !slot.session.isUnused()) {
       clearTimeout(slot.unused?.timer);
       slot.unused = undefined;
@@ -123,10 +150,12 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
     if (!header) throw new Refusal("SESSION_NOT_FOUND", `${file} is not a session file.`);
     checkFolder(roots, header.cwd);
     const holder = header.id === slot.id ? undefined : (claimantOf(header.id) ?? slotOf(header.id));
-    if (holder && holder !== slot) {
-      if (holder.session.overview().state !== "stored") {
-        throw new Refusal("SESSION_IN_USE", "Another Pi of this server has that session open. Attach to it instead.");
-      }
+    const isOther = holder && holder !== slot;
+    if (isOther && holder.session.overview().state !== "stored") {
+      throw new Refusal("SESSION_IN_USE", "Another Pi of this server has that session open. Attach to it instead.");
+    }
+    if (header.id !== slot.id) checkUnheld(header.id);
+    if (isOther) {
       void halt(holder, "A Pi is about to open this session. Attach again.", "SESSION_MOVED");
     }
     slot.claim = header.id === slot.id ? undefined : { id: header.id, until: Date.now() + CLAIM_MS };
@@ -152,10 +181,11 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
     return makeRoom(slot);
   }
 
-  function addSlot(place: Stored | undefined, onFailure: (error: Error) => void): Slot {
+  function addSlot(place: Stored | undefined, onFailure?: (error: Error) => void): Slot {
     const { id = "", cwd = settings.cwd, updatedAt: startedAt = Date.now() } = place ?? {};
     const session = createSession({
-      ...{ ...settings, cwd, place, fates, onFailure },
+      ...{ ...settings, cwd, place, fates },
+      onFailure: onFailure ?? ((error) => halt(slot, messageOf(error), "SESSION_STOPPED")),
       log: (line) => note(slot, line),
       replayRoom: () => limits.sharedReplayBytes / slots.size,
       makeRoom: () => makeRoom(slot),
@@ -195,7 +225,9 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
     };
     if (only && hello.fresh) throw new Refusal("INVALID_HELLO", ONLY_ONE);
     if (only) return enter(only, false);
-    const written = slotOf(grant.onlySession ?? hello.session ?? "")?.hasPi ? [] : await store.scan();
+    const named = grant.onlySession ?? hello.session ?? "";
+    await untilJoined(named, JOIN_MS);
+    const written = slotOf(named)?.session.isReady() ? [] : await store.scan();
     // Nothing is awaited from here to the new slot, so no session can get two.
     if (closed || !client.isConnected()) return;
     const sessions = merged(written);
@@ -203,20 +235,21 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
     const found = slotOf(stored.id);
     if (found?.stopping) return found.stopping.then(() => open(client, use));
     if (claimantOf(stored.id)) throw new Refusal("SESSION_MOVED", "A Pi is about to open that session. Attach again.");
-    const slot: Slot = found ?? addSlot(stored, (error) => halt(slot, messageOf(error), "SESSION_STOPPED"));
-    enter(slot, !hello.lazy || (hello.session === undefined && !sessions.includes(stored)));
+    enter(found ?? addSlot(stored), !hello.lazy || (hello.session === undefined && !sessions.includes(stored)));
   }
 
   async function list(): Promise<SessionSummary[]> {
     const summaries: SessionSummary[] = [];
     for (const stored of await everySession()) {
       const { session, hasPi } = slotOf(stored.id) ?? {};
-      const summary = await store.summaryOf({ ...stored, ...(hasPi && session?.place()), cwd: stored.cwd });
+      const isLive = hasPi || session?.isReady();
+      const summary = await store.summaryOf({ ...stored, ...(isLive && session?.place()), cwd: stored.cwd });
       const { cost = summary.cost, ...overview } = session?.overview() ?? {};
-      summaries.push({ ...summary, ...overview, ...(hasPi && { cost }) });
+      summaries.push({ ...summary, ...overview, ...(isLive && { cost }) });
     }
-    const isLeftEmpty = ({ id, messageCount, name, clients, state }: SessionSummary) =>
+    const isLeftEmpty = ({ id, messageCount, name, clients, state, terminal }: SessionSummary) =>
       messageCount + clients === 0 &&
+      !terminal &&
       !name &&
       (state === "idle" || state === "stored") &&
       !slotOf(id)?.session.holdsUnwritten();
@@ -248,12 +281,23 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
       await Promise.all([...slots].map((slot) => halt(slot, "Stopped with the server.")));
     },
 
-    async fateOf(session: string, promptId: string): Promise<Fate> {
-      const stored = fates.get(promptId) ?? (await fates.lookUp(session, promptId));
-      // It may have arrived meanwhile. If not, it is refused from now on.
-      const fate = fates.get(promptId) ?? stored;
-      fates.set(promptId, fate);
-      return fate;
+    fateOf: async (session: string, promptId: string) => fates.get(promptId) ?? fates.settle(session, promptId),
+
+    /** Takes a terminal's Pi as the source of its session. */
+    join(place: Place, accept: (onRecord: OnRecord) => Pi): void {
+      const stored = { ...place, cwd: checkFolder(roots, place.cwd), updatedAt: Date.now() };
+      if (closed || claimantOf(place.id)) throw new Refusal("SESSION_IN_USE", "That session cannot be joined now.");
+      const slot = slotOf(place.id) ?? addSlot(stored);
+      slot.session.join(accept);
+      note(slot, "A terminal's Pi has joined.");
+    },
+
+    /** Resolves once the server's Pi has left the session to another. */
+    async giveWay(id: string): Promise<void> {
+      const slot = slotOf(id);
+      if (!slot?.hasPi || slot.stopping) return slot?.stopping;
+      await slot.session.giveWay();
+      note(slot, "Stopped its Pi, since another has opened the session.");
     },
 
     async search(query: string): Promise<string[]> {
@@ -275,6 +319,7 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
       if (claimantOf(id)) throw new Refusal("SESSION_IN_USE", "A Pi is about to open that session. Try again.");
       const session = slotOf(id)?.session;
       if (file && digest && (!session || session.overview().state === "stored")) {
+        checkUnheld(id);
         appendName(file, digest, name);
         session?.refresh();
       } else if (session) {
@@ -288,7 +333,8 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
     async stopSession(id: string): Promise<void> {
       if (only) throw new Refusal("INVALID_COMMAND", ONLY_ONE);
       const slot = slotOf(id);
-      if (slot) await halt(slot, "The session was stopped. All that it did is kept.", "SESSION_STOPPED");
+      const kept = "The session was stopped. All that it did is kept.";
+      if (slot) await (slot.session.stopAtTerminal() ?? halt(slot, kept, "SESSION_STOPPED"));
       else if (!(await find(id))) throw notFound(id);
     },
 

@@ -5,8 +5,10 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { type ServerOptions as SocketOptions, WebSocketServer } from "ws";
 import { errnoOf, messageOf } from "../../base/tool-error.ts";
+import { isLoopback } from "../loopback.ts";
 import { LIMITS, type Limits } from "../protocol/limits.ts";
 import { Refusal } from "../protocol/refusal.ts";
+import { RELAY_UPGRADE } from "../relay.ts";
 import { createGate, type GateOptions } from "./access/gate.ts";
 import { readLinks } from "./access/links.ts";
 import { describePeer } from "./access/peer.ts";
@@ -17,6 +19,7 @@ import { createHub, type HubOptions } from "./hub.ts";
 import { rationed } from "./log.ts";
 import { createNotifier, type NotifyOptions } from "./notify.ts";
 import { RESTARTS, type SupervisorOptions } from "./pi/supervisor.ts";
+import { acceptTerminal, placeIn } from "./pi/terminal.ts";
 import type { Client } from "./session/client.ts";
 
 const GOING_AWAY = 1001;
@@ -52,7 +55,7 @@ function listenFailure(error: unknown, { host, port }: ServerOptions): Error {
 }
 
 function refuseUpgrade(stream: Duplex, refusal: Refusal): void {
-  const status = refusal.code === "FORBIDDEN_ORIGIN" ? 403 : 503;
+  const status = /^FORBIDDEN|^UNAUTHORIZED/.test(refusal.code) ? 403 : 503;
   const body = JSON.stringify(refusal.frame);
   const head = [`HTTP/1.1 ${status} ${STATUS_CODES[status]}`, "Connection: close", "Content-Type: application/json"];
   stream.end([...head, `Content-Length: ${Buffer.byteLength(body)}`, "", body].join("\r\n"), () => stream.destroy());
@@ -96,8 +99,18 @@ export function createPiServer(options: ServerOptions) {
     }
   }
 
+  /** Whoever joins decides what clients are shown and hears what they type, so not even a full link may. */
+  function joinTerminal(request: IncomingMessage, stream: Duplex): void {
+    const { headers, socket } = request;
+    if (!isLoopback(socket.remoteAddress ?? "") || !gate.isOwner(headers.authorization?.replace(/^Bearer /, ""))) {
+      throw new Refusal("UNAUTHORIZED", "Only a Pi of the server's own user may join it.");
+    }
+    hub.join(placeIn(request), (onRecord) => acceptTerminal(stream, limits.recordBytes, log, onRecord));
+  }
+
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
     gate.checkOrigin(request.headers);
+    if (request.headers.upgrade === RELAY_UPGRADE) return joinTerminal(request, stream);
     const address = request.socket.remoteAddress;
     const others = [...waiting.keys()].filter((other) => waiting.get(other) === address);
     // The oldest goes: behind a proxy, a refusal of the newest would let silent strangers shut everyone out.

@@ -58,16 +58,20 @@ export type Gate = ReturnType<typeof createGate>;
 export function createGate({ token, allowedOrigins, privateNetwork, limits, pairing }: GateOptions) {
   const failures = new LRUCache<string, { count: number; until: number }>({ max: TRACKED_SOURCES });
 
+  const isOwner = (offered: string | undefined) => pairing !== undefined && matches(offered, pairing.ownerToken);
+
   /** These secrets are ours and cannot be guessed, so no number of wrong ones stands in their way. */
   function paired(offered: string | undefined): Grant | undefined {
     if (!pairing || offered === undefined) return undefined;
-    if (matches(offered, pairing.ownerToken)) return { owner: true };
+    if (isOwner(offered)) return { owner: true };
     const hash = hashOf(offered);
     const link = pairing.links()?.find((other) => other.hash === hash);
     return link && { link: link.id, onlySession: link.session };
   }
 
   return {
+    isOwner,
+
     /** Browsers let any page open a socket to localhost; only this header gives it away. */
     checkOrigin(headers: Peer["headers"]): void {
       const origin = headers.origin ?? headers["sec-websocket-origin"]?.toString();

@@ -2,10 +2,11 @@
 import { existsSync, readFileSync, watchFile } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { plural } from "../../../base/plural.ts";
+import { serverRecordPath } from "../../../base/system.ts";
 import { titleOf } from "../../client/wording.ts";
 import { plainText } from "../../plain-text.ts";
 import type { SessionSummary } from "../../protocol/frames.ts";
-import { findRunningServer, NO_SERVER, processExists, type RunningServer, recordPath } from "../../running-server.ts";
+import { findRunningServer, NO_SERVER, processExists, type RunningServer } from "../../running-server.ts";
 import { logPath } from "../log.ts";
 import { requireServer, visit } from "./owner.ts";
 import { shortId, shortPath, table } from "./table.ts";
@@ -50,8 +51,15 @@ export function shortTitle(session: SessionSummary): string {
 export async function list({ json }: { json?: true }): Promise<void> {
   const { sessions } = await visit(await requireServer());
   const rows = sessions.map((session) => {
-    const { id, cwd, model = "-", state, cost } = session;
-    return [shortId(id), shortPath(cwd), shortTitle(session), model, state, `$${cost.toFixed(2)}`];
+    const { id, cwd, model = "-", state, cost, terminal } = session;
+    return [
+      shortId(id),
+      shortPath(cwd),
+      shortTitle(session),
+      model,
+      terminal ? `${state}, in a terminal` : state,
+      `$${cost.toFixed(2)}`,
+    ];
   });
   if (json) printJson(sessions);
   else if (rows.length === 0) console.log('No sessions yet. Run "pi-client" in a folder under a root to start one.');
@@ -75,11 +83,17 @@ export async function logs({ follow }: { follow?: true }): Promise<void> {
 export async function stop(): Promise<void> {
   const server = await findRunningServer();
   if (!server) return console.log("No server is running.");
-  const { sessions } = await visit(server, "shut_down");
-  for (const deadline = Date.now() + STOP_MS; processExists(server.pid) && existsSync(recordPath()); await sleep(25)) {
+  const { sessions } = await visit(server, { method: "shut_down" });
+  for (
+    const deadline = Date.now() + STOP_MS;
+    processExists(server.pid) && existsSync(serverRecordPath());
+    await sleep(25)
+  ) {
     if (Date.now() > deadline) throw new Error(`Process ${server.pid} is still stopping. See "pi-server logs".`);
   }
-  const cut = sessions.filter(({ state }) => state === "working" || state === "waiting").length;
+  const cut = sessions.filter(
+    ({ state, terminal }) => !terminal && (state === "working" || state === "waiting"),
+  ).length;
   const interrupted = cut > 0 ? `, and interrupted ${plural(cut, "session")}` : "";
   console.log(`Stopped the server at ${server.address}${interrupted}. Its sessions come back after "pi-server start".`);
 }

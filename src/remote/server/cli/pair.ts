@@ -27,7 +27,7 @@ function chooseSession(sessions: SessionSummary[], wanted: string | undefined): 
 }
 
 /** A scanner wants dark on light, whatever the terminal's own colours are. */
-function qrCode(text: string): string {
+export function qrCode(text: string): string {
   const code = renderUnicodeCompact(text, { border: 2 });
   return process.stdout.isTTY && process.stdout.hasColors() ? code.replace(/^.+$/gm, "\x1b[97;40m$&\x1b[0m") : code;
 }
@@ -87,6 +87,6 @@ export async function revoke(wanted: string[], flags: { all?: true }): Promise<v
   const chosen = all.filter(({ id, name }) => flags.all || wanted.some((word) => word === id || word === name));
   await removeLinks(chosen.map(({ id }) => id));
   const server = await findRunningServer();
-  if (server) await visit(server, "drop_revoked");
+  if (server) await visit(server, { method: "drop_revoked" });
   console.log(`Revoked ${plural(chosen.length, "link")}.`);
 }

@@ -6,9 +6,10 @@ import { isIPv6 } from "node:net";
 import { networkInterfaces } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import { isRecord } from "../../../base/guards.ts";
+import { serverRecordPath } from "../../../base/system.ts";
 import { messageOf } from "../../../base/tool-error.ts";
 import { isLoopback } from "../../loopback.ts";
-import { findRunningServer, nameOf, proofOf, type RunningServer, recordPath } from "../../running-server.ts";
+import { findRunningServer, nameOf, proofOf, type RunningServer } from "../../running-server.ts";
 import { generatedTokenPath, readTokenFile } from "../../token.ts";
 import { logPath, logToFile } from "../log.ts";
 import { exclusively, writeJson } from "../private-file.ts";
@@ -91,7 +92,7 @@ async function runHub(options: ServerOptions, report: (started: boolean) => unkn
       if (await findRunningServer()) return undefined;
       const started = await server.start();
       record = recordOf(options, started.port, started.localPort);
-      writeJson(recordPath(), record);
+      writeJson(serverRecordPath(), record);
       logToFile(`Listening on ${record.address} as process ${record.pid}.`);
       return started;
     });
@@ -104,7 +105,7 @@ async function runHub(options: ServerOptions, report: (started: boolean) => unkn
     exclusively("start", async () => {
       await server.stop();
       logToFile(`Process ${process.pid} has stopped.`);
-      rmSync(recordPath(), { force: true });
+      rmSync(serverRecordPath(), { force: true });
     });
 
   await runServer(life, () => (record ? retire().finally(server.stop) : server.stop()));

@@ -34,6 +34,7 @@ const ASKER: Record<Request["method"], "link" | "viewer" | "writer" | "owner"> =
   hand_back: "writer",
   shut_down: "owner",
   drop_revoked: "owner",
+  give_way: "owner",
 };
 
 const fileNames = lazy(() => import("./file-names.ts"));
@@ -112,6 +113,9 @@ export async function answerRequest(
     case "hand_back":
       if (!client.hello.share) throw new Refusal("INVALID_COMMAND", `${request.method} needs "share":true in hello.`);
       session().roster[request.method === "take_over" ? "takeOver" : "handBack"](client);
+      return {};
+    case "give_way":
+      await hub.giveWay(request.session);
       return {};
     case "shut_down":
       shutDown();

@@ -2,7 +2,7 @@
 // events, by UI requests that no client is sent.
 import type { ExtensionAPI, ExtensionContext, ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
 import { JOBS_CHANNEL, type RunningJob } from "../../../base/jobs.ts";
-import type { Live } from "../../protocol/frames.ts";
+import type { Fate, Live } from "../../protocol/frames.ts";
 import type { Place } from "./arguments.ts";
 
 /** A status, which holds a `Signal` as JSON. */
@@ -23,7 +23,12 @@ export type Signal =
   /** What goes on, where no event tells of it. */
   | { type: "live"; live: Partial<Live> }
   /** The dialog just before this signal has the number, and can be withdrawn by it. */
-  | { type: "numbered" | "withdrawn"; dialog: number };
+  | { type: "numbered" | "withdrawn"; dialog: number }
+  // The rest come only from a terminal.
+  | { type: "fate"; promptId: string; fate: Fate }
+  | { type: "closed"; dialog: string }
+  /** A key was pressed; Pi's state has changed with no event. */
+  | { type: "typed" | "changed" };
 
 const MODEL_FLAGS = ["--model", "--models", "--provider"];
 

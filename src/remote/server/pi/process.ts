@@ -1,19 +1,14 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import type { RpcCommand, RpcExtensionUIRequest, RpcResponse } from "@earendil-works/pi-coding-agent";
-import { recordIn } from "../../../base/guards.ts";
-import { messageOf } from "../../../base/tool-error.ts";
 import { readLines } from "../../lines.ts";
-import type { PiEvent } from "../../protocol/frames.ts";
 import { TOKEN_VARIABLE } from "../../token.ts";
 import { killDescendants, RUN_VARIABLE } from "./descendants.ts";
+import { type OnRecord, speakRpc } from "./source.ts";
 
 const STOP_GRACE_MS = 3000;
 const DRAIN_MS = 500;
 const STDERR_LINES = 40;
 const STDERR_COLUMNS = 2000;
-
-export type PiRecord = PiEvent | RpcExtensionUIRequest;
 
 export interface PiExit {
   /** Such as "exited with code 1". */
@@ -26,38 +21,14 @@ export interface PiProcessOptions {
   cwd: string;
   env: Record<string, string | undefined>;
   recordBytes: number;
-  /** `line` is the record as Pi wrote it. */
-  onRecord(record: PiRecord, line: string, from: PiProcess): void;
+  onRecord: OnRecord;
   onStderr(line: string): void;
 }
 
-/** What answers for a session: its Pi, or its file while it has none. */
-export interface Source {
-  /**
-   * Sends a command under a new id, and returns that id. The answer comes by callback, not by promise, so that it is
-   * handled exactly between the events that Pi wrote before and after it.
-   */
-  request(command: RpcCommand, onResponse: (response: RpcResponse) => void): string;
-}
-
-export interface PiProcess extends Source {
-  pid: number | undefined;
-  exited: Promise<PiExit>;
-  write(record: object): void;
-  /** Answers every open command with a failure. */
-  failOpenCommands(error: string): void;
-  stop(): Promise<void>;
-}
+export type PiProcess = ReturnType<typeof spawnPi>;
 
 /** One Pi in RPC mode, from its start to its exit. */
-export function spawnPi({
-  argv: [program, ...args],
-  cwd,
-  env,
-  recordBytes,
-  onRecord,
-  onStderr,
-}: PiProcessOptions): PiProcess {
+export function spawnPi({ argv: [program, ...args], cwd, env, recordBytes, onRecord, onStderr }: PiProcessOptions) {
   const run = randomUUID();
   const child = spawn(program, args, {
     cwd,
@@ -66,10 +37,7 @@ export function spawnPi({
     detached: process.platform !== "win32",
     windowsHide: true,
   });
-  const waiting = new Map<string, { type: string; onResponse(response: RpcResponse): void }>();
   const stderr: string[] = [];
-  let lastId = 0;
-
   let fault: string | undefined;
 
   function note(whole: string): void {
@@ -78,18 +46,6 @@ export function spawnPi({
     onStderr(line);
   }
 
-  function dispatch(line: string): void {
-    const record = recordIn(line) as PiRecord | RpcResponse | undefined;
-    if (typeof record?.type !== "string") note(line);
-    else if (record.type !== "response") onRecord(record, line, pi);
-    else if (record.id !== undefined) {
-      const request = waiting.get(record.id);
-      waiting.delete(record.id);
-      request?.onResponse(record);
-    }
-  }
-
-  // Neither an endless line nor a malformed record may take down the server, and the other sessions with it.
   const limit = {
     length: recordBytes,
     onExceeded() {
@@ -97,17 +53,7 @@ export function spawnPi({
       child.kill("SIGKILL");
     },
   };
-  const onLine = (line: string) => {
-    try {
-      dispatch(line);
-    } catch (error) {
-      note(`A record of Pi's could not be handled: ${messageOf(error)}`);
-    }
-  };
   readLines(child.stderr, note, limit);
-  readLines(child.stdout, onLine, limit);
-  // A write to a dead Pi fails; its exit is what gets reported.
-  child.stdin.on("error", () => {});
 
   const exited = new Promise<PiExit>((resolve) => {
     child.on("error", (error) => resolve({ how: `could not be run (${error.message})`, stderr }));
@@ -124,46 +70,17 @@ export function spawnPi({
     });
   });
 
-  function write(record: object): void {
-    child.stdin.write(`${JSON.stringify(record)}\n`);
+  async function stop(): Promise<void> {
+    child.stdin.end();
+    // On Windows any signal kills at once, and the closed input is all that lets Pi shut down in order.
+    if (process.platform !== "win32") child.kill("SIGTERM");
+    const timer = setTimeout(() => child.kill("SIGKILL"), STOP_GRACE_MS);
+    await exited;
+    clearTimeout(timer);
   }
 
-  const pi: PiProcess = {
-    pid: child.pid,
-    exited,
-    write,
-
-    request(command, onResponse) {
-      const id = `pi-server-${++lastId}`;
-      write({ ...command, id });
-      waiting.set(id, { type: command.type, onResponse });
-      return id;
-    },
-
-    failOpenCommands(error) {
-      const open = [...waiting];
-      waiting.clear();
-      for (const [id, { type, onResponse }] of open) {
-        onResponse({ id, type: "response", command: type, success: false, error });
-      }
-    },
-
-    async stop(): Promise<void> {
-      child.stdin.end();
-      // On Windows any signal kills at once, and the closed input is all that lets Pi shut down in order.
-      if (process.platform !== "win32") child.kill("SIGTERM");
-      const timer = setTimeout(() => child.kill("SIGKILL"), STOP_GRACE_MS);
-      await exited;
-      clearTimeout(timer);
-    },
-  };
-  return pi;
-}
-
-/** Pi's response to a command, or undefined if it exits first. */
-export function ask(pi: PiProcess, command: RpcCommand): Promise<RpcResponse | undefined> {
-  return new Promise((resolve) => {
-    void pi.exited.then(() => resolve(undefined));
-    pi.request(command, resolve);
-  });
+  return speakRpc(
+    { input: child.stdout, output: child.stdin, limit, onRecord, note },
+    { pid: child.pid, exited, stop },
+  );
 }

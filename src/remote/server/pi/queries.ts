@@ -1,7 +1,7 @@
 import type { SessionEntry, SessionStats } from "@earendil-works/pi-coding-agent";
 import { branchOf } from "../../protocol/entries.ts";
 import type { Snapshot } from "../../protocol/frames.ts";
-import type { Source } from "./process.ts";
+import type { Source } from "./source.ts";
 
 export type Status = Pick<Snapshot, "sessionState" | "stats">;
 

@@ -4,7 +4,8 @@ import { plainText } from "../../plain-text.ts";
 import type { Limits } from "../../protocol/limits.ts";
 import { HOOKS_EXTENSION, OWN_EXTENSION, type Place, resumeArguments } from "./arguments.ts";
 import { CHOICES_VARIABLE } from "./hooks.ts";
-import { ask, type PiExit, type PiProcess, type PiRecord, spawnPi } from "./process.ts";
+import { type PiExit, type PiProcess, spawnPi } from "./process.ts";
+import { ask, type OnRecord } from "./source.ts";
 
 export const RESTARTS = {
   /** The wait before each restart in a row. When they are used up, the session is given up. */
@@ -29,7 +30,7 @@ export interface SupervisorOptions {
 }
 
 export interface PiListener {
-  onRecord(record: PiRecord, line: string, from: PiProcess): void;
+  onRecord: OnRecord;
   onReady(pi: PiProcess, state: RpcSessionState): void;
   /** `reason` is for clients. */
   onExit(pi: PiProcess, reason: string): void;

@@ -1,4 +1,5 @@
 import type { Live, Message, ServerFrame } from "../../protocol/frames.ts";
+import type { Limits } from "../../protocol/limits.ts";
 import { accessOf, type Client } from "./client.ts";
 
 /** Something that a session's owner would want to hear of. */
@@ -9,7 +10,7 @@ export interface Occasion {
 }
 
 interface AttentionOptions {
-  awayMs: number;
+  limits: Pick<Limits, "awayMs" | "deskMs">;
   live(): Live;
   clients(): Client[];
   notify(occasion: Occasion): void;
@@ -23,30 +24,52 @@ function outcomeOf(answer: Message | undefined, aborted: boolean): Occasion {
 }
 
 /** Decides when a session needs its owner and nobody is looking. The holder of a read-only link does not count. */
-export function createAttention({ awayMs, live, clients, notify }: AttentionOptions) {
+export function createAttention({ limits, live, clients, notify }: AttentionOptions) {
   let answer: Message | undefined;
   /** The end of a run, until someone is known to have seen it. A sleeping phone looks attached for a while. */
   let unseen: { occasion: Occasion; at: number } | undefined;
   let announcedDialog: string | undefined;
-  /** Runs while the last who looked may only be reloading. */
+  /** Runs while the last who looked may only be reloading, or be reading at the terminal. */
   let grace: NodeJS.Timeout | undefined;
+  let deskUntil = 0;
 
   const isLooking = (client: Client) => accessOf(client) === "full" && !client.away;
 
   function check(): void {
     if (grace || clients().some(isLooking)) return;
-    const [dialog] = live().dialogs;
+    const { question } = live().terminal ?? {};
+    const dialog = live().dialogs[0] ?? (question ? { id: question, title: question } : undefined);
     if (unseen) notify(unseen.occasion);
     if (dialog && dialog.id !== announcedDialog) notify({ event: "waiting", text: dialog.title });
     [unseen, announcedDialog] = [undefined, dialog?.id];
   }
 
+  function holdFor(ms: number): void {
+    clearTimeout(grace);
+    grace = setTimeout(
+      () => {
+        grace = undefined;
+        check();
+      },
+      Math.max(ms, deskUntil - Date.now()),
+    ).unref();
+  }
+
   function onEnd(occasion: Occasion): void {
-    [answer, unseen] = [undefined, { occasion, at: Date.now() }];
+    const isOwnDoing = occasion.event === "stopped" && Date.now() < deskUntil;
+    [answer, unseen] = [undefined, isOwnDoing ? undefined : { occasion, at: Date.now() }];
     check();
   }
 
   return {
+    check,
+
+    /** A key was pressed at the session's terminal. */
+    onKey(): void {
+      [unseen, deskUntil] = [undefined, Date.now() + limits.deskMs];
+      holdFor(0);
+    },
+
     onFrame(frame: ServerFrame): void {
       if (frame.type === "extension_ui_request") check();
       if (frame.type !== "event") return;
@@ -64,11 +87,7 @@ export function createAttention({ awayMs, live, clients, notify }: AttentionOpti
     onLookAway(client: Client): void {
       if (!isLooking(client)) return;
       if (unseen && (client.silentSince ?? Infinity) > unseen.at) unseen = undefined;
-      clearTimeout(grace);
-      grace = setTimeout(() => {
-        grace = undefined;
-        check();
-      }, awayMs).unref();
+      holdFor(limits.awayMs);
     },
   };
 }

@@ -6,7 +6,7 @@ import { startsRun } from "../../protocol/live.ts";
 import { isQuery } from "../../protocol/parse.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { LABEL_COMMAND } from "../pi/hooks.ts";
-import type { Source } from "../pi/process.ts";
+import type { Source } from "../pi/source.ts";
 import { type Client, encode } from "./client.ts";
 import type { Delivery, Journal } from "./journal.ts";
 import type { Prompts } from "./prompts.ts";
@@ -17,7 +17,8 @@ const REMEMBERED_CLIENTS = 1024;
 interface CommandsOptions {
   journal: Journal;
   roster: Roster;
-  prompts: Prompts;
+  /** None while a terminal follows them. */
+  prompts(): Prompts | undefined;
   limits: Pick<Limits, "openCommands">;
   publish(frame: ServerFrame, delivery: Delivery): void;
   /** A command may have changed Pi's state, which no event announces. */
@@ -53,8 +54,8 @@ export function createCommands({ journal, roster, prompts, limits, publish, onCh
       response.data.commands = response.data.commands.filter(({ name }) => name !== LABEL_COMMAND);
     }
     if (response.success && response.command === "clear_queue") {
-      const others = prompts.onCleared(response.data, own);
-      if (own) Object.assign(response.data, { others });
+      const others = prompts()?.onCleared(response.data, own);
+      if (own && others) Object.assign(response.data, { others });
     }
     return { ...response, id };
   }
@@ -71,7 +72,7 @@ export function createCommands({ journal, roster, prompts, limits, publish, onCh
       roster.flush();
       roster.get(client.key)?.outbox?.send(encode(frame));
     } else publish(frame, { to: client.key });
-    prompts.onResponse(command, response);
+    prompts()?.onResponse(command, response);
     if (!isQuery(command)) onChange();
   }
 
@@ -100,7 +101,7 @@ export function createCommands({ journal, roster, prompts, limits, publish, onCh
       } catch (error) {
         throw error instanceof RangeError ? new Refusal("INVALID_COMMAND", "The command is nested too deeply.") : error;
       }
-      prompts.onCommand(command);
+      prompts()?.onCommand(command);
       if (command.type !== "bash") return;
       const shell = { id: command.id, command: command.command, excludeFromContext: command.excludeFromContext };
       publish({ type: "shell_start", seq: journal.newest() + 1, ...shell }, { update: true });

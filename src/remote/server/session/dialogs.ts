@@ -10,7 +10,7 @@ const MAX_DECLINED = 100;
 
 interface DialogsOptions {
   /** 0 for no limit but the dialog's own. */
-  timeoutMs: number;
+  timeoutMs(): number;
   onClose(dialog: DialogFrame, answer: RpcExtensionUIResponse, expired: boolean): void;
 }
 
@@ -50,13 +50,14 @@ export function createDialogs({ timeoutMs, onClose }: DialogsOptions) {
     add(dialog: DialogFrame): void {
       latest = dialog.id;
       // Pi says nothing when a dialog's own time is up, so that is timed here too.
-      const ms = Math.min(timeoutMs || Infinity, ("timeout" in dialog && dialog.timeout) || Infinity);
+      const ms = Math.min(timeoutMs() || Infinity, ("timeout" in dialog && dialog.timeout) || Infinity);
       const timer = ms <= MAX_TIMER_MS ? setTimeout(() => cancel(dialog.id, true), ms).unref() : undefined;
       open.set(dialog.id, { dialog, timer });
       if (declining && !declining.isOver() && declining.left-- > 0) cancel(dialog.id);
     },
     onSignal(signal: Signal): void {
       if (signal.type === "numbered") numbered.set(signal.dialog, latest);
+      if (signal.type === "closed" && open.has(signal.dialog)) cancel(signal.dialog);
       if (signal.type !== "withdrawn") return;
       const id = numbered.get(signal.dialog) ?? "";
       numbered.delete(signal.dialog);

@@ -1,16 +1,16 @@
 // A prompt with an id has one owner at a time: its sender, this server, or the history. This follows it between them.
+// A terminal's Pi outlasts the server, so it runs this itself.
 import type { RpcResponse } from "@earendil-works/pi-coding-agent";
 import { writingOf } from "../../protocol/entries.ts";
 import type { Command, Fate, Live, PiEvent, Writing } from "../../protocol/frames.ts";
-import { LABEL_COMMAND } from "../pi/hooks.ts";
-import type { PiProcess } from "../pi/process.ts";
 
 /** What has become of the prompts of all sessions. */
 export interface Fates {
   get(promptId: string): Fate | undefined;
   set(promptId: string, fate: Fate): void;
-  /** For one that may have been stored unseen. The session's file decides. */
-  lookUp(session: string, promptId: string): Promise<Fate>;
+  forget(promptId: string): void;
+  /** For one that may have been stored unseen. What is not known by other means, the session's file decides. */
+  settle(session: string, promptId: string): Promise<Fate>;
 }
 
 interface Held extends Writing {
@@ -95,17 +95,30 @@ export function createPrompts({ live, announce }: PromptsOptions) {
       return others;
     },
 
-    onEvent(event: PiEvent, pi: PiProcess): void {
+    /** `label` hears which prompt, if any, a user's message is, at its start. */
+    onEvent(event: PiEvent, label: (promptId?: string) => void): void {
       if (event.type === "message_start" && event.message.role === "user") {
         const prompt = ownerOf(writingOf(event.message).text);
         if (prompt) prompt.stage = "labelled";
-        pi.request({ type: "prompt", message: `/${LABEL_COMMAND} ${prompt?.id ?? ""}` }, () => {});
+        label(prompt?.id);
       }
       if (event.type === "message_end" && event.message.role === "user") {
         for (const { id } of at("labelled")) settle(id, "taken");
       }
       if (event.type === "agent_settled") giveBack("started");
       if (held.size > 0) releaseCleared();
+    },
+
+    /** What has left the queue unasked has gone to the terminal's editor, which takes no pictures. */
+    onDequeued(queue: Live["queue"]): void {
+      for (const stage of ["steering", "followUp"] as const) {
+        const listed = [...queue[stage]];
+        for (const prompt of at(stage).reverse()) {
+          const index = listed.indexOf(prompt.queued);
+          if (index >= 0) listed.splice(index, 1);
+          else Object.assign(prompt, { stage: "cleared", adopted: prompt.images.length === 0 });
+        }
+      }
     },
 
     /** Whether the queue holds prompts, and only such as can go back to their senders. */

@@ -1,23 +1,25 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RpcCommand, RpcExtensionUIResponse, RpcResponse, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../../base/tool-error.ts";
+import { watchSize } from "../../file-watch.ts";
 import type { Command, Fate, ServerFrame } from "../../protocol/frames.ts";
 import type { Limits } from "../../protocol/limits.ts";
 import { isDialog } from "../../protocol/live.ts";
 import { isQuery } from "../../protocol/parse.ts";
 import { Refusal } from "../../protocol/refusal.ts";
+import type { ToTerminal } from "../../relay.ts";
 import type { Place } from "../pi/arguments.ts";
-import type { Signal } from "../pi/hooks.ts";
-import { ask, type PiProcess, type PiRecord } from "../pi/process.ts";
+import { LABEL_COMMAND, type Signal } from "../pi/hooks.ts";
 import { fetchBranch } from "../pi/queries.ts";
+import { ask, type OnRecord, type Pi, type PiRecord } from "../pi/source.ts";
 import type { SupervisorOptions } from "../pi/supervisor.ts";
 import { createAttention, type Occasion } from "./attention.ts";
-import { type Client, encode } from "./client.ts";
+import { accessOf, type Client, encode } from "./client.ts";
 import { createCommands } from "./commands.ts";
 import { createDialogs } from "./dialogs.ts";
 import { createFeed } from "./feed.ts";
 import type { Delivery } from "./journal.ts";
-import { createLife, type LifeOptions } from "./life.ts";
+import { createLife, type LifeOptions, WIND_DOWN_MS } from "./life.ts";
 import { createPrompts, type Fates } from "./prompts.ts";
 import { createRoster } from "./roster.ts";
 import { createWhereabouts } from "./whereabouts.ts";
@@ -57,8 +59,14 @@ export type Session = ReturnType<typeof createSession>;
 
 /** One conversation and the clients that are attached to it. */
 export function createSession(options: SessionOptions) {
-  const { uiTimeoutMs, limits, roots, fates, onChange } = options;
+  const { uiTimeoutMs, limits, roots, fates } = options;
   const roster = createRoster(limits);
+  /** The prompts whose fate is not final. */
+  const unsettled = new Set<string>();
+  const watch = watchSize(() => {
+    feed.replace();
+    feed.sendPictures();
+  });
   const whereabouts = createWhereabouts({ ...options, onSignal });
   const { place } = whereabouts;
   const life = createLife(options, {
@@ -66,7 +74,7 @@ export function createSession(options: SessionOptions) {
     place,
     onExit,
     onReady(sessionState) {
-      whereabouts.noteState(sessionState);
+      if (sessionState) whereabouts.noteState(sessionState);
       // The file may have grown since the clients were sent it.
       feed.replace();
       if (roster.all().length > 0) feed.sendPictures();
@@ -79,7 +87,7 @@ export function createSession(options: SessionOptions) {
       setImmediate(feed.sendPictures);
     },
   });
-  const { pi, source, wake } = life;
+  const { pi, source, wake, terminal } = life;
   const feed = createFeed({
     ...{ limits, roster, source, replayRoom: options.replayRoom },
     factsFor: (client) => ({ cwd: place()?.cwd ?? options.cwd, roots, commands: commands.receiptFor(client) }),
@@ -92,16 +100,18 @@ export function createSession(options: SessionOptions) {
   });
   const { journal, live, activity } = feed;
   const prompts = createPrompts({ live, announce });
-  const commands = createCommands({ journal, roster, prompts, limits, publish, onChange: afterCommand });
+  const ownPrompts = () => (terminal() ? undefined : prompts);
+  const commands = createCommands({ journal, roster, prompts: ownPrompts, limits, publish, onChange: afterCommand });
   const attention = createAttention({
-    ...{ live, awayMs: limits.awayMs, clients: roster.all },
+    ...{ live, limits, clients: roster.all },
     notify(occasion) {
       const where = place();
       if (where && !life.isStopping()) options.notify?.(where, occasion);
     },
   });
   const dialogs = createDialogs({
-    timeoutMs: uiTimeoutMs,
+    // The person at a terminal takes as long as they like.
+    timeoutMs: () => (terminal() ? 0 : uiTimeoutMs),
     onClose({ id, seq }, answer, expired) {
       pi()?.write(answer);
       fates.set(id, "value" in answer ? "taken" : "returned");
@@ -114,7 +124,21 @@ export function createSession(options: SessionOptions) {
     },
   });
 
+  function onChange(): void {
+    // While a session is stored, a Pi outside the server may write to it, and says nothing.
+    watch(!life.isAwake() && roster.all().length > 0 ? place()?.file : undefined);
+    options.onChange();
+  }
+
+  function tellWhoIsAttached(): void {
+    // The holder of a read-only link does not get to write on the owner's screen.
+    const nameOf = (client: Client) => (accessOf(client) === "view" ? "a read-only link" : client.hello.clientName);
+    const names = roster.all().map((client) => nameOf(client) ?? "a client");
+    terminal()?.write({ type: "attached", names } satisfies ToTerminal);
+  }
+
   function announce(promptId: string, fate: Fate): void {
+    unsettled[fate === "held" || fate === "queued" ? "add" : "delete"](promptId);
     fates.set(promptId, fate);
     for (const { hello, outbox } of roster.all())
       if (hello.fates) outbox?.send(encode({ type: "fate", promptId, fate }));
@@ -132,7 +156,7 @@ export function createSession(options: SessionOptions) {
     life.noteUnwritten();
   }
 
-  function onRecord(record: PiRecord, line: string, from: PiProcess): void {
+  function onRecord(record: PiRecord, line: string, from: Pi): void {
     const seq = journal.newest() + 1;
     if (record.type === "extension_ui_request") {
       if (whereabouts.intercept(record, from)) return;
@@ -150,14 +174,16 @@ export function createSession(options: SessionOptions) {
         { progressOf },
         `{"type":"event","seq":${seq},"payload":${line}}`,
       );
-      prompts.onEvent(record, from);
+      ownPrompts()?.onEvent(record, (id = "") =>
+        from.request({ type: "prompt", message: `/${LABEL_COMMAND} ${id}` }, () => {}),
+      );
       // Pi would keep them for some later run.
       if (record.type === "agent_settled" && prompts.ownsQueue()) clearQueue(from);
       if (CHANGES_STATUS.includes(record.type)) feed.refreshStatus();
     }
   }
 
-  function clearQueue(of: PiProcess): void {
+  function clearQueue(of: Pi): void {
     of.request({ type: "clear_queue" }, (response) => {
       if (response.success && response.command === "clear_queue") prompts.onCleared(response.data);
     });
@@ -179,8 +205,12 @@ export function createSession(options: SessionOptions) {
     dismissOutsiders();
     if (signal.type === "live") {
       feed.amend(signal.live);
+      attention.check();
       onChange();
     }
+    if (signal.type === "fate") announce(signal.promptId, signal.fate);
+    if (signal.type === "typed") attention.onKey();
+    if (signal.type === "changed") feed.refreshStatus();
     if (signal.type === "left") {
       prompts.onLeft();
       life.saveUnwritten();
@@ -203,15 +233,23 @@ export function createSession(options: SessionOptions) {
   function onExit(reason: string, isCrash: boolean): void {
     if (isCrash) attention.onCrash(reason);
     dialogs.cancelAll();
-    for (const id of prompts.onExit()) void fates.lookUp(place()?.id ?? "", id).then((fate) => announce(id, fate));
     feed.reset();
+    feed.replace();
+    for (const id of terminal() ? unsettled : prompts.onExit()) {
+      // A terminal that only lost its connection says again what it has.
+      fates.forget(id);
+      fates.settle(place()?.id ?? "", id).then(
+        (fate) => announce(id, fate),
+        () => {},
+      );
+    }
     // After the failures of its open commands.
     if (isCrash) queueMicrotask(() => roster.broadcast(new Refusal("PI_PROCESS_ERROR", reason).frame));
     onChange();
   }
 
   /** As a client's Stop. */
-  async function interrupt(running: PiProcess): Promise<void> {
+  async function interrupt(running: Pi): Promise<void> {
     clearQueue(running);
     const aborted = Promise.all([ask(running, { type: "abort_bash" }), ask(running, { type: "abort" })]);
     declineDialogs();
@@ -245,6 +283,14 @@ export function createSession(options: SessionOptions) {
     life.whenReady(send);
   }
 
+  /** Ending its Pi now would interrupt nothing. */
+  const isIdle = () =>
+    source() !== undefined &&
+    !terminal() &&
+    activity() === "idle" &&
+    !live().jobs?.length &&
+    commands.unanswered().length === 0;
+
   return {
     place,
     wake,
@@ -259,20 +305,33 @@ export function createSession(options: SessionOptions) {
       clients: roster.all().length,
       cost: feed.cost(),
       jobs: live().jobs?.length || undefined,
+      terminal: live().terminal && (true as const),
     }),
-    /** Stopping it now would interrupt nothing and nobody. */
-    isUnused: () =>
-      source() !== undefined &&
-      roster.all().length === 0 &&
-      activity() === "idle" &&
-      !live().jobs?.length &&
-      commands.unanswered().length === 0,
+    isUnused: () => isIdle() && roster.all().length === 0,
 
     stop: () => life.stop(interrupt),
+
+    join(accept: (onRecord: OnRecord) => Pi): void {
+      life.join(accept, () => live().running);
+      tellWhoIsAttached();
+    },
+
+    /** Stops the work of a terminal's Pi, which is not the server's to end. Undefined if it has no such Pi. */
+    stopAtTerminal(): Promise<void> | undefined {
+      const joined = terminal();
+      return joined && Promise.race([interrupt(joined), sleep(WIND_DOWN_MS)]);
+    },
+
+    /** Leaves the session to another Pi, if its own has nothing to do. */
+    async giveWay(): Promise<void> {
+      if (!pi() || !isIdle()) throw new Refusal("SESSION_IN_USE", "Its Pi is at work.");
+      await life.giveWay();
+    },
 
     /** Throws if it is refused. With `withPi`, its `welcome` waits for one. */
     attach(client: Client, withPi: boolean): void {
       roster.add(client);
+      tellWhoIsAttached();
       if (withPi) wake().catch(client.dismiss);
       // Only its file knows what has happened since.
       if (!life.isAwake()) journal.cut();
@@ -283,6 +342,7 @@ export function createSession(options: SessionOptions) {
     detach(client: Client): void {
       if (!roster.remove(client)) return;
       attention.onLookAway(client);
+      tellWhoIsAttached();
       onChange();
     },
 

@@ -4,7 +4,7 @@ import { expandHome } from "../../../base/system.ts";
 import { messageOf } from "../../../base/tool-error.ts";
 import type { Place } from "../pi/arguments.ts";
 import { type Signal, STATUS_SIGNAL, SWITCH_SIGNAL } from "../pi/hooks.ts";
-import type { PiProcess } from "../pi/process.ts";
+import type { Pi } from "../pi/source.ts";
 
 interface WhereaboutsOptions {
   cwd: string;
@@ -40,7 +40,7 @@ export function createWhereabouts({ cwd, place, checkSwitch, onSignal }: Whereab
     },
 
     /** True if the request came from the hooks, and is dealt with. */
-    intercept(request: RpcExtensionUIRequest, pi: PiProcess): boolean {
+    intercept(request: RpcExtensionUIRequest, pi: Pi): boolean {
       if (request.method === "input" && request.title === SWITCH_SIGNAL) {
         pi.write({ type: "extension_ui_response", id: request.id, value: objectionTo(request.placeholder ?? "") });
         return true;

@@ -3,7 +3,7 @@ import type { RpcCommand, RpcResponse, RpcSessionState, SessionEntry } from "@ea
 import { messageOf } from "../../../base/tool-error.ts";
 import { branchOf, historyOf } from "../../protocol/entries.ts";
 import type { Place } from "../pi/arguments.ts";
-import type { Source } from "../pi/process.ts";
+import type { Source } from "../pi/source.ts";
 import { addEntry, type Digest, emptyDigest, readEntries } from "./session-file.ts";
 
 function stateOf(place: Place, { model, thinkingLevel = "off", name, messageCount }: Digest): RpcSessionState {
