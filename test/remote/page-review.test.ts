@@ -156,6 +156,17 @@ it("a refusal says what would have been lost, and folds away what the model was 
   await page.shows("retry:true");
 });
 
+it("a call that moves or deletes a file says so in its line", async () => {
+  const edit = (path, operation) => ({ calls: [["edit", { path, edits: [operation] }]] });
+  const prompt = script(
+    { calls: [["read", { path: "b.txt" }]] },
+    edit("a.txt", { move_file: "c.txt" }),
+    edit("b.txt", { delete_file: true }),
+  );
+  const { page } = await openProject("moves", { "a.txt": "a\n", "b.txt": "b\n" }, prompt);
+  await page.shows(/edit\s+a\.txt → c\.txt\s+moved.*edit\s+b\.txt\s+deleted/s);
+});
+
 it("every documented objection has words of its own", () => {
   const [table] = /^\| Objection.*?\n\n/ms.exec(readFileSync(join(repoRoot, "docs/tools.md"), "utf8"));
   const codes = table.match(/(?<=^\| `)[a-z-]+/gm);

@@ -1,5 +1,6 @@
 // A tool call in one line: what it is about, and what came of it. All of it is from arguments and structured values.
 
+import { isRecord } from "../../../../base/guards.ts";
 import { plural } from "../../../../base/plural.ts";
 import { type Fields, fieldsOf, stringOf } from "../../../../render/fields.ts";
 import type { StoredBlock } from "../../../../report/stored.ts";
@@ -25,7 +26,13 @@ export function subjectOf(name: string, args: Fields, cwd: string): string {
       return stringOf(args.command);
     case "read":
       return [path, [args.symbol].flat().map(stringOf).join(", ")].filter(Boolean).join(" › ");
-    case "edit":
+    case "edit": {
+      const to = [args.edits]
+        .flat()
+        .map((one) => stringOf(fieldsOf(one).move_file))
+        .find(Boolean);
+      return to ? `${path} → ${to}` : path;
+    }
     case "write":
       return path;
     case "ls":
@@ -41,9 +48,10 @@ export function subjectOf(name: string, args: Fields, cwd: string): string {
 
 /** A few words on a success. */
 export function outcomeOf(value: Fields, blocks: StoredBlock[]): string {
-  const { totalMatches, totalEntries, complete, range, noop, also } = value;
+  const { totalMatches, totalEntries, complete, range, noop, also, entry } = value;
   const { startLine, endLine, totalLines } = fieldsOf(range);
   if (noop) return "no change";
+  if (isRecord(entry)) return entry.to === undefined ? "deleted" : entry.from === undefined ? "brought back" : "moved";
   if (Array.isArray(also)) return plural(also.length + 1, "place");
   if (typeof totalMatches === "number") return plural(totalMatches, "match", "matches") + (complete ? "" : ", partial");
   if (typeof totalEntries === "number") return plural(totalEntries, "entry", "entries");
