@@ -2,7 +2,7 @@
 import { basename, extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { build, stop } from "esbuild";
+import { build, type Plugin, stop } from "esbuild";
 
 const TYPES: Record<string, string> = {
   ".css": "text/css; charset=utf-8",
@@ -13,16 +13,28 @@ const TYPES: Record<string, string> = {
   ".webmanifest": "application/manifest+json",
 };
 
+/** With esbuild's own splitting, the page would wait for a third file that holds what the two share. */
+const lateHighlighter: Plugin = {
+  name: "late-highlighter",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/highlight\.ts$/ }, () => ({ path: "./highlight.js", external: true })),
+};
+
 /** Every file that is served, by its path. No other can be named. */
 export async function bundlePage() {
   const { outputFiles } = await build({
-    entryPoints: ["static/*", { in: "page/main.tsx", out: "page" }, { in: "styles/index.css", out: "page" }],
+    entryPoints: [
+      "static/*",
+      "page/code/highlight.ts",
+      { in: "page/main.tsx", out: "page" },
+      { in: "styles/index.css", out: "page" },
+    ],
     entryNames: "[name]",
     loader: { ".html": "copy", ".png": "copy", ".svg": "copy", ".webmanifest": "copy" },
     absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
     outdir: "unwritten",
     bundle: true,
-    splitting: true,
+    plugins: [lateHighlighter],
     minify: true,
     write: false,
     format: "esm",

@@ -87,8 +87,9 @@ export async function listChanges(
 
 async function patchBetween(store: Store, blobs: (string | undefined)[]): Promise<string | undefined> {
   const sides: ChangedFile["before"][] = [];
+  const contents = await store.readBlobs(blobs.filter((blob) => blob !== undefined));
   for (const given of blobs) {
-    const [bytes = Buffer.alloc(0)] = given ? await store.readBlobs([given]) : [];
+    const bytes = (given && contents.shift()) || Buffer.alloc(0);
     const text = decode(bytes);
     if (text === undefined) return undefined;
     // Git would take UTF-16 for binary, and pass on a code page's bytes as they are.

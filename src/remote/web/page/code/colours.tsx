@@ -12,7 +12,7 @@ export interface CodeLine {
 
 let highlighter: { colour: typeof colour } | undefined;
 
-async function load(): Promise<void> {
+export async function loadColours(): Promise<void> {
   highlighter = await import("./highlight.ts");
 }
 
@@ -41,7 +41,7 @@ function colourAll(lines: CodeLine[]): Map<number, Token[]> {
 /** Gives a function that draws a line, or a stretch of it. Until the highlighter is there, that is plain text. */
 export function useColours(lines: CodeLine[]) {
   const isMissing = !highlighter && lines.some(({ language }) => language);
-  useLoaded(() => (isMissing ? load() : undefined), [isMissing]);
+  useLoaded(() => (isMissing ? loadColours() : undefined), [isMissing]);
   const tokens = useMemo(() => colourAll(lines), [highlighter, JSON.stringify(lines)]);
   return (line: number, from = 0, to = Infinity): ComponentChild => {
     let end = 0;

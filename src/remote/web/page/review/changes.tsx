@@ -4,6 +4,7 @@ import { escapeLine } from "../../../../text/escape.ts";
 import { isBusy } from "../../../client/input.ts";
 import { REVIEW_LIMITS, type ReviewedPrompt, type ReviewReplies } from "../../../protocol/review.ts";
 import { go, linkTo } from "../address.ts";
+import { loadColours } from "../code/colours.tsx";
 import { useCount, useLoaded } from "../hooks.ts";
 import { Blank, Button, Counts, Problem } from "../parts.tsx";
 import { FileDiff } from "./file-diff.tsx";
@@ -32,6 +33,8 @@ function Undo({ remote, view, input, prompt }: Scene & { prompt: ReviewedPrompt 
 function Files({ remote, view, changes }: Scene & { changes: ReviewReplies["changes"] }) {
   const { files, uncovered, more } = changes;
   const [folded, setFolded] = useState(false);
+  // While the first diffs are on their way.
+  useLoaded(() => (files.length > 0 ? loadColours() : undefined), [files.length > 0]);
   const total = (side: "added" | "removed") => files.reduce((sum, { lines }) => sum + (lines?.[side] ?? 0), 0);
   if (files.length + uncovered.length === 0) return <Remark>No file differs from how it was at that prompt.</Remark>;
   return (
