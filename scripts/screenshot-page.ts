@@ -68,6 +68,8 @@ async function capture(address, colorScheme, awaited) {
     deviceScaleFactor: 2,
   });
   await page.getByText(awaited).first().waitFor();
+  // Colours come after the text.
+  await page.waitForLoadState("networkidle");
   const picture = await page.screenshot();
   await page.context().close();
   return `<img src="data:image/png;base64,${picture.toString("base64")}">`;
@@ -83,9 +85,10 @@ try {
   const pictures = [
     await capture(link, "light", "Needs you"),
     await capture(`${link}&session=${session}`, "dark", "now ship free"),
+    await capture(`${link}&session=${session}&view=changes`, "dark", "export"),
     await capture(`${link}&session=${waiting}`, "light", "to production"),
   ];
-  const sheet = await browser.newPage({ viewport: { width: 1236, height: 662 } });
+  const sheet = await browser.newPage({ viewport: { width: 1658, height: 662 } });
   await sheet.setContent(`<style>
     body { margin: 0; display: flex; justify-content: space-between }
     img { width: 390px; border: 1px solid #8886; border-radius: 20px }
