@@ -13,7 +13,7 @@ import { announcedTexts, argumentsAfterHooks } from "./hook-input.ts";
 import { hygieneOfTool } from "./hygiene.ts";
 import type { SessionState } from "./session-state.ts";
 
-export { linesTakenBy } from "../../tools/edit/preview.ts";
+export { linesTakenBy } from "../../tools/edit/move/preview.ts";
 
 interface Execution {
   tool: Tool;

@@ -19,8 +19,8 @@ import { newTextOf } from "./new-text.ts";
 import { chooseForm } from "./notebook-form.ts";
 import { assertOneRange, hasRange, isTransfer, missing, type Operation } from "./operations.ts";
 import { refuseAnchors } from "./refusal.ts";
-import { createFinder, textNotFound } from "./replace.ts";
-import { patchesToSplices, type TextPatch } from "./replace-text.ts";
+import { createFinder, textNotFound } from "./replace/replace.ts";
+import { patchesToSplices, type TextPatch } from "./replace/replace-text.ts";
 import { leave } from "./retry.ts";
 import { findOne } from "./symbols.ts";
 
@@ -33,8 +33,8 @@ export interface Plan {
 const MAX_FAULTS_SHOWN = 5;
 
 const loadSymbolResult = lazy(() => import("./symbol-result.ts"));
-const loadIndent = lazy(() => import("./indent.ts"));
-const loadTransfer = lazy(() => import("./transfer.ts"));
+const loadIndent = lazy(() => import("./indent/indent.ts"));
+const loadTransfer = lazy(() => import("./move/transfer.ts"));
 
 const placeOf = ({ fields }: Operation) => (fields.after_anchor ?? fields.anchor)?.trim().toLowerCase();
 

@@ -13,10 +13,10 @@ import { blocksOf, type Edited, type EditFields, type FileReport, outcomeOf, rep
 import { forgetLeftovers, withLeftovers } from "./retry.ts";
 import { selectionOf } from "./selection.ts";
 
-const loadUndo = lazy(() => import("./undo.ts"));
-const loadManyFiles = lazy(() => import("./many-files.ts"));
-const loadEntries = lazy(() => import("./entries.ts"));
-const loadNeeds = lazy(() => import("./needs.ts"));
+const loadUndo = lazy(() => import("./undo/undo.ts"));
+const loadManyFiles = lazy(() => import("./replace/many-files.ts"));
+const loadEntries = lazy(() => import("./move/entries.ts"));
+const loadNeeds = lazy(() => import("./move/needs.ts"));
 
 const replacesAll = ({ kind, fields }: Operation) => kind === "replace" && fields.all === true;
 

@@ -5,7 +5,7 @@ import type { Plan } from "../../../checkpoint/plan.ts";
 import { promptsOf, runsOf, undoneAmong } from "../../../checkpoint/runs.ts";
 import type { Changed } from "../../../ledger/events.ts";
 import { escapeText } from "../../../text/escape.ts";
-import { openChanges } from "../../../tools/edit/own-changes.ts";
+import { openChanges } from "../../../tools/edit/undo/own-changes.ts";
 import { tell } from "../warn.ts";
 import { nameOf } from "./note.ts";
 import { type Offer, offerRestore, tellModel } from "./offer.ts";

@@ -1,5 +1,5 @@
-import { tryEncodeText } from "../../text/encoding.ts";
-import type { TextFile } from "../../text/text-file.ts";
+import { tryEncodeText } from "../../../text/encoding.ts";
+import type { TextFile } from "../../../text/text-file.ts";
 
 /** This much of a text tells it from nearly all others. */
 const KEY_BYTES = 96;

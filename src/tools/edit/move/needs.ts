@@ -1,14 +1,14 @@
 import { dirname } from "node:path";
-import { listSome } from "../../base/quote.ts";
-import type { Version } from "../../change/version.ts";
-import { DATA_KINDS } from "../../languages/kinds.ts";
-import { importsOf, namesUsedIn, unpackedIn } from "../../outline/imports.ts";
-import type { Outline } from "../../outline/types.ts";
-import { type WarningBlock, warning } from "../../report/blocks.ts";
-import { escapeLine } from "../../text/escape.ts";
-import type { Span } from "../../text/text-file.ts";
-import { outlineOf } from "../shared/structure.ts";
-import type { Draft } from "./draft.ts";
+import { listSome } from "../../../base/quote.ts";
+import type { Version } from "../../../change/version.ts";
+import { DATA_KINDS } from "../../../languages/kinds.ts";
+import { importsOf, namesUsedIn, unpackedIn } from "../../../outline/imports.ts";
+import type { Outline } from "../../../outline/types.ts";
+import { type WarningBlock, warning } from "../../../report/blocks.ts";
+import { escapeLine } from "../../../text/escape.ts";
+import type { Span } from "../../../text/text-file.ts";
+import { outlineOf } from "../../shared/structure.ts";
+import type { Draft } from "../draft.ts";
 
 const MAX_NAMED = 30;
 /** Languages in which the files of one folder see each other's names. */

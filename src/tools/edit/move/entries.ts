@@ -1,12 +1,12 @@
 // Moving, renaming and deleting a file or a folder.
 import { accessSync, constants } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { plural } from "../../base/plural.ts";
-import { listSome } from "../../base/quote.ts";
-import { ToolError } from "../../base/tool-error.ts";
-import type { Version } from "../../change/version.ts";
-import { type Objection, objection, type WarningBlock, warning } from "../../report/blocks.ts";
-import { fileError, formatSize, MAX_FILE_BYTES } from "../../text/disk.ts";
+import { plural } from "../../../base/plural.ts";
+import { listSome } from "../../../base/quote.ts";
+import { ToolError } from "../../../base/tool-error.ts";
+import type { Version } from "../../../change/version.ts";
+import { type Objection, objection, type WarningBlock, warning } from "../../../report/blocks.ts";
+import { fileError, formatSize, MAX_FILE_BYTES } from "../../../text/disk.ts";
 import {
   asEntry,
   below,
@@ -16,17 +16,17 @@ import {
   liesIn,
   listEntries,
   pathAfter,
-} from "../../text/entries.ts";
-import { exists, expandPath, type FilePath, realPathOf } from "../../text/paths.ts";
-import { spansOf, withoutSpans } from "../../text/rows.ts";
-import { assertWritable } from "../../text/safe-write.ts";
-import type { OpenFile } from "../../workspace/files.ts";
-import { mayKeep } from "../../workspace/keepable.ts";
-import type { EntryChange, Outcome, ToolContext } from "../../workspace/tool.ts";
-import { statExisting } from "../shared/existing-path.ts";
-import { withText } from "../shared/unseen.ts";
-import type { Operation } from "./operations.ts";
-import { type EditFields, outcomeOfMany } from "./report.ts";
+} from "../../../text/entries.ts";
+import { exists, expandPath, type FilePath, realPathOf } from "../../../text/paths.ts";
+import { spansOf, withoutSpans } from "../../../text/rows.ts";
+import { assertWritable } from "../../../text/safe-write.ts";
+import type { OpenFile } from "../../../workspace/files.ts";
+import { mayKeep } from "../../../workspace/keepable.ts";
+import type { EntryChange, Outcome, ToolContext } from "../../../workspace/tool.ts";
+import { statExisting } from "../../shared/existing-path.ts";
+import { withText } from "../../shared/unseen.ts";
+import type { Operation } from "../operations.ts";
+import { type EditFields, outcomeOfMany } from "../report.ts";
 
 /** Each file is shown to the host's guards, and a deletion lists each in the session. */
 export const MAX_ENTRIES = 1000;

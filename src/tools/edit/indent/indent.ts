@@ -1,20 +1,20 @@
 // Lines that change only their depth: where they are, or as they arrive from a move or a copy.
-import { countBelow } from "../../base/bisect.ts";
-import { ToolError } from "../../base/tool-error.ts";
-import { assertFits } from "../../change/splice.ts";
-import { CALLABLE_KINDS } from "../../languages/kinds.ts";
-import { indentOf } from "../../languages/scanner/tokens.ts";
-import { isMarker } from "../../notebook/notebook.ts";
-import { placesOf } from "../../outline/places.ts";
-import { objection, warning } from "../../report/blocks.ts";
-import { encodeText } from "../../text/encoding.ts";
-import { indexesOf } from "../../text/rows.ts";
-import { fragment, type Span, type TextFile } from "../../text/text-file.ts";
-import { describeSpans } from "../shared/unseen.ts";
-import type { Draft } from "./draft.ts";
+import { countBelow } from "../../../base/bisect.ts";
+import { ToolError } from "../../../base/tool-error.ts";
+import { assertFits } from "../../../change/splice.ts";
+import { CALLABLE_KINDS } from "../../../languages/kinds.ts";
+import { indentOf } from "../../../languages/scanner/tokens.ts";
+import { isMarker } from "../../../notebook/notebook.ts";
+import { placesOf } from "../../../outline/places.ts";
+import { objection, warning } from "../../../report/blocks.ts";
+import { encodeText } from "../../../text/encoding.ts";
+import { indexesOf } from "../../../text/rows.ts";
+import { fragment, type Span, type TextFile } from "../../../text/text-file.ts";
+import { describeSpans } from "../../shared/unseen.ts";
+import type { Draft } from "../draft.ts";
+import { missing, type Operation, whereIs } from "../operations.ts";
 import { hasText, levelIn, lineWithText, marginAt, marginOf, nameOfLevel, usualLevel } from "./indentation.ts";
 import { longStringsIn } from "./long-strings.ts";
-import { missing, type Operation, whereIs } from "./operations.ts";
 
 const MAX_LEVELS = 50;
 

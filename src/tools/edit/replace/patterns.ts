@@ -1,11 +1,11 @@
 // Replacements by word, regex or syntax. They are found in decoded text, and applied to the file's bytes.
 import { runInNewContext } from "node:vm";
-import { lazy } from "../../base/lazy.ts";
-import { errnoOf, messageOf, ToolError } from "../../base/tool-error.ts";
-import { encodeText, tryEncodeText } from "../../text/encoding.ts";
-import { escapeLine } from "../../text/escape.ts";
-import type { TextFile } from "../../text/text-file.ts";
-import type { Draft } from "./draft.ts";
+import { lazy } from "../../../base/lazy.ts";
+import { errnoOf, messageOf, ToolError } from "../../../base/tool-error.ts";
+import { encodeText, tryEncodeText } from "../../../text/encoding.ts";
+import { escapeLine } from "../../../text/escape.ts";
+import type { TextFile } from "../../../text/text-file.ts";
+import type { Draft } from "../draft.ts";
 import { type TextMatch, type TextSearch, WORD, wordEdgesOf } from "./replace-text.ts";
 
 /** Offsets into the decoded text, whose lines all end in LF. */
@@ -17,7 +17,7 @@ interface Rewrite {
 
 const REGEX_MS = 1000;
 
-const loadRewriter = lazy(() => import("../../search/structure-rewrite.ts"));
+const loadRewriter = lazy(() => import("../../../search/structure-rewrite.ts"));
 
 function compile(pattern: string): RegExp {
   const [, flags = "", source = pattern] = /^\(\?([ims]+)\)(.*)$/s.exec(pattern) ?? [];

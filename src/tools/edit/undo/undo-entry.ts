@@ -1,17 +1,17 @@
 // Taking back a move or a deletion.
 import { basename, dirname, join } from "node:path";
-import { listSome } from "../../base/quote.ts";
-import { ToolError } from "../../base/tool-error.ts";
-import { digestOf, type Version } from "../../change/version.ts";
-import type { Changed } from "../../ledger/events.ts";
-import { warning } from "../../report/blocks.ts";
-import { readWhole } from "../../text/disk.ts";
-import { below, type Entry, isListed, isTaken, liesIn, listEntries } from "../../text/entries.ts";
-import { exists, type FilePath } from "../../text/paths.ts";
-import type { EntryChange, Outcome, ToolContext } from "../../workspace/tool.ts";
-import { listTop, MAX_ENTRIES, outcomeOfEntry, planDeletion } from "./entries.ts";
+import { listSome } from "../../../base/quote.ts";
+import { ToolError } from "../../../base/tool-error.ts";
+import { digestOf, type Version } from "../../../change/version.ts";
+import type { Changed } from "../../../ledger/events.ts";
+import { warning } from "../../../report/blocks.ts";
+import { readWhole } from "../../../text/disk.ts";
+import { below, type Entry, isListed, isTaken, liesIn, listEntries } from "../../../text/entries.ts";
+import { exists, type FilePath } from "../../../text/paths.ts";
+import type { EntryChange, Outcome, ToolContext } from "../../../workspace/tool.ts";
+import { listTop, MAX_ENTRIES, outcomeOfEntry, planDeletion } from "../move/entries.ts";
+import { type EditFields, outcomeOfMany } from "../report.ts";
 import { CUT_OFF, type Whereabouts } from "./own-changes.ts";
-import { type EditFields, outcomeOfMany } from "./report.ts";
 
 const MAX_NAMED = 10;
 

@@ -1,8 +1,8 @@
-import { Locator } from "../../ledger/locator.ts";
-import { ledgerKeyOf } from "../../text/paths.ts";
-import { inForm } from "../../workspace/notebooks.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
-import { type Operation, referenceOf } from "./operations.ts";
+import { Locator } from "../../../ledger/locator.ts";
+import { ledgerKeyOf } from "../../../text/paths.ts";
+import { inForm } from "../../../workspace/notebooks.ts";
+import type { Workspace } from "../../../workspace/workspace.ts";
+import { type Operation, referenceOf } from "../operations.ts";
 
 /** The lines that a move or a copy by anchors would take from another file, as far as memory tells. For a host's guards. */
 export function linesTakenBy(fields: Operation["fields"], workspace: Workspace): string | undefined {

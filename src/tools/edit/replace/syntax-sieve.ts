@@ -1,19 +1,19 @@
 // A rewrite by syntax costs processes for each file. One search of them all tells which are worth that.
 import { extname } from "node:path";
-import { lazy } from "../../base/lazy.ts";
-import { throwIfAborted } from "../../base/tool-error.ts";
-import { languageOfFile } from "../../search/languages.ts";
-import type { Draft } from "./draft.ts";
-import type { Operation } from "./operations.ts";
+import { lazy } from "../../../base/lazy.ts";
+import { throwIfAborted } from "../../../base/tool-error.ts";
+import { languageOfFile } from "../../../search/languages.ts";
+import type { Draft } from "../draft.ts";
+import type { Operation } from "../operations.ts";
+import type { Selection } from "../selection.ts";
 import { oldTextOf } from "./replace.ts";
-import type { Selection } from "./selection.ts";
 
 /** So few files are tried sooner than searched. */
 const TRIED_FIRST = 3;
 /** The search skips files over 16 MiB. */
 const MAX_SEARCHED_BYTES = 1024 * 1024;
 
-const loadSearch = lazy(() => import("../../search/structure-search.ts"));
+const loadSearch = lazy(() => import("../../../search/structure-search.ts"));
 
 export class SyntaxSieve {
   readonly #pattern: string;

@@ -1,10 +1,10 @@
 // The blank lines and comments that go with a declaration.
-import { placesOf } from "../../outline/places.ts";
-import type { Outline, OutlineSymbol, SymbolMatch } from "../../outline/types.ts";
-import type { Span, TextFile } from "../../text/text-file.ts";
-import { spanOf } from "../shared/structure.ts";
-import type { Draft } from "./draft.ts";
-import { outlineFor } from "./symbols.ts";
+import { placesOf } from "../../../outline/places.ts";
+import type { Outline, OutlineSymbol, SymbolMatch } from "../../../outline/types.ts";
+import type { Span, TextFile } from "../../../text/text-file.ts";
+import { spanOf } from "../../shared/structure.ts";
+import type { Draft } from "../draft.ts";
+import { outlineFor } from "../symbols.ts";
 
 export interface Declarations {
   /** Each run of neighbours: its lines, and those with the blank ones that it leaves with. */

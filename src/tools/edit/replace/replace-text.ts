@@ -1,6 +1,6 @@
-import { assertFits, OverlapError, type Splice } from "../../change/splice.ts";
-import { decodeText, encodeText, tryEncodeText } from "../../text/encoding.ts";
-import { fragment, type Span, type TextFile } from "../../text/text-file.ts";
+import { assertFits, OverlapError, type Splice } from "../../../change/splice.ts";
+import { decodeText, encodeText, tryEncodeText } from "../../../text/encoding.ts";
+import { fragment, type Span, type TextFile } from "../../../text/text-file.ts";
 
 /** Byte offsets. Matching bytes, not decoded text, leaves invalid bytes on the same line as they are. */
 export interface TextMatch {

@@ -1,6 +1,6 @@
 // Which of our changes can still be taken back, and where their files are now.
-import type { Changed } from "../../ledger/events.ts";
-import { liesIn, pathAfter } from "../../text/entries.ts";
+import type { Changed } from "../../../ledger/events.ts";
+import { liesIn, pathAfter } from "../../../text/entries.ts";
 
 /** For each file. */
 export const UNDO_DEPTH = 20;

@@ -1,9 +1,9 @@
 // The distinct rewrites of a replacement over many files. A wrong one hides in a count, and stands out in a list.
-import { plural } from "../../base/plural.ts";
-import type { Block } from "../../report/blocks.ts";
-import { decodeText } from "../../text/encoding.ts";
-import { escapeLine } from "../../text/escape.ts";
-import type { Draft } from "./draft.ts";
+import { plural } from "../../../base/plural.ts";
+import type { Block } from "../../../report/blocks.ts";
+import { decodeText } from "../../../text/encoding.ts";
+import { escapeLine } from "../../../text/escape.ts";
+import type { Draft } from "../draft.ts";
 import type { TextPatch } from "./replace-text.ts";
 
 const MAX_SHOWN = 30;

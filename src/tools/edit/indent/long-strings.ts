@@ -1,8 +1,8 @@
 // The strings that run over several lines. They are found by their quotes, with no parser.
-import { countBelow } from "../../base/bisect.ts";
-import type { Span } from "../../text/text-file.ts";
-import { programOf } from "../shared/structure.ts";
-import type { Draft } from "./draft.ts";
+import { countBelow } from "../../../base/bisect.ts";
+import type { Span } from "../../../text/text-file.ts";
+import { programOf } from "../../shared/structure.ts";
+import type { Draft } from "../draft.ts";
 
 /** Its lines but the first, whose margin is not in it. */
 export interface LongString extends Span {

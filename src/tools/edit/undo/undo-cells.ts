@@ -1,10 +1,10 @@
-import { ChangeSet } from "../../change/change-set.ts";
-import type { Changed } from "../../ledger/events.ts";
-import { isStep } from "../../ledger/history.ts";
-import { cellsIn } from "../../workspace/cells.ts";
-import { inForm, usualForm } from "../../workspace/notebooks.ts";
-import type { ToolContext } from "../../workspace/tool.ts";
-import type { Edited } from "./report.ts";
+import { ChangeSet } from "../../../change/change-set.ts";
+import type { Changed } from "../../../ledger/events.ts";
+import { isStep } from "../../../ledger/history.ts";
+import { cellsIn } from "../../../workspace/cells.ts";
+import { inForm, usualForm } from "../../../workspace/notebooks.ts";
+import type { ToolContext } from "../../../workspace/tool.ts";
+import type { Edited } from "../report.ts";
 
 /**
  * The undo of a notebook's JSON, told in cells if it just reverses a change to them. The JSON of many cells is too much

@@ -1,6 +1,6 @@
-import { codePointName } from "../../text/encoding.ts";
-import { unescapeLine } from "../../text/escape.ts";
-import type { Span, TextFile } from "../../text/text-file.ts";
+import { codePointName } from "../../../text/encoding.ts";
+import { unescapeLine } from "../../../text/escape.ts";
+import type { Span, TextFile } from "../../../text/text-file.ts";
 
 export interface NearMiss {
   span: Span;

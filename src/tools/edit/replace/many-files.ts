@@ -1,24 +1,24 @@
 // One replacement in every file of a glob or a folder.
 
 import { setImmediate as breathe } from "node:timers/promises";
-import { plural } from "../../base/plural.ts";
-import { ToolError, throwIfAborted } from "../../base/tool-error.ts";
-import { applySplices } from "../../change/splice.ts";
-import { type Block, warning } from "../../report/blocks.ts";
-import { listFiles } from "../../search/files.ts";
-import { assertWritable } from "../../text/safe-write.ts";
-import { inForm, type NotebookForm, usualForm } from "../../workspace/notebooks.ts";
-import type { Outcome, ToolContext } from "../../workspace/tool.ts";
-import { statExisting } from "../shared/existing-path.ts";
-import { searchWarnings } from "../shared/search-listing.ts";
-import { Draft } from "./draft.ts";
-import { knowledgeOf } from "./losses.ts";
-import { hasRange, type Operation } from "./operations.ts";
+import { plural } from "../../../base/plural.ts";
+import { ToolError, throwIfAborted } from "../../../base/tool-error.ts";
+import { applySplices } from "../../../change/splice.ts";
+import { type Block, warning } from "../../../report/blocks.ts";
+import { listFiles } from "../../../search/files.ts";
+import { assertWritable } from "../../../text/safe-write.ts";
+import { inForm, type NotebookForm, usualForm } from "../../../workspace/notebooks.ts";
+import type { Outcome, ToolContext } from "../../../workspace/tool.ts";
+import { statExisting } from "../../shared/existing-path.ts";
+import { searchWarnings } from "../../shared/search-listing.ts";
+import { Draft } from "../draft.ts";
+import { knowledgeOf } from "../losses.ts";
+import { hasRange, type Operation } from "../operations.ts";
+import { blocksOf, type EditFields, type FileReport, outcomeOfMany, reportFile } from "../report.ts";
+import { type Selection, withoutWorktrees } from "../selection.ts";
 import { createFinder, describeMiss } from "./replace.ts";
 import { patchesToSplices, type TextPatch } from "./replace-text.ts";
-import { blocksOf, type EditFields, type FileReport, outcomeOfMany, reportFile } from "./report.ts";
 import { Rewrites } from "./rewrites.ts";
-import { type Selection, withoutWorktrees } from "./selection.ts";
 import { SyntaxSieve } from "./syntax-sieve.ts";
 
 const MAX_SEARCHED_FILES = 20_000;

@@ -1,8 +1,8 @@
 // A file's own indentation, and the depth of a place in it.
 import { basename } from "node:path";
-import { indentOf } from "../../languages/scanner/tokens.ts";
-import { indexesOf } from "../../text/rows.ts";
-import type { Span, TextFile } from "../../text/text-file.ts";
+import { indentOf } from "../../../languages/scanner/tokens.ts";
+import { indexesOf } from "../../../text/rows.ts";
+import type { Span, TextFile } from "../../../text/text-file.ts";
 
 /** This many blocks say how a file is indented. */
 const SAMPLE_BLOCKS = 200;

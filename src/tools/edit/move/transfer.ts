@@ -1,17 +1,17 @@
 // Moves and copies, within a file and between files.
 
 import { isAscii } from "node:buffer";
-import { ToolError } from "../../base/tool-error.ts";
-import { assertFits, OverlapError, type Splice } from "../../change/splice.ts";
-import { showsPicture, USE_JSON } from "../../notebook/attachments.ts";
-import { fragment, type Span } from "../../text/text-file.ts";
-import { objectToGuess } from "../../workspace/guessed-encoding.ts";
-import type { Draft } from "./draft.ts";
-import { atNewDepth } from "./indent.ts";
-import { importedLines, typedLines } from "./new-lines.ts";
-import { assertOneRange, type Operation } from "./operations.ts";
+import { ToolError } from "../../../base/tool-error.ts";
+import { assertFits, OverlapError, type Splice } from "../../../change/splice.ts";
+import { showsPicture, USE_JSON } from "../../../notebook/attachments.ts";
+import { fragment, type Span } from "../../../text/text-file.ts";
+import { objectToGuess } from "../../../workspace/guessed-encoding.ts";
+import type { Draft } from "../draft.ts";
+import { atNewDepth } from "../indent/indent.ts";
+import { importedLines, typedLines } from "../new-lines.ts";
+import { assertOneRange, type Operation } from "../operations.ts";
+import { findAll } from "../symbols.ts";
 import { type Declarations, declarationsOf, gapOf, groupsOf, paddingAt } from "./spacing.ts";
-import { findAll } from "./symbols.ts";
 
 /** The splice that puts `span` of `source` at `at` of `target`. */
 async function arrival(operation: Operation, source: Draft, target: Draft, span: Span, at: number): Promise<Splice> {
