@@ -61,13 +61,20 @@ async function play(folder, message, until) {
   return client.first.sessionState.sessionId;
 }
 
-async function capture(address, colorScheme, awaited) {
+async function quoteChange(page) {
+  await page.getByRole("link", { name: "Changes" }).click();
+  await page.getByRole("button", { name: />= 40/ }).click();
+  await page.getByRole("button", { pressed: true }).waitFor();
+}
+
+async function capture(address, colorScheme, awaited, act) {
   const page = await openPage(browser, address, "phone", {
     colorScheme,
     viewport: { width: 390, height: 660 },
     deviceScaleFactor: 2,
   });
   await page.getByText(awaited).first().waitFor();
+  await act?.(page);
   // Colours come after the text.
   await page.waitForLoadState("networkidle");
   const picture = await page.screenshot();
@@ -85,7 +92,7 @@ try {
   const pictures = [
     await capture(link, "light", "Needs you"),
     await capture(`${link}&session=${session}`, "dark", "now ship free"),
-    await capture(`${link}&session=${session}&view=changes`, "dark", "export"),
+    await capture(`${link}&session=${session}`, "dark", "now ship free", quoteChange),
     await capture(`${link}&session=${waiting}`, "light", "to production"),
   ];
   const sheet = await browser.newPage({ viewport: { width: 1658, height: 662 } });
