@@ -19,11 +19,9 @@ function outcomeOf({ result, isError, outcome }: Call): string {
   if (outcome) return outcome;
   const text = textIn(result).trim();
   const pictures = result.filter(({ type }) => type === "image").length;
-  const exit = isError && /\bexited with code (\d+)$/.exec(text.slice(-40))?.[1];
-  const isQuoted = text.length <= MAX_QUOTED_CHARS && !exit;
   return [
-    isError && (exit ? `exit ${exit}` : "failed"),
-    isQuoted && JSON.stringify(text),
+    isError && "failed",
+    text.length <= MAX_QUOTED_CHARS && JSON.stringify(text),
     pictures > 0 && plural(pictures, "picture"),
   ]
     .filter(Boolean)

@@ -8,7 +8,7 @@ export interface Call {
   /** Absent if the call never ended. */
   result?: Part[];
   isError: boolean;
-  /** How it ended, in a few words, if the host knows better than a count of lines. */
+  /** How it ended, in a few words, if the host knows more than that it worked or failed. */
   outcome?: string | undefined;
   /** Its result is instructions, as a skill's text is, and stays word for word. */
   instructs?: boolean;

@@ -7,8 +7,6 @@ import { clean, createPen, linesOf, type Pen } from "./pen.ts";
 
 /** A command is what the person must be able to check, so it gets more than the one line of other calls. */
 const COMMAND_LINES = 4;
-/** The last line of a filtered or cut output, but for the exit status and notes. */
-const NOTICE = /\n\[([^\n]*(?:Full output|Unfiltered)[^\n]*)\](?=(?:\n\n?[^\n]+){0,4}$)/;
 
 /** What Pi says of its own truncation, which no longer holds once the whole output was read back. */
 function truncationOf({ truncation, fullOutputPath, fullOutputError, bashContextGuard }: Fields) {
@@ -64,15 +62,17 @@ export function createCommandRenderers(prompt: string): ToolRenderers {
     renderResult(result, options, theme, context) {
       const details = fieldsOf(result.details);
       const text = printable(textOf(result.content));
-      const { originalPath, saveError } = fieldsOf(details.bashContextGuard);
-      const notice = originalPath || saveError ? NOTICE.exec(text) : null;
+      const notice = printable(stringOf(fieldsOf(details.bashContextGuard).notice));
       const output = stock.renderResult?.(
-        { content: [{ type: "text", text: notice ? text.replace(NOTICE, "") : text }], details: truncationOf(details) },
+        {
+          content: [{ type: "text", text: notice ? text.replace(`\n[${notice}]`, "") : text }],
+          details: truncationOf(details),
+        },
         options,
         theme,
         { ...context, lastComponent: undefined },
       );
-      const note = notice && describeCompaction(createPen(theme, context.cwd), details, notice[1] ?? "");
+      const note = notice && describeCompaction(createPen(theme, context.cwd), details, notice);
       return createView((width) => [
         ...(output?.render(width) ?? []).map((line) => cut(line, width)),
         ...(note ? wrap({ text: note }, width) : []),

@@ -1,5 +1,6 @@
 // A diff in Pi's display form, for the terminal and the page alike. This file also runs in the browser.
 import { type Change, diffWordsWithSpace } from "diff";
+import { readDiffLine } from "../base/pi-text.ts";
 
 /** With no `number`, it is a gap or the name of a file. */
 export interface MarkedLine {
@@ -16,17 +17,10 @@ interface DiffLine {
   words?: Change[];
 }
 
-const DIFF_LINE = /^([-+ ])( *\d+) /;
-const GAP = /^ +\.\.\.(?: |$)/;
 /** Bounds on comparing words: pairs tried for one diff, lines tried for one line, and the size of one comparison. */
 const WORDS = { maxPairs: 400, lookAhead: 4, maxChars: 2000, maxEditLength: 60 };
 /** Lines that share less than this are different lines, and marks on them would be noise. */
 const MIN_LIKENESS = 0.4;
-
-function parseLine(line: string): DiffLine {
-  const [prefix = "", sign = " ", number = ""] = DIFF_LINE.exec(line) ?? [];
-  return { sign, number, text: line.slice(prefix.length) };
-}
 
 function compare(old: string, fresh: string): { words: Change[]; likeness: number } {
   const fits = old.length + fresh.length <= WORDS.maxChars;
@@ -56,7 +50,7 @@ function markWords(lines: DiffLine[]): void {
 }
 
 export function readDiff(texts: string[]): MarkedLine[] {
-  const lines = texts.map(parseLine);
+  const lines: DiffLine[] = texts.map(readDiffLine);
   markWords(lines);
   return lines.map(({ sign, number, text, words }) => {
     const own = words?.filter(({ added, removed }) => (sign === "+" ? !removed : !added));
@@ -66,9 +60,11 @@ export function readDiff(texts: string[]): MarkedLine[] {
 }
 
 /** A diff of several files names each above its lines. */
-export const isFileName = (line: string) => line.trim() !== "" && !DIFF_LINE.test(line) && !GAP.test(line);
+export const isFileName = (line: string) => readDiffLine(line).isFileName;
 
 /** Whether a short diff keeps a line: a change, one beside a change, or a file's name. */
 export function isEssential(lines: string[], at: number): boolean {
-  return [at - 1, at, at + 1].some((near) => /^[-+]/.test(lines[near] ?? "")) || isFileName(lines[at] ?? "");
+  return (
+    [at - 1, at, at + 1].some((near) => readDiffLine(lines[near] ?? "").sign !== " ") || isFileName(lines[at] ?? "")
+  );
 }

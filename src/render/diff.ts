@@ -1,4 +1,5 @@
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
+import { countDiff } from "../base/pi-text.ts";
 import { plural } from "../base/plural.ts";
 import type { ValueOf } from "../tools/index.ts";
 import { isEssential, readDiff } from "./diff-lines.ts";
@@ -26,13 +27,13 @@ function tighten(lines: string[]): string[] {
 }
 
 function summarize(pen: Pen, lines: string[], { semanticSummary, files }: Partial<ValueOf<"edit">>): string {
-  const count = (sign: string) => lines.reduce((sum, line) => sum + Number(line.startsWith(sign)), 0);
+  const { added, removed } = countDiff(lines);
   const symbols = Object.entries(semanticSummary?.symbols ?? {}).filter(([, names]) => names.length > 0);
   const facts = [
     ...(semanticSummary?.classification === "whitespace-only" ? ["whitespace only"] : []),
     ...symbols.map(([fate, names]) => `${fate} ${names.length > 3 ? `${names.length} symbols` : names.join(", ")}`),
   ];
-  const counts = ["+", "-"].map((sign) => pen.paint(colorOf(sign), `${sign}${count(sign)}`)).join(" ");
+  const counts = `${pen.paint(colorOf("+"), `+${added}`)} ${pen.paint(colorOf("-"), `-${removed}`)}`;
   if (files) facts.unshift(plural(files.length, "file"));
   return facts.length > 0 ? `${counts}  ${pen.paint("muted", facts.join("; "))}` : counts;
 }
@@ -41,7 +42,7 @@ function summarize(pen: Pen, lines: string[], { semanticSummary, files }: Partia
 export function drawEdit(value: Partial<ValueOf<"edit">>, { pen, details, text, expanded }: Scene): Drawing {
   const all = linesOf(stringOf(details.diff ?? value.diff));
   // An edit that changed nothing, or too much for a diff, says so in its text.
-  const hasChanges = all.some((line) => /^[-+]/.test(line));
+  const hasChanges = Object.values(countDiff(all)).some(Boolean);
   const summary = hasChanges ? summarize(pen, all, value) : pen.paint("muted", text.split("\n", 1)[0]);
   const patch = details.strict ? linesOf(stringOf(details.patch)) : [];
   const lines = patch.length > 0 ? patch : expanded ? all : tighten(all);

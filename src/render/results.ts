@@ -1,6 +1,5 @@
 // What stands above a result's blocks, from its structured value.
 import { plural } from "../base/plural.ts";
-import { NOTHING_WRITTEN } from "../base/tool-error.ts";
 import type { ValueOf } from "../tools/index.ts";
 import { drawBlocks, wordFinder } from "./blocks.ts";
 import type { Drawing, Scene } from "./drawing.ts";
@@ -18,15 +17,15 @@ export function drawText(scene: Scene): Drawing {
 
 /** A call that a hook blocked, or that Pi turned away, has only its text. */
 export function drawFailure(scene: Scene): Drawing {
-  const { pen, text, details } = scene;
-  const { code } = fieldsOf(fieldsOf(details.ptcValue).error);
-  const refused = text.startsWith(NOTHING_WRITTEN);
+  const { pen, details } = scene;
+  const { tool, error } = fieldsOf(details.ptcValue);
+  const { code } = fieldsOf(error);
+  const refused = (tool === "edit" || tool === "write") && code !== "partial-write";
   const { size, rows } = drawBlocks(scene);
-  const cause = pen.paint("error", linesOf(text.slice(refused ? NOTHING_WRITTEN.length : 0).trim())[0] ?? "");
+  const cause = pen.paint("error", linesOf(scene.text)[0] ?? "");
   return {
     summary:
-      pen.bold("error", refused ? "Refused: nothing was written" : "Failed") +
-      (code ? pen.paint("muted", ` (${stringOf(code)})`) : ""),
+      pen.bold("error", refused ? "Refused" : "Failed") + (code ? pen.paint("muted", ` (${stringOf(code)})`) : ""),
     size,
     rows: (limit) => [{ text: cause }, ...rows(limit).slice(1)],
     preview: PREVIEW_LINES,

@@ -28,6 +28,8 @@ export interface GuardReport {
   originalPath?: string;
   filteredPath?: string;
   saveError?: string;
+  /** What the line in brackets below the output says. */
+  notice?: string;
 }
 
 export interface CompactionInput {
@@ -38,7 +40,7 @@ export interface CompactionInput {
   originalPath?: string;
   /** `output` is only the end of what the command printed. */
   partial?: boolean;
-  /** `output` is what a job has printed since the last call. */
+  /** `output` is what a job has printed since the last call, or a command until it was stopped. */
   isPiece?: boolean;
   /** What follows the output and must stay, such as the exit status. */
   footer: string;
@@ -84,8 +86,7 @@ export async function compactOutput(
 ): Promise<{ text: string; compaction: Compaction; guard: GuardReport }> {
   const { command, output, originalPath, footer } = input;
   const stripped = stripTerminalCodes(escapeDiffedControls(output.text));
-  const incomplete =
-    input.partial || input.isPiece || output.skippedBytes > 0 || /^Command (?:timed|aborted|terminated)/m.test(footer);
+  const incomplete = input.partial || input.isPiece || output.skippedBytes > 0;
   const { plain, text, filters, bypassed, removed } = worthShowing(
     filterOutput(command, stripped, { bypassed: input.bypassed, incomplete }),
   );
@@ -106,12 +107,13 @@ export async function compactOutput(
     filtered && `${pointTo("Filtered output", filtered)} |`,
     original && (removed || trimmed) && pointTo(isWhole ? "Full output" : "Unfiltered", original),
   ].filter(Boolean);
-  const ending = (notes.length > 0 ? `\n[${notes.join(" ")}]` : "") + footer;
+  const notice = notes.join(" ") || undefined;
+  const ending = (notice ? `\n[${notice}]` : "") + footer;
 
   const room = { ...guard, maxBytes: guard.maxBytes - bytesOf(ending), maxLines: guard.maxLines - countLines(ending) };
   const body = trimmed ? (previewDiff(text, room) ?? preview(text, room)) : text;
   return {
-    text: (notes.length > 0 ? body.replace(/\n$/, "") : body) + ending,
+    text: (notice ? body.replace(/\n$/, "") : body) + ending,
     compaction: {
       filter: filters.join("+") || "none",
       originalBytes: bytesOf(output.text),
@@ -127,6 +129,7 @@ export async function compactOutput(
       originalPath: original?.path,
       filteredPath: trimmed ? (filtered ?? original)?.path : undefined,
       saveError: original?.error ?? filtered?.error,
+      notice,
     },
   };
 }

@@ -102,20 +102,21 @@ function readFields(schema: Schema, given: Record<string, unknown>, { label, cod
     const isNeeded = required.includes(name);
     if (isText || !isBlank(value, field) || (isNeeded && Array.isArray(value)))
       result[name] = read(field, value, place, reading);
-    else if (isNeeded) reading.faults.push(invalid(field, undefined, place));
+    else if (isNeeded) reading.faults.push(invalid(field, undefined, place, reading));
   }
   return result;
 }
 
-function invalid(schema: Schema, value: unknown, { label, code }: Place): ToolError {
-  const got = value === undefined ? "is missing" : `is ${escapeLine(quote(value))}`;
+function invalid(schema: Schema, value: unknown, { label, code }: Place, { exact }: Reading): ToolError {
+  // Under a strict policy only a look gives anchors, so not even the caller's own come back.
+  const got = value === undefined ? "is missing" : exact ? "is not valid" : `is ${escapeLine(quote(value))}`;
   return new ToolError(code, `${label} ${got}.`, { hint: schema.expects ?? `Give it as ${expectation(schema)}.` });
 }
 
 function read(schema: Schema, value: unknown, place: Place, reading: Reading): unknown {
   const { items, minimum } = schema;
   if (!hasKind(schema, value) || (minimum !== undefined && Number(value) < minimum)) {
-    reading.faults.push(invalid(schema, value, place));
+    reading.faults.push(invalid(schema, value, place, reading));
     return value;
   }
   if (isRecord(value)) return readFields(schema, value, place, reading);

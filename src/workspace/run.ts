@@ -121,9 +121,7 @@ export function fail(
   const { policy } = workspace;
   const shown = error instanceof Refusal ? error.blocks : [];
   const refused = tool.effect === "changes" && code !== "partial-write";
-  // Under a strict policy only a look gives anchors, so not even the caller's own come back.
-  const reason = refused && !policy.lenient ? error.message.replace(/\d+:[0-9a-f]{3}/g, "…") : error.message;
-  const cause = refused ? `${NOTHING_WRITTEN} ${reason}` : reason;
+  const cause = refused ? `${NOTHING_WRITTEN} ${error.message}` : error.message;
   const isSilent = (block: Block) => block.kind === "rows" && Array.isArray(block.rows) && block.rows.length === 0;
   const isOneLine = shown.every(isSilent) && !cause.includes("\n");
   const advice = hint && !isOneLine ? [note(hint)] : [];

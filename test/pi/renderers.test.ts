@@ -73,7 +73,7 @@ it("keeps the files' names in a collapsed diff of several", async () => {
 
 it("tells refusals from other failures, and shows warnings when collapsed", async () => {
   const refused = await shown("edit", { path: "a.ts", edits: [{ set_line: { anchor: "1:000", new_text: "" } }] });
-  expect(refused[1]).toMatch(/^Refused: nothing was written/);
+  expect(refused[1]).toMatch(/^Refused \(/);
   expect(plain(draw("read", {}, said("Not allowed", undefined, true))).slice(1)).toEqual(["Failed", "Not allowed"]);
   expect((await shown("read", { path: "a.ts", symbol: "absent" })).join("\n")).toMatch(/^! .*absent/m);
 });

@@ -23,7 +23,7 @@ it("draws a session in a real terminal, collapsed at 80 columns and expanded at 
   onTestFinished(kill);
 
   await shows("Done.");
-  for (const text of ["4 lines (ctrl+o to expand)", "+1 const one = 2;", "Refused: nothing was written", "row-30"])
+  for (const text of ["4 lines (ctrl+o to expand)", "+1 const one = 2;", "Refused (", "row-30"])
     expect(screen()).toContain(text);
   expect(screen()).not.toContain("row-2\n");
 

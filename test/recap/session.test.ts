@@ -46,7 +46,7 @@ describe("a recap", () => {
 
     const recap = recapIn(request);
     expect(recap.replace(/ @\d+$/gm, "")).toMatch(
-      /\[User\]\nMind\n {2}this\.\n+\[You\]\nI look {2}first\.\n• camera "of":"the page" → "Click\.", 1 picture\n• write deep\/folder\/a\.txt → Created \(1 line\)\n• edit …\/a\.txt → \+1 -1\n• edit …\/a\.txt → refused\n• read skills.*\n<instructions>\n.*Always use tabs\.\n<\/instructions>\n• bash seq 3; exit 4 → exit 4\nDone\.\n\[Note\]\nFrom an extension\.\n\[User\]\nGo on\./,
+      /\[User\]\nMind\n {2}this\.\n+\[You\]\nI look {2}first\.\n• camera "of":"the page" → "Click\.", 1 picture\n• write deep\/folder\/a\.txt → written\n• edit …\/a\.txt → \+1 -1\n• edit …\/a\.txt → refused\n• read skills.*\n<instructions>\n.*Always use tabs\.\n<\/instructions>\n• bash seq 3; exit 4 → exit 4\nDone\.\n\[Note\]\nFrom an extension\.\n\[User\]\nGo on\./,
     );
     expect(request[1].content.filter(({ type }) => type === "image")).toEqual([PICTURE]);
     expect(JSON.stringify(request)).not.toMatch(/Private\.|secret-body/);

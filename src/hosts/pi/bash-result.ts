@@ -1,5 +1,6 @@
 import type { ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../base/guards.ts";
+import { splitStatus, splitTruncation } from "../../base/pi-text.ts";
 import type { Settings } from "../../settings/load.ts";
 import { type Compaction, compactOutput, type GuardReport } from "../../shell/compact.ts";
 import { readOriginal } from "../../shell/output-files.ts";
@@ -16,15 +17,6 @@ type BashResult = Pick<ToolResultEvent, "content" | "structuredContent" | "paren
   isError?: boolean;
 };
 
-const STATUS = /^Command (?:exited with code|timed out|aborted|terminated)[^\n]*$/;
-const TRUNCATION_NOTICE = /^\[Showing (?:lines|last) [^\n]*\]$/;
-
-/** Splits off the last paragraph, with the blank line before it, if `pattern` matches it. */
-function splitEnding(text: string, pattern: RegExp): [rest: string, ending: string] {
-  const at = text.lastIndexOf("\n\n");
-  return at !== -1 && pattern.test(text.slice(at + 2)) ? [text.slice(0, at), text.slice(at)] : [text, ""];
-}
-
 /** The patch for Pi's `tool_result` hook that filters and guards the result of a `bash` call. */
 export async function compactBashResult(
   event: BashResult,
@@ -40,8 +32,10 @@ export async function compactBashResult(
   // After a timeout or an abort the result has no details, but its last update had them.
   const { truncation, fullOutputPath } =
     !details.truncation && event.isError && isRecord(lastUpdate) ? lastUpdate : details;
-  const [beforeStatus, status] = event.isError ? splitEnding(block.text, STATUS) : [block.text, ""];
-  const [shown, notice] = truncation || status ? splitEnding(beforeStatus, TRUNCATION_NOTICE) : [beforeStatus, ""];
+  const ended = event.isError ? splitStatus(block.text) : { output: block.text, status: "" };
+  const status = block.text.slice(ended.output.length);
+  const { output: shown, notice } = truncation || status ? splitTruncation(ended.output) : { ...ended, notice: "" };
+  const isCutShort = status !== "" && ended.exitCode === undefined;
 
   // If an earlier hook changed the text, perhaps to hide a secret, restoring would undo its work.
   const mayRestore = settings.bashContextGuard.enabled && isRecord(truncation) && truncation.content === shown;
@@ -53,7 +47,7 @@ export async function compactBashResult(
 
   const bypassed = process.env.PI_RTK_BYPASS === "1";
   const { text, compaction, guard } = await compactOutput(
-    { ...source, command, bypassed, isPiece: "job" in details },
+    { ...source, command, bypassed, isPiece: "job" in details || isCutShort },
     settings.bashContextGuard,
   );
   return {

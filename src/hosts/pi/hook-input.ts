@@ -57,14 +57,7 @@ export function prepareArguments(
   // Pi would coerce these, so that null became a word, or refuse them in words that hide the outcome.
   if (fault && !conforms(tool.input(policy), input))
     throw new Error(
-      [
-        tool.effect === "changes" && NOTHING_WRITTEN,
-        fault.message.replace(/\d+:[0-9a-f]{3}/g, "…"),
-        fault.hint,
-        ...notes,
-      ]
-        .filter(Boolean)
-        .join(" "),
+      [tool.effect === "changes" && NOTHING_WRITTEN, fault.message, fault.hint, ...notes].filter(Boolean).join(" "),
     );
   if (!fault) Object.assign(input, structuredClone(keptFor(input)));
   for (const item of itemsOf(input)) {

@@ -1,6 +1,7 @@
 // The line that tells the model which files have changed.
 import { join } from "node:path";
 import type { ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
+import { splitStatus } from "../../../base/pi-text.ts";
 import { listSome } from "../../../base/quote.ts";
 import { type ChangedFile, changesBetween } from "../../../checkpoint/changes.ts";
 import type { Store } from "../../../checkpoint/store.ts";
@@ -10,8 +11,6 @@ import { exists } from "../../../text/paths.ts";
 const MAX_PATH_CHARS = 120;
 const NAMES_AFTER_A_COMMAND = 8;
 const LABELS = { changed: "changed", added: "new", deleted: "deleted", moved: "moved" };
-/** Pi ends a failed command's text so, and other programs look for it there. */
-const STATUS = /(?<=^|\n\n)Command [^\n]*$/;
 
 const shorten = (path: string) => (path.length > MAX_PATH_CHARS ? `…${path.slice(-MAX_PATH_CHARS)}` : path);
 
@@ -44,9 +43,9 @@ export async function withChanges(
   const [first, ...rest] = content;
   if (files.length + others.length === 0 || first?.type !== "text") return undefined;
   const note = `[Files ${summarise([...files, ...others], NAMES_AFTER_A_COMMAND)}]`;
-  const status = (isError && STATUS.exec(first.text)?.[0]) || "";
-  const output = first.text.slice(0, first.text.length - status.length).trimEnd();
-  const text = [output, note, status].filter(Boolean).join("\n\n");
+  // Other programs look for a failed command's status at the end.
+  const { output, status } = isError ? splitStatus(first.text) : { output: first.text, status: "" };
+  const text = [output.trimEnd(), note, status].filter(Boolean).join("\n\n");
   // Pi drops `structuredContent` when the content is replaced without it.
   return { content: [{ ...first, text }, ...rest], structuredContent };
 }

@@ -1,6 +1,7 @@
 // Pi's messages as the recap sees them.
 import { type ContextEvent, convertToLlm, estimateTokens } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../../base/guards.ts";
+import { countDiff, splitStatus } from "../../../base/pi-text.ts";
 import { type Call, type Part, type Step, textIn } from "../../../recap/history.ts";
 import { writeRecap } from "../../../recap/write.ts";
 
@@ -17,14 +18,19 @@ export function tokensOf(messages: Message[]): number {
   return messages.reduce((sum, message) => sum + (isSent(message) ? estimateTokens(message) : 0), 0);
 }
 
-function outcomeOf({ details, content }: Of<"toolResult">): string | undefined {
+function outcomeOf({ details, content, isError }: Of<"toolResult">, { edits }: Call["arguments"]): string | undefined {
   const job = isRecord(details) && isRecord(details.job) ? details.job : undefined;
   if (job && job.state !== "exited") return `job ${job.id} ${job.state}`;
-  const value = isRecord(details) && isRecord(details.ptcValue) ? details.ptcValue : {};
+  const exitCode = isError ? splitStatus(textIn(content)).exitCode : undefined;
+  if (exitCode !== undefined) return `exit ${exitCode}`;
+  const { ptcValue, diff } = isRecord(details) ? details : {};
+  const value = isRecord(ptcValue) ? ptcValue : {};
   if (value.tool !== "edit" && value.tool !== "write") return undefined;
   if (!value.ok) return "refused";
-  const [headline = ""] = textIn(content).split("\n", 1);
-  return /^(?:Edited|Created) .*\((\+\d+ -\d+)\)$/.exec(headline)?.[1] ?? headline.replace(/ \S*[/.]\S+/, "");
+  if (value.tool === "write") return "written";
+  const { added, removed } = countDiff(String(diff).split("\n"));
+  const isUndo = [edits].flat().some((item) => isRecord(item) && item.undo);
+  return added + removed > 0 && !isUndo ? `+${added} -${removed}` : String(value.summary);
 }
 
 function stepOfReply({ content }: Of<"assistant">, results: Map<string, Of<"toolResult">>): Step {
@@ -37,7 +43,9 @@ function stepOfReply({ content }: Of<"assistant">, results: Map<string, Of<"tool
     const call = { tool: block.name, arguments: block.arguments, isError: result?.isError ?? false };
     // This is how a model loads a skill by itself.
     const instructs = block.name === "read" && !call.isError && /(?:^|[\\/])SKILL\.md$/.test(`${block.arguments.path}`);
-    return [result ? { ...call, result: result.content, outcome: outcomeOf(result), instructs } : call];
+    return [
+      result ? { ...call, result: result.content, outcome: outcomeOf(result, block.arguments), instructs } : call,
+    ];
   });
   return { by: "model", said, calls };
 }
@@ -60,7 +68,15 @@ function stepsOf(messages: Message[]): Step[] {
         steps.push({
           by: "user",
           said: [],
-          calls: [{ tool: "bash", arguments: { command }, result: said, isError: !!exitCode }],
+          calls: [
+            {
+              tool: "bash",
+              arguments: { command },
+              result: said,
+              isError: !!exitCode,
+              outcome: exitCode ? `exit ${exitCode}` : undefined,
+            },
+          ],
         });
       } else steps.push({ by: message.role === "user" ? "user" : "host", said, calls: [] });
     }

@@ -61,7 +61,3 @@ export function outcomeOf(value: Fields, blocks: StoredBlock[]): string {
     ? plural(totalLines, "line")
     : `${startLine}–${endLine} of ${totalLines}`;
 }
-
-/** How Pi's tools and ours end when the user stops them. */
-export const isStopped = (text: string) =>
-  /(Command|Operation|operation was|call was) aborted\.?$/.test(text.trimEnd());

@@ -1,5 +1,6 @@
 import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ComponentChild } from "preact";
+import { countDiff, wasStopped } from "../../../../base/pi-text.ts";
 import { isFileName } from "../../../../render/diff-lines.ts";
 import { fieldsOf, stringOf, textOf } from "../../../../render/fields.ts";
 import { blocksOf } from "../../../../report/stored.ts";
@@ -8,7 +9,7 @@ import { NO_RESULT } from "../../../client/wording.ts";
 import type { LiveShell, LiveTool } from "../../../protocol/frames.ts";
 import type { StreamingToolCall } from "../../../protocol/live.ts";
 import { Counts, Icon, Spinner } from "../parts.tsx";
-import { argumentsOf, isStopped, outcomeOf, subjectOf } from "./call-line.ts";
+import { argumentsOf, outcomeOf, subjectOf } from "./call-line.ts";
 import { Fold, Pictures } from "./fold.tsx";
 import { failureOf } from "./refusal.ts";
 import { Blocks, Diff, Output } from "./rows.tsx";
@@ -53,8 +54,10 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
   const details = fieldsOf(result.details);
   const value = fieldsOf(details.ptcValue);
   const text = textOf(result.content);
-  const diff = !isError && /^[-+]/m.test(stringOf(details.diff)) ? stringOf(details.diff).split("\n") : undefined;
-  const stopped = isError && isStopped(text);
+  const diffLines = isError ? [] : stringOf(details.diff).split("\n");
+  const { added, removed } = countDiff(diffLines);
+  const diff = added + removed > 0 ? diffLines : undefined;
+  const stopped = isError && (fieldsOf(value.error).code === "aborted" || wasStopped(text));
   const { isRefusal: refused, words } = isError && !stopped ? failureOf(value) : { isRefusal: false };
   const path = FILE_TOOLS.includes(name) ? stringOf(args.path) : "";
   const blocks = SHELLS.includes(name) ? [] : blocksOf(result);
@@ -65,12 +68,7 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
     if (stopped) return "stopped";
     if (isError) return <b>{refused ? "Refused" : "Failed"}</b>;
     if (args.background === true && SHELLS.includes(name)) return "as a job";
-    const count = (sign: string) => diff?.filter((line) => line.startsWith(sign)).length ?? 0;
-    return diff ? (
-      <Counts added={count("+")} removed={count("-")} />
-    ) : (
-      outcomeOf(value, blocks) || <Icon name="check" />
-    );
+    return diff ? <Counts added={added} removed={removed} /> : outcomeOf(value, blocks) || <Icon name="check" />;
   }
 
   function body(): ComponentChild {
