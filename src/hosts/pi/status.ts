@@ -1,4 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { packageVersion } from "../../base/package-version.ts";
 import { describeBinaries } from "../../search/binaries.ts";
 import { formatSize } from "../../text/disk.ts";
 import { escapeLine } from "../../text/escape.ts";
@@ -17,6 +18,7 @@ export async function describeStatus(
   const saved = Math.max(0, bashBytesIn - bashBytesOut);
   const width = Math.max(...sources.map(({ key }) => key.length));
   return [
+    `pi-hashline ${packageVersion()}`,
     "Settings",
     ...sources.map(
       ({ key, value, source }) => `  ${key.padEnd(width)}  ${JSON.stringify(value).padEnd(5)}  (${source})`,
