@@ -22,4 +22,4 @@ if (
 )
   process.env.PI_HASHLINE_CHECKPOINTS = "0";
 
-afterAll(() => rmSync(root, { recursive: true, force: true }));
+afterAll(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
