@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import { emptyTally } from "../test/drift/oracle.ts";
-import { editAsPi } from "../test/drift/peer.ts";
-import { playTrial, shrink } from "../test/drift/trial.ts";
+import { emptyTally } from "../test/ledger/drift/oracle.ts";
+import { editAsPi } from "../test/ledger/drift/peer.ts";
+import { playTrial, shrink } from "../test/ledger/drift/trial.ts";
 import { makeProject } from "../test/support/project.ts";
 import { openWorkspace } from "../test/support/workspace.ts";
 import { sumOf } from "./bill.ts";

@@ -1,4 +1,4 @@
-// `npm run bench:drift`: the simulation of test/drift, at length.
+// `npm run bench:drift`: the simulation of test/ledger/drift, at length.
 import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { measureDrift, printDrift } from "./drift-runs.ts";

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { extname, join } from "node:path";
-import { editAsPi } from "../test/drift/peer.ts";
+import { editAsPi } from "../test/ledger/drift/peer.ts";
 import { makeProject } from "../test/support/project.ts";
 import { createRandom } from "../test/support/random.ts";
 import { replaceLines } from "../test/support/rows.ts";

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { hashlinePath, startMcp } from "../test/hosts/hosts.ts";
-import { DENSE_TEXTS } from "../test/mcp/dense-texts.ts";
+import { DENSE_TEXTS } from "../test/hosts/mcp/dense-texts.ts";
 import { makeProject, repoRoot } from "../test/support/project.ts";
 import { alternate, printTable, times } from "./support.ts";
 

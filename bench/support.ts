@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { ripgrepPath } from "../src/search/binaries.ts";
+import { ripgrepPath } from "../src/search/processes/binaries.ts";
 import { repoRoot } from "../test/support/project.ts";
 
 export const PI_DIST = join(repoRoot, "node_modules/@earendil-works/pi-coding-agent/dist");

@@ -1,4 +1,4 @@
-// Fails when a source file imports upward, or when imports form a cycle. Usage: check-imports.ts [SOURCE_FOLDER]
+// Fails when a source file imports upward, or when files or folders import in a cycle. Usage: check-imports.ts [SOURCE_FOLDER]
 import { globSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { parseSync } from "oxc-parser";
@@ -33,7 +33,7 @@ const MAY_IMPORT = {
   "hosts/cli": [...BASE, ...CORE, ...ENGINES, "tools", "hosts/mcp"],
   "remote/server/review": ["remote", "base", "text", "checkpoint"],
   // It lists a folder's files for `@file`.
-  "remote/server": ["remote", "base", "search/binaries.ts", "search/process.ts"],
+  "remote/server": ["remote", "base", "search/processes/binaries.ts", "search/processes/process.ts"],
   // These run in a browser.
   "remote/client": IN_BROWSER,
   "remote/web/page": [...IN_BROWSER, "remote/client", "render/diff-lines.ts", "render/fields.ts", "report/stored.ts"],
@@ -83,14 +83,25 @@ for (const file of globSync("**/*.{ts,tsx}", { cwd: root }).map((path) => path.r
   }
 }
 
-const cleared = new Set();
-function findCycles(file, trail) {
-  if (trail.includes(file)) problems.push(`cycle: ${[...trail.slice(trail.indexOf(file)), file].join(" -> ")}`);
-  if (trail.includes(file) || cleared.has(file)) return;
-  for (const target of graph.get(file) ?? []) findCycles(target, [...trail, file]);
-  cleared.add(file);
+/** Within each folder, between its files and its sub-folders. A cycle of files is one of these too. */
+const between = new Map();
+for (const [file, targets] of graph) {
+  for (const target of targets) {
+    const [from, to] = [file.split("/"), target.split("/")];
+    const depth = from.findIndex((name, at) => name !== to[at]) + 1;
+    const [a, b] = [from, to].map((path) => path.slice(0, depth).join("/"));
+    between.set(a, (between.get(a) ?? new Map()).set(b, `${file} -> ${target}`));
+  }
 }
-for (const file of graph.keys()) findCycles(file, []);
+
+const cleared = new Set();
+function findCycles(part, trail, steps) {
+  if (trail.includes(part)) problems.push(`cycle: ${steps.slice(trail.indexOf(part)).join(", ")}`);
+  if (trail.includes(part) || cleared.has(part)) return;
+  for (const [target, step] of between.get(part) ?? []) findCycles(target, [...trail, part], [...steps, step]);
+  cleared.add(part);
+}
+for (const part of between.keys()) findCycles(part, [], []);
 
 console.log(problems.length > 0 ? problems.join("\n") : `Imports point one way in ${graph.size} files.`);
 process.exitCode = problems.length > 0 ? 1 : 0;

@@ -36,6 +36,7 @@ test("npm start passes arguments to a Pi that has our tools, in the caller's fol
 test.each([
   ["imports upward", { "text/a.ts": 'import "../tools/b.ts";' }],
   ["cycle", { "edit/a.ts": 'export * from "./b.ts";', "edit/b.ts": 'import("./a.ts");' }],
+  ["cycle", { "text/a/a.ts": 'import "../b/b.ts";', "text/b/c.ts": 'import "../a/d.ts";' }],
   ["may not be installed", { "mcp/a.ts": 'import "@earendil-works/pi-tui";' }],
 ])("the import check fails on: %s", (problem, files) => {
   const { status, stdout } = launch("scripts/check-imports.ts", [makeProject(files)]);

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { npmCommand } from "../scripts/npm-command.mjs";
 import { findNodeFor, findPi, piCommand } from "../src/base/find-pi.ts";
+import { killTree } from "../src/shell/jobs/process-tree.ts";
 import { readOriginal, saveOutput } from "../src/shell/output-files.ts";
-import { killTree } from "../src/shell/process-tree.ts";
 import { needsPosix } from "./support/programs.ts";
 import { makeProject, writeFiles } from "./support/project.ts";
 

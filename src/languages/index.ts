@@ -1,6 +1,6 @@
 import { basename, extname } from "node:path";
 import { lazy } from "../base/lazy.ts";
-import { byWord, languageOfFile } from "../search/languages.ts";
+import { byWord, languageOfFile } from "../search/structure/languages.ts";
 import type { Parser } from "./findings.ts";
 import type { Grammar } from "./grammar.ts";
 

@@ -1,6 +1,6 @@
 import { ToolError } from "../base/tool-error.ts";
-import { type AstNode, runAstGrep } from "../search/ast-grep.ts";
-import { prepareInput } from "../search/parser-input.ts";
+import { type AstNode, runAstGrep } from "../search/processes/ast-grep.ts";
+import { prepareInput } from "../search/structure/parser-input.ts";
 import type { Extent } from "./findings.ts";
 import { shorten } from "./signature.ts";
 

@@ -7,8 +7,8 @@ import { languageFor } from "../languages/index.ts";
 import type { Comparison } from "./compare.ts";
 import { createDiskCache, digest } from "./disk-cache.ts";
 import { type FormattedMap, formatMap } from "./map.ts";
-import { unpack } from "./packed.ts";
-import { runJob, warmUp } from "./parser-pool.ts";
+import { unpack } from "./process/packed.ts";
+import { runJob, warmUp } from "./process/pool.ts";
 import type { Outline } from "./types.ts";
 
 const MIB = 1024 * 1024;

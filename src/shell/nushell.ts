@@ -6,8 +6,8 @@ import { expandHome } from "../base/system.ts";
 import { ToolError, throwIfAborted } from "../base/tool-error.ts";
 import { compactOutput, type GuardReport } from "./compact.ts";
 import type { GuardLimits } from "./guard.ts";
+import { killTree } from "./jobs/process-tree.ts";
 import { type CommandOutput, joinEnds, MAX_OUTPUT_BYTES } from "./output-files.ts";
-import { killTree } from "./process-tree.ts";
 
 export interface NushellOptions {
   program: string;

@@ -20,7 +20,7 @@ import { overtakenError } from "../text/safe-write.ts";
 import { hasSecretName } from "../text/secrets.ts";
 import { TextFile } from "../text/text-file.ts";
 import { asJson, cellsIn } from "./cells.ts";
-import type { VersionStore } from "./version-store.ts";
+import type { VersionStore } from "./versions/store.ts";
 
 /** A file as it was just read. */
 export interface OpenFile {

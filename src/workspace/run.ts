@@ -14,7 +14,7 @@ import { parcelsOf, recordParcel } from "./deliveries.ts";
 import { objectToGuessedWrite } from "./guessed-encoding.ts";
 import { readInput } from "./input.ts";
 import { withStoredForm } from "./notebooks.ts";
-import { listSaveFolders } from "./save-folders.ts";
+import { listSaveFolders } from "./save/folders.ts";
 import type { Failure, FileChange, Outcome, Success, Tool, ToolContext } from "./tool.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -49,9 +49,9 @@ export interface ToolResult<Value> {
   delivered(text: string): void;
 }
 
-const loadTransaction = lazy(() => import("./transaction.ts"));
-const loadEntrySave = lazy(() => import("./entry-save.ts"));
-const loadRecovery = lazy(() => import("./recovery.ts"));
+const loadTransaction = lazy(() => import("./save/transaction.ts"));
+const loadEntrySave = lazy(() => import("./save/entry-save.ts"));
+const loadRecovery = lazy(() => import("./save/recovery.ts"));
 
 const REFUSAL_BUDGET = budgetOf({ ...PAGE, maxLines: PAGE.maxLines + 100 });
 

@@ -12,11 +12,11 @@ import type { Outliner } from "../outline/outliner.ts";
 import type { Settings } from "../settings/load.ts";
 import { type FilePath, ledgerKeyOf } from "../text/paths.ts";
 import { createFiles, type Files } from "./files.ts";
-import { mayKeepMap } from "./keepable.ts";
 import { MovedFiles } from "./moved-files.ts";
 import { RefusedCalls } from "./objections.ts";
 import { outsideChange } from "./outside-change.ts";
-import { VersionStore } from "./version-store.ts";
+import { mayKeepMap } from "./versions/keepable.ts";
+import { VersionStore } from "./versions/store.ts";
 
 export interface WorkspaceOptions {
   cwd: string;

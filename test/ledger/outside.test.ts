@@ -2,8 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openWorkspace as openPiWorkspace } from "../../src/hosts/pi/journal.ts";
-import { recordLeft } from "../../src/hosts/pi/rows-left.ts";
+import { recordLeft } from "../../src/hosts/pi/session/rows-left.ts";
+import { openWorkspace as openPiWorkspace } from "../../src/hosts/pi/session/stored-events.ts";
 import { loadSettings } from "../../src/settings/load.ts";
 import { startPi } from "../support/pi-session.ts";
 import { repoRoot } from "../support/project.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { createDiskCache, digest } from "../../src/outline/disk-cache.ts";
 import { createOutliner } from "../../src/outline/outliner.ts";
-import { pack } from "../../src/outline/packed.ts";
+import { pack } from "../../src/outline/process/packed.ts";
 import { makeProject } from "../support/project.ts";
 
 const nameIn = async (outliner, options = {}) =>

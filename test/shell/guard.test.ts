@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import * as fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { compactBashResult } from "../../src/hosts/pi/bash-result.ts";
+import { compactBashResult } from "../../src/hosts/pi/shell/bash-result.ts";
 import { loadSettings } from "../../src/settings/load.ts";
 import { preview } from "../../src/shell/guard.ts";
 import { MAX_OUTPUT_BYTES, readOriginal, saveOutput } from "../../src/shell/output-files.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { createNuTool } from "../../src/hosts/pi/nu-tool.ts";
+import { createNuTool } from "../../src/hosts/pi/shell/nu-tool.ts";
 import { startPi } from "../support/pi-session.ts";
 import { isRunning } from "../support/processes.ts";
 import { makeProject, repoRoot } from "../support/project.ts";

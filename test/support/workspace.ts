@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { loadSettings } from "../../src/settings/load.ts";
 import { TOOLS } from "../../src/tools/index.ts";
 import { runTool } from "../../src/workspace/run.ts";
-import { VersionStore } from "../../src/workspace/version-store.ts";
+import { VersionStore } from "../../src/workspace/versions/store.ts";
 import { Workspace } from "../../src/workspace/workspace.ts";
 import { makeProject, writeFiles } from "./project.ts";
 

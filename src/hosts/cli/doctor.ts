@@ -1,6 +1,6 @@
 import { describeOldNode, findNodeFor, findPi, isAtLeast, OLDEST_PI } from "../../base/find-pi.ts";
 import { messageOf } from "../../base/tool-error.ts";
-import { describeBinaries } from "../../search/binaries.ts";
+import { describeBinaries } from "../../search/processes/binaries.ts";
 import { loadSettings } from "../../settings/load.ts";
 import { escapeLine } from "../../text/escape.ts";
 import { type AddCommands, EXIT, printJson } from "./command.ts";

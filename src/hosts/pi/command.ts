@@ -4,10 +4,10 @@ import { quote } from "../../base/quote.ts";
 import { NoCheckpoint } from "../../checkpoint/git.ts";
 import { escapeLine } from "../../text/escape.ts";
 import { describeDiff } from "./checkpoints/diff.ts";
-import { openScene } from "./checkpoints/mount.ts";
+import { keepers, openScene } from "./checkpoints/mount.ts";
 import { redo, undo } from "./checkpoints/undo.ts";
 import { runJobsCommand } from "./jobs/command.ts";
-import type { SessionState } from "./session-state.ts";
+import type { SessionState } from "./session/state.ts";
 import { describeStatus } from "./status.ts";
 import { tell } from "./warn.ts";
 
@@ -19,7 +19,7 @@ export async function runCommand(
   state: SessionState,
   context: ExtensionCommandContext,
 ): Promise<void> {
-  if (/^(?:jobs|stop)(?:\s|$)/.test(word)) return tell(context, await runJobsCommand(word, state.jobs));
+  if (/^(?:jobs|stop)(?:\s|$)/.test(word)) return tell(context, await runJobsCommand(word, state));
   if (word === "") return tell(context, await describeStatus(pi, state, context));
   const [, verb, digits, path = ""] = /^(diff|undo|redo)(?:\s+(\d{1,9}))?(?:\s+(.+))?$/.exec(word) ?? [];
   if (!verb || (verb !== "diff" && path) || (verb === "redo" && digits))
@@ -27,7 +27,7 @@ export async function runCommand(
   if (verb !== "diff" && !context.isIdle())
     return tell(context, `The agent is still working. Stop it or let it finish, then ${verb}.`, "warning");
 
-  if (verb !== "diff") (await state.keeper)?.withdrawQuestions();
+  if (verb !== "diff") (await keepers.get(state))?.withdrawQuestions();
   const scene = await openScene(pi, state, context);
   const number = digits === undefined ? undefined : Number(digits);
   await scene.keeper.catchUp();

@@ -4,23 +4,23 @@ import { lazy } from "../../base/lazy.ts";
 import { policyOf } from "../../ledger/policy.ts";
 import type { Settings } from "../../settings/load.ts";
 import { ALL_TOOLS } from "../../tools/index.ts";
+import { followReplies } from "./calls/replies.ts";
+import { definitionOf } from "./calls/tools.ts";
 import { mountCheckpoints } from "./checkpoints/mount.ts";
 import { mountJobs } from "./jobs/mount.ts";
-import { createNuTool } from "./nu-tool.ts";
 import { withLooseTools } from "./providers.ts";
 import { mountRecap } from "./recap/mount.ts";
 import { mountRemote } from "./remote/mount.ts";
 import { mountRenderers } from "./renderers.ts";
-import { followReplies } from "./replies.ts";
-import { configOf, SessionState } from "./session-state.ts";
-import { definitionOf } from "./tools.ts";
+import { configOf, SessionState } from "./session/state.ts";
+import { createNuTool } from "./shell/nu-tool.ts";
 import { warn } from "./warn.ts";
 
-const loadCommandResult = lazy(() => import("./command-result.ts"));
+const loadCommandResult = lazy(() => import("./shell/command-result.ts"));
 const loadCommand = lazy(() => import("./command.ts"));
-const loadHygieneReport = lazy(() => import("./hygiene-report.ts"));
+const loadHygieneReport = lazy(() => import("./hygiene/report.ts"));
 const loadFindPi = lazy(() => import("../../base/find-pi.ts"));
-const loadHandBack = lazy(() => import("./hand-back.ts"));
+const loadHandBack = lazy(() => import("./calls/hand-back.ts"));
 
 /** Pi's own program always starts a session. One that embeds Pi may use the tools with none. */
 const isPiItself = () => /^pi(?:-rpc)?$/.test(process.title);

@@ -1,6 +1,6 @@
 import type { ExtensionAPI, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../base/lazy.ts";
-import type { SessionState } from "./session-state.ts";
+import type { SessionState } from "./session/state.ts";
 
 const loadRenderers = lazy(() => import("../../render/index.ts"));
 

@@ -1,10 +1,11 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { packageVersion } from "../../base/package-version.ts";
-import { describeBinaries } from "../../search/binaries.ts";
+import { describeBinaries } from "../../search/processes/binaries.ts";
 import { formatSize } from "../../text/disk.ts";
 import { escapeLine } from "../../text/escape.ts";
+import { keepers } from "./checkpoints/mount.ts";
 import { describeMoney } from "./recap/money.ts";
-import type { SessionState } from "./session-state.ts";
+import type { SessionState } from "./session/state.ts";
 
 /** The text of `/hashline`. */
 export async function describeStatus(
@@ -14,7 +15,7 @@ export async function describeStatus(
 ): Promise<string> {
   const { sources, warnings } = state.config(context);
   const { editsApplied, editsRefused, bashBytesIn, bashBytesOut } = state.figures;
-  const noCheckpoints = (await state.keeper)?.failure?.message;
+  const noCheckpoints = (await keepers.get(state))?.failure?.message;
   const saved = Math.max(0, bashBytesIn - bashBytesOut);
   const width = Math.max(...sources.map(({ key }) => key.length));
   return [

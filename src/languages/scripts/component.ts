@@ -1,6 +1,6 @@
 // Vue, Svelte, Astro and HTML: each script and style goes to its own parser.
-import { type EmbeddedBlock, embeddedBlocks } from "../../search/embedded.ts";
-import { endingOf, languageOfFile } from "../../search/languages.ts";
+import { type EmbeddedBlock, embeddedBlocks } from "../../search/structure/embedded.ts";
+import { endingOf, languageOfFile } from "../../search/structure/languages.ts";
 import type { Declaration, Extent, Findings, Lead, Parser, Problem } from "../findings.ts";
 import { createLineFinder, lineStarts } from "../line-index.ts";
 import { shorten } from "../signature.ts";

@@ -1,6 +1,6 @@
 import { type ParserOptions, parseSync, rawTransferSupported } from "oxc-parser";
 import { ToolError } from "../../base/tool-error.ts";
-import { languageOfFile } from "../../search/languages.ts";
+import { languageOfFile } from "../../search/structure/languages.ts";
 import type { Findings, Lead, Parser } from "../findings.ts";
 import { createGrammarParser } from "../grammar.ts";
 import { declarationsOf } from "./script-declarations.ts";

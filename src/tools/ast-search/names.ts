@@ -1,6 +1,6 @@
 import { listSome } from "../../base/quote.ts";
 import type { ListBlock, Source } from "../../report/blocks.ts";
-import type { Hit } from "../../search/find-lines.ts";
+import type { Hit } from "../../search/text/find-lines.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
 import { symbolsOfHits } from "../shared/match-rows.ts";
 import { describeSymbol, symbolRef } from "../shared/structure.ts";

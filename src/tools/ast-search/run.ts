@@ -1,9 +1,9 @@
 import { ToolError } from "../../base/tool-error.ts";
 import { type Block, type Delivery, type ListBlock, note, type RowsBlock } from "../../report/blocks.ts";
 import { budgetOf } from "../../report/fit.ts";
-import type { Hit } from "../../search/find-lines.ts";
-import { languageNamed } from "../../search/languages.ts";
-import { searchStructure } from "../../search/structure-search.ts";
+import { languageNamed } from "../../search/structure/languages.ts";
+import { searchStructure } from "../../search/structure/search.ts";
+import type { Hit } from "../../search/text/find-lines.ts";
 import { detectEncoding } from "../../text/detect-encoding.ts";
 import { assertRegularFile } from "../../text/disk.ts";
 import { isNotebook } from "../../text/paths.ts";

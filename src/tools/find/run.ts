@@ -1,7 +1,7 @@
 import { quote } from "../../base/quote.ts";
 import { ToolError } from "../../base/tool-error.ts";
 import { budgetOf } from "../../report/fit.ts";
-import { findEntries, type NearEntry } from "../../search/file-walk.ts";
+import { findEntries, type NearEntry } from "../../search/files/find.ts";
 import { PAGE } from "../../text/rows.ts";
 import type { Outcome, ToolContext } from "../../workspace/tool.ts";
 import type { FieldsOf, InputOf } from "../define.ts";

@@ -4,7 +4,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { ToolError } from "../../base/tool-error.ts";
 import { type Version, versionOf } from "../../change/version.ts";
 import { type Delivery, note } from "../../report/blocks.ts";
-import { type Commit, openCommit, type TreeEntry } from "../../search/commit.ts";
+import { type Commit, openCommit, type TreeEntry } from "../../search/files/commit.ts";
 import { detectEncoding } from "../../text/detect-encoding.ts";
 import { formatSize, MAX_FILE_BYTES } from "../../text/disk.ts";
 import { UTF8 } from "../../text/encoding.ts";

@@ -1,6 +1,6 @@
 import { lazy } from "../../base/lazy.ts";
 import type { Block } from "../../report/blocks.ts";
-import { type FileList, listFiles } from "../../search/files.ts";
+import { type FileList, listFiles } from "../../search/files/list.ts";
 import type { FilePath } from "../../text/paths.ts";
 import type { OpenFile } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
@@ -19,7 +19,7 @@ export interface Tree {
   notesOnNothing(): Promise<Block[]>;
 }
 
-const loadTextSearch = lazy(() => import("../../search/text-search.ts"));
+const loadTextSearch = lazy(() => import("../../search/text/search.ts"));
 
 export function treeOnDisk(folder: FilePath, context: ToolContext): Tree {
   const [{ files, signal }, root] = [context, folder.absolute];

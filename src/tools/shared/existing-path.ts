@@ -10,7 +10,7 @@ import type { Files } from "../../workspace/files.ts";
 const MAX_SUGGESTIONS = 4;
 const MAX_NAMES_COMPARED = 20_000;
 
-const loadSearch = lazy(() => import("../../search/files.ts"));
+const loadSearch = lazy(() => import("../../search/files/list.ts"));
 
 /** Paths that differ from `path` by a slip in its first missing part. */
 function misspellings(path: string): string[] {

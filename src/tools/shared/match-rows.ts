@@ -2,7 +2,7 @@
 import { lazy } from "../../base/lazy.ts";
 import type { SymbolMatch } from "../../outline/types.ts";
 import type { RowsBlock, ShownRow, Source } from "../../report/blocks.ts";
-import type { Hit } from "../../search/find-lines.ts";
+import type { Hit } from "../../search/text/find-lines.ts";
 import {
   anchoredLine,
   type CharWindow,

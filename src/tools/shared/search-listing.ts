@@ -7,7 +7,7 @@ import type { ToolContext } from "../../workspace/tool.ts";
 
 const MAX_NAMED = 3;
 
-const loadWalk = lazy(() => import("../../search/walk.ts"));
+const loadWalk = lazy(() => import("../../search/files/walk.ts"));
 
 /** For a search of a folder that found nothing: the links behind which it has not looked. */
 export async function noteLinks(root: string, glob: string | undefined, context: ToolContext): Promise<Block[]> {

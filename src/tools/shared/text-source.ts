@@ -1,5 +1,5 @@
 import type { Source } from "../../report/blocks.ts";
-import type { TextSource } from "../../search/text-search.ts";
+import type { TextSource } from "../../search/text/search.ts";
 import { isNotebook } from "../../text/paths.ts";
 import type { TextFile } from "../../text/text-file.ts";
 import type { Files } from "../../workspace/files.ts";

@@ -1,7 +1,8 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../../base/lazy.ts";
 import { TOOLS } from "../../../tools/index.ts";
-import type { SessionState } from "../session-state.ts";
+import type { SessionState } from "../session/state.ts";
+import type { Keeper } from "./keeper.ts";
 import type { Departure } from "./navigation.ts";
 import type { Scene } from "./scene.ts";
 
@@ -12,14 +13,18 @@ const loadNavigation = lazy(() => import("./navigation.ts"));
 const shared = globalThis as { [name: symbol]: Departure | undefined };
 const FORKED_FROM = Symbol.for("pi-hashline.forked-from");
 
+/** Set from a session's first prompt on. */
+export const keepers = new WeakMap<SessionState, Promise<Keeper>>();
+
 const SHELLS = ["bash", "powershell", "nu"];
 const onlyLooks = (name: string) =>
   Object.values(TOOLS).some((tool) => tool.name === name && tool.effect !== "changes");
 
 export async function openScene(pi: ExtensionAPI, state: SessionState, context: ExtensionContext): Promise<Scene> {
   const isEnabled = () => state.config().settings.checkpoints.enabled;
-  state.keeper ??= loadKeeper().then(({ Keeper }) => new Keeper(pi, context, isEnabled));
-  const keeper = await state.keeper;
+  const opening = keepers.get(state) ?? loadKeeper().then(({ Keeper }) => new Keeper(pi, context, isEnabled));
+  keepers.set(state, opening);
+  const keeper = await opening;
   return { pi, state, context, keeper, signal: keeper.signal };
 }
 
@@ -28,7 +33,7 @@ export function mountCheckpoints(pi: ExtensionAPI, state: SessionState, isSpare:
   const sceneOf = (context: ExtensionContext) => openScene(pi, state, context);
 
   let beginning: Promise<void> | undefined;
-  const keeperOfRun = () => beginning?.then(() => state.keeper);
+  const keeperOfRun = () => beginning?.then(() => keepers.get(state));
   // The model's request does not wait for this. The first call that can change a file does.
   pi.on("agent_start", (_event, context) => {
     if (isOn(context))
@@ -59,13 +64,13 @@ export function mountCheckpoints(pi: ExtensionAPI, state: SessionState, isSpare:
     return isReady ? undefined : { block: true, reason: "The call was aborted." };
   });
   pi.on("tool_result", async (event) =>
-    SHELLS.includes(event.toolName) ? (await state.keeper)?.noteChanges(event) : undefined,
+    SHELLS.includes(event.toolName) ? (await keepers.get(state))?.noteChanges(event) : undefined,
   );
 
   // Pi does not wait for the answer, since a program that drives it may never give one.
   async function offerToFollow(context: ExtensionContext, left: Departure | undefined): Promise<void> {
     if (!left || !isOn(context) || !context.hasUI) return;
-    (await state.keeper)?.withdrawQuestions();
+    (await keepers.get(state))?.withdrawQuestions();
     void (await loadNavigation()).offerToFollow(await sceneOf(context), left);
   }
   const departure = ({ sessionManager }: ExtensionContext, leafId: string | null) => ({
@@ -80,7 +85,7 @@ export function mountCheckpoints(pi: ExtensionAPI, state: SessionState, isSpare:
     return offerToFollow(context, left);
   });
   pi.on("session_shutdown", async ({ reason }, context) => {
-    await (await (keeperOfRun() ?? state.keeper))?.close(context);
+    await (await (keeperOfRun() ?? keepers.get(state)))?.close(context);
     if (reason === "fork" && isOn(context))
       shared[FORKED_FROM] = departure(context, context.sessionManager.getLeafId());
   });

@@ -12,7 +12,7 @@ import { TOOLS } from "../../../tools/index.ts";
 import { runTool } from "../../../workspace/run.ts";
 import type { ToolContext } from "../../../workspace/tool.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
-import { timedEntries } from "../journal.ts";
+import { timedEntries } from "../session/stored-events.ts";
 
 export interface OwnChange {
   event: Changed;

@@ -1,5 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { SessionState } from "../session-state.ts";
+import type { SessionState } from "../session/state.ts";
 import type { Keeper } from "./keeper.ts";
 
 /** What the commands and the offers to restore work with. */

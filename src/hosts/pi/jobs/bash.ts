@@ -8,7 +8,7 @@ import {
 import { isRecord } from "../../../base/guards.ts";
 import { describeJobCall } from "../../../base/jobs.ts";
 import { lazy } from "../../../base/lazy.ts";
-import type { SessionState } from "../session-state.ts";
+import type { SessionState } from "../session/state.ts";
 
 const loadCall = lazy(() => import("./call.ts"));
 

@@ -10,11 +10,11 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../../base/guards.ts";
 import { messageOf } from "../../../base/tool-error.ts";
-import { AwaitedLine } from "../../../shell/awaited-line.ts";
-import { isEnding, Job, type Status } from "../../../shell/job.ts";
-import { compactBashResult } from "../bash-result.ts";
-import type { SessionState } from "../session-state.ts";
-import { Jobs, type ListedJob } from "./jobs.ts";
+import { AwaitedLine } from "../../../shell/jobs/awaited-line.ts";
+import { isEnding, Job, type Status } from "../../../shell/jobs/job.ts";
+import type { SessionState } from "../session/state.ts";
+import { compactBashResult } from "../shell/bash-result.ts";
+import { Jobs, jobsOfSession, type ListedJob } from "./jobs.ts";
 import { spawnShell } from "./spawn.ts";
 import { noteOn } from "./wording.ts";
 
@@ -69,8 +69,9 @@ function exitCodeOf(status: Status): number {
 
 async function resultOf(call: Call): Promise<AgentToolResult<unknown>> {
   const { id, input, signal, onUpdate, context, pi, state } = call;
-  state.jobs ??= new Jobs(pi, context, (callId) => callId === [...state.reply.callIds].at(-1));
-  const { jobs } = state;
+  const jobs =
+    jobsOfSession.get(state) ?? new Jobs(pi, context, (callId) => callId === [...state.reply.callIds].at(-1));
+  jobsOfSession.set(state, jobs);
   const isBackground = Boolean(input.background || input.until);
   let listed: ListedJob | undefined = input.job ? jobs.get(input.job) : undefined;
   // Gates have had their say. Hooks on the result, and our filters, must know whose output this is.

@@ -1,7 +1,8 @@
 // `/hashline jobs` and `/hashline stop`, for the person.
 import { quote } from "../../../base/quote.ts";
 import { escapeText } from "../../../text/escape.ts";
-import type { Jobs, ListedJob } from "./jobs.ts";
+import type { SessionState } from "../session/state.ts";
+import { jobsOfSession, type ListedJob } from "./jobs.ts";
 
 function rowOf({ id, command, startedAt }: ListedJob): string {
   const seconds = Math.round((Date.now() - startedAt) / 1000);
@@ -20,6 +21,6 @@ async function answer(words: string, running: ListedJob[]): Promise<string[]> {
   return chosen.map(({ id, command }) => `Stopped job ${id}: ${command}`);
 }
 
-export async function runJobsCommand(words: string, jobs: Jobs | undefined): Promise<string> {
-  return escapeText((await answer(words, jobs?.running ?? [])).join("\n"));
+export async function runJobsCommand(words: string, state: SessionState): Promise<string> {
+  return escapeText((await answer(words, jobsOfSession.get(state)?.running ?? [])).join("\n"));
 }

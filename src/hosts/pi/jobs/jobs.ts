@@ -1,8 +1,9 @@
 // The jobs of one session: who is told of them, and when they end.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { JOBS_CHANNEL, JOBS_STATUS, type RunningJob } from "../../../base/jobs.ts";
-import { isEnding, type Job, type Status } from "../../../shell/job.ts";
+import { isEnding, type Job, type Status } from "../../../shell/jobs/job.ts";
 import { escapeLine } from "../../../text/escape.ts";
+import type { SessionState } from "../session/state.ts";
 import { warn } from "../warn.ts";
 import { ANSWER_AGAIN, lastCallFor, nameOf, newsOf } from "./wording.ts";
 
@@ -25,6 +26,9 @@ function shorten(command: string, most: number): string {
   const line = command.trim().replace(/\s+/g, " ");
   return line.length > most ? `${line.slice(0, most - 1).toWellFormed()}…` : line;
 }
+
+/** Set from a session's first command on. */
+export const jobsOfSession = new WeakMap<SessionState, Jobs>();
 
 export class Jobs {
   readonly #listed: ListedJob[] = [];

@@ -2,7 +2,7 @@
 import type { ExtensionAPI, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../../base/guards.ts";
 import { lazy } from "../../../base/lazy.ts";
-import type { SessionState } from "../session-state.ts";
+import type { SessionState } from "../session/state.ts";
 import type { BashTool } from "./bash.ts";
 
 const loadBash = lazy(() => import("./bash.ts"));

@@ -1,8 +1,8 @@
 // What the model is told of jobs. None of it holds a job's output, which must pass the hooks on `bash`.
 import type { RunningJob } from "../../../base/jobs.ts";
 import { quote } from "../../../base/quote.ts";
-import type { AwaitedLine } from "../../../shell/awaited-line.ts";
-import { isEnding, type Job, type Status } from "../../../shell/job.ts";
+import type { AwaitedLine } from "../../../shell/jobs/awaited-line.ts";
+import { isEnding, type Job, type Status } from "../../../shell/jobs/job.ts";
 import { formatSize } from "../../../text/disk.ts";
 import { escapeLine } from "../../../text/escape.ts";
 

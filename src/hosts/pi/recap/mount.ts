@@ -2,7 +2,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { lazy } from "../../../base/lazy.ts";
 import { escapeLine } from "../../../text/escape.ts";
-import type { SessionState } from "../session-state.ts";
+import type { SessionState } from "../session/state.ts";
 import { markIn, RECAP_ENTRY } from "./mark.ts";
 import type { Recapper } from "./recapper.ts";
 

@@ -3,7 +3,7 @@ import { existsSync, unwatchFile, watchFile } from "node:fs";
 import type { ExtensionAPI, ExtensionContext, ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../../base/lazy.ts";
 import { serverRecordPath } from "../../../base/system.ts";
-import type { SessionState } from "../session-state.ts";
+import type { SessionState } from "../session/state.ts";
 
 const LOOK_MS = 1000;
 

@@ -1,7 +1,7 @@
 // Completion for `@file`.
 import { LRUCache } from "lru-cache";
-import { ripgrepPath } from "../../../search/binaries.ts";
-import { streamProcess } from "../../../search/process.ts";
+import { ripgrepPath } from "../../../search/processes/binaries.ts";
+import { streamProcess } from "../../../search/processes/process.ts";
 import type { Requests } from "../../protocol/frames.ts";
 
 const MAX_PATHS = 200_000;

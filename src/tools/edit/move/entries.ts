@@ -21,8 +21,8 @@ import { exists, expandPath, type FilePath, realPathOf } from "../../../text/pat
 import { spansOf, withoutSpans } from "../../../text/rows.ts";
 import { assertWritable } from "../../../text/safe-write.ts";
 import type { OpenFile } from "../../../workspace/files.ts";
-import { mayKeep } from "../../../workspace/keepable.ts";
 import type { EntryChange, Outcome, ToolContext } from "../../../workspace/tool.ts";
+import { mayKeep } from "../../../workspace/versions/keepable.ts";
 import { statExisting } from "../../shared/existing-path.ts";
 import { withText } from "../../shared/unseen.ts";
 import type { Operation } from "../operations.ts";

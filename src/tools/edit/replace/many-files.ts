@@ -5,7 +5,7 @@ import { plural } from "../../../base/plural.ts";
 import { ToolError, throwIfAborted } from "../../../base/tool-error.ts";
 import { applySplices } from "../../../change/splice.ts";
 import { type Block, warning } from "../../../report/blocks.ts";
-import { listFiles } from "../../../search/files.ts";
+import { listFiles } from "../../../search/files/list.ts";
 import { assertWritable } from "../../../text/safe-write.ts";
 import { inForm, type NotebookForm, usualForm } from "../../../workspace/notebooks.ts";
 import type { Outcome, ToolContext } from "../../../workspace/tool.ts";

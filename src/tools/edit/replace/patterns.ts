@@ -17,7 +17,7 @@ interface Rewrite {
 
 const REGEX_MS = 1000;
 
-const loadRewriter = lazy(() => import("../../../search/structure-rewrite.ts"));
+const loadRewriter = lazy(() => import("../../../search/structure/rewrite.ts"));
 
 function compile(pattern: string): RegExp {
   const [, flags = "", source = pattern] = /^\(\?([ims]+)\)(.*)$/s.exec(pattern) ?? [];

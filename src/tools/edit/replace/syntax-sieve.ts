@@ -2,7 +2,7 @@
 import { extname } from "node:path";
 import { lazy } from "../../../base/lazy.ts";
 import { throwIfAborted } from "../../../base/tool-error.ts";
-import { languageOfFile } from "../../../search/languages.ts";
+import { languageOfFile } from "../../../search/structure/languages.ts";
 import type { Draft } from "../draft.ts";
 import type { Operation } from "../operations.ts";
 import type { Selection } from "../selection.ts";
@@ -13,7 +13,7 @@ const TRIED_FIRST = 3;
 /** The search skips files over 16 MiB. */
 const MAX_SEARCHED_BYTES = 1024 * 1024;
 
-const loadSearch = lazy(() => import("../../../search/structure-search.ts"));
+const loadSearch = lazy(() => import("../../../search/structure/search.ts"));
 
 export class SyntaxSieve {
   readonly #pattern: string;
