@@ -1,7 +1,7 @@
 // One schema gives a value's declaration, its check and its TypeScript type. This file loads at start-up.
 import { isRecord } from "./guards.ts";
 import { quote } from "./quote.ts";
-import type { ErrorCode } from "./tool-error.ts";
+import type { ToolErrorCode } from "./tool-error.ts";
 
 export interface Schema<T = unknown> {
   kind: "string" | "integer" | "boolean" | "array" | "object";
@@ -23,7 +23,7 @@ export interface Schema<T = unknown> {
   /** The hint for a value of the wrong shape. */
   expects?: string;
   /** The error's code for a fault within, if not `invalid-argument`. */
-  code?: ErrorCode;
+  code?: ToolErrorCode;
   /** For the compiler only. */
   readonly type?: T;
 }

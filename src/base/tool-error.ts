@@ -1,5 +1,5 @@
 /** Programs branch on these codes, so a released one never changes. */
-export type ErrorCode =
+export type ToolErrorCode =
   | "aborted"
   | "ambiguous-match"
   | "binary-file"
@@ -44,11 +44,11 @@ export interface ToolErrorExtras {
 
 /** The one kind of failure that engines and tools raise. */
 export class ToolError extends Error {
-  readonly code: ErrorCode;
+  readonly code: ToolErrorCode;
   readonly hint: string | undefined;
   readonly details: Record<string, unknown> | undefined;
 
-  constructor(code: ErrorCode, message: string, extras: ToolErrorExtras = {}) {
+  constructor(code: ToolErrorCode, message: string, extras: ToolErrorExtras = {}) {
     super(message);
     this.code = code;
     this.hint = extras.hint;

@@ -2,7 +2,7 @@ import { diffArrays } from "diff/lib/diff/array.js";
 import type { Span, TextFile } from "../text/text-file.ts";
 import type { Hunk } from "./change-set.ts";
 
-export interface Diff {
+export interface FormattedDiff {
   added: number;
   removed: number;
   firstChangedLine: number | undefined;
@@ -104,7 +104,7 @@ function excerpt(text: string, other: string): string {
   return `${from > 0 ? "…" : ""}${part}${from + LONG_LINE < text.length ? "…" : ""}`;
 }
 
-export function formatDiff(path: string, before: TextFile, after: TextFile, hunks: Hunk[]): Diff {
+export function formatDiff(path: string, before: TextFile, after: TextFile, hunks: Hunk[]): FormattedDiff {
   const sum = (measure: (hunk: Hunk) => number) => hunks.reduce((total, hunk) => total + measure(hunk), 0);
   const counts = {
     added: sum(({ fresh }) => sizeOf(fresh)),

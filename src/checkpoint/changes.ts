@@ -14,7 +14,7 @@ export interface ChangedFile {
   after?: FileState;
 }
 
-export interface Changes {
+export interface TreeChanges {
   files: ChangedFile[];
   /** These changed too, but one of the checkpoints does not hold them. */
   uncovered: Uncovered[];
@@ -66,7 +66,7 @@ async function modeChanges(store: Store, from: Checkpoint, to: Checkpoint, known
     .map(([path, before]): ChangedFile => ({ path, kind: "changed", before, after: fresh.get(path) }));
 }
 
-export async function changesBetween(store: Store, fromId: string, toId: string): Promise<Changes> {
+export async function changesBetween(store: Store, fromId: string, toId: string): Promise<TreeChanges> {
   const [from, to] = [store.load(fromId), store.load(toId)];
   const inTrees = await treeChanges(store, from, to);
   const uncovered = new Map<string, Uncovered>();
@@ -83,7 +83,7 @@ export async function changesBetween(store: Store, fromId: string, toId: string)
 }
 
 /** By path. A binary file has no lines. */
-export async function countLines(store: Store, from: string, to: string) {
+export async function countChangedLines(store: Store, from: string, to: string) {
   const items = itemsOf(await store.git([...COMPARE, "--numstat", store.load(from).tree, store.load(to).tree]));
   const counts = new Map<string, { added: number; removed: number }>();
   for (let at = 0; at < items.length; at++) {

@@ -24,7 +24,7 @@ export interface Checkpoint {
   emptyFolders: string[];
 }
 
-export const LIMITS = { files: 100_000, bytes: 1024 ** 3, fileBytes: 8 * 1024 ** 2 };
+export const TREE_LIMITS = { files: 100_000, bytes: 1024 ** 3, fileBytes: 8 * 1024 ** 2 };
 
 /** Whoever may read it may also run it. */
 export const executable = (mode: number) => mode | ((mode & 0o444) >> 2);

@@ -58,4 +58,4 @@ export function runGit(args: string[], options: GitOptions): Promise<{ output: B
 
 /** Git's `-z` lists. */
 export const itemsOf = (output: Buffer) => output.toString().split("\0").slice(0, -1);
-export const listOf = (items: string[]) => items.map((item) => `${item}\0`).join("");
+export const joinItems = (items: string[]) => items.map((item) => `${item}\0`).join("");

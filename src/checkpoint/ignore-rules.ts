@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { createPacer } from "../base/pacer.ts";
 import { isWithin } from "../text/paths.ts";
 import { upFrom } from "./checkpoint.ts";
-import { itemsOf, listOf, NoCheckpoint, runGit } from "./git.ts";
+import { itemsOf, joinItems, NoCheckpoint, runGit } from "./git.ts";
 import type { Store } from "./store.ts";
 
 /** A `.git` is a repository, or a file that names one. */
@@ -64,7 +64,7 @@ export class IgnoreRules {
     const env = repository ? undefined : { GIT_DIR: folder, GIT_WORK_TREE: root };
     const options = { cwd, env, asUser: true, signal: this.#signal };
     // "./" keeps a leading colon from being read as magic. With the index, git would search all of it for each path.
-    const input = listOf(paths.map((path) => `./${path.slice(prefixLength)}`));
+    const input = joinItems(paths.map((path) => `./${path.slice(prefixLength)}`));
     const check = ["check-ignore", "--no-index", "--stdin", "-z"];
     const { output } = await runGit(check, { ...options, input, accepts: (code) => code === 1 });
     const matched = new Set(itemsOf(output).map((item) => item.slice(2)));

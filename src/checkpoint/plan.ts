@@ -18,7 +18,7 @@ import type { Store } from "./store.ts";
 import { statsOf } from "./survey.ts";
 
 /** The change from one checkpoint to another, to be made again on the files as they are now. */
-export interface Step {
+export interface RestoreStep {
   from: string;
   to: string;
   /** For a step back: when `to` was taken. */
@@ -28,7 +28,7 @@ export interface Step {
 /** Who wins where a later change touched the same lines as a step. */
 export type Winner = "later" | "step";
 
-export interface Plan {
+export interface RestorePlan {
   /** By path: what is there, and what shall be. */
   files: Map<string, { now?: FileState; wanted?: FileState }>;
   /** By path: the mode of a folder to make, or nothing for one to remove. */
@@ -113,16 +113,21 @@ function halvesOf(file: ChangedFile): ChangedFile[] {
   ];
 }
 
-export async function planRestore(store: Store, nowId: string, steps: Step[], winner: Winner): Promise<Plan> {
+export async function planRestore(
+  store: Store,
+  nowId: string,
+  steps: RestoreStep[],
+  winner: Winner,
+): Promise<RestorePlan> {
   const now = store.load(nowId);
   const [present, presentFolders] = await Promise.all([filesOf(store, now), foldersOf(store, now)]);
   const wanted = new Map<string, FileState | undefined>();
   const stateAt = (path: string) => (wanted.has(path) ? wanted.get(path) : present.get(path));
   /** What the steps alone would leave. */
   const goals = new Map<string, FileState | undefined>();
-  const folders: Plan["folders"] = new Map();
+  const folders: RestorePlan["folders"] = new Map();
   const [moves, merged, conflicts] = [new Map<string, string>(), new Set<string>(), new Set<string>()];
-  const uncovered = new Map<string, Plan["uncovered"][number]>();
+  const uncovered = new Map<string, RestorePlan["uncovered"][number]>();
 
   async function follow(path: string, state: FileState | undefined, file: ChangedFile): Promise<void> {
     const result = await merge(store, state, file, winner);

@@ -8,10 +8,10 @@ import { cacheFolder } from "../base/system.ts";
 import { messageOf } from "../base/tool-error.ts";
 import { isWithin, realPathOf } from "../text/paths.ts";
 import { type Checkpoint, executable } from "./checkpoint.ts";
-import { type GitOptions, listOf, NoCheckpoint } from "./git.ts";
+import { type GitOptions, joinItems, NoCheckpoint } from "./git.ts";
 import { FRESH_MS, scan } from "./scan.ts";
 import { randomName, type Store, writeWhole } from "./store.ts";
-import { type Survey, stampOf, survey } from "./survey.ts";
+import { stampOf, survey, type TreeSurvey } from "./survey.ts";
 import { tidy } from "./tidy.ts";
 
 /** A pack is faster and smaller than a file for each, but git's time for one grows with the square of its files. */
@@ -25,10 +25,10 @@ interface State {
   checkpoint: Checkpoint;
   /** The stamps of the files that had only just changed. */
   fresh: Map<string, string>;
-  verdicts?: Survey["verdicts"];
+  verdicts?: TreeSurvey["verdicts"];
 }
 
-function commonestMode({ files }: Survey): number {
+function commonestMode({ files }: TreeSurvey): number {
   const counts = new Map([[0o644, 0]]);
   for (const { mode } of files.values()) counts.set(mode & 0o666, (counts.get(mode & 0o666) ?? 0) + 1);
   return [...counts].reduce((most, one) => (one[1] > most[1] ? one : most))[0];
@@ -167,7 +167,7 @@ export class Recorder {
     const packing = paths.length >= FILES_IN_A_PACK.least ? ["-c", "core.bigFileThreshold=1"] : [];
     for (let at = 0; at < paths.length; at += FILES_IN_A_PACK.most) {
       rmSync(noteIn(this.#desk), { force: true });
-      const input = listOf(paths.slice(at, at + FILES_IN_A_PACK.most));
+      const input = joinItems(paths.slice(at, at + FILES_IN_A_PACK.most));
       await this.#git([...packing, "update-index", ...flags, "-z", "--stdin"], { input });
     }
   }

@@ -6,11 +6,11 @@ import { createPacer } from "../base/pacer.ts";
 import { errnoOf, messageOf } from "../base/tool-error.ts";
 import { realPathOf } from "../text/paths.ts";
 import { rewrite } from "../text/safe-write.ts";
-import { type FileState, hasSameContent, LIMITS } from "./checkpoint.ts";
-import type { Plan } from "./plan.ts";
+import { type FileState, hasSameContent, TREE_LIMITS } from "./checkpoint.ts";
+import type { RestorePlan } from "./plan.ts";
 import type { Store } from "./store.ts";
 
-export interface Failure {
+export interface RestoreFailure {
   path: string;
   reason: string;
 }
@@ -33,7 +33,7 @@ const blobOf = (bytes: Buffer) => createHash("sha1").update(`blob ${bytes.length
 function readRecorded(path: string, recorded: (FileState | undefined)[]) {
   const stats = fs.lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return undefined;
-  if (stats.size > LIMITS.fileBytes || !(stats.isFile() || stats.isSymbolicLink())) throw new Error(IN_THE_WAY);
+  if (stats.size > TREE_LIMITS.fileBytes || !(stats.isFile() || stats.isSymbolicLink())) throw new Error(IN_THE_WAY);
   const bytes = stats.isFile() ? fs.readFileSync(path) : fs.readlinkSync(path, "buffer");
   const state = { blob: blobOf(bytes), mode: stats.mode, isLink: !stats.isFile() };
   if (!recorded.some((one) => hasSameContent(one, state))) throw new Error("it changed just now");
@@ -54,8 +54,8 @@ function put(path: string, now: FileState | undefined, wanted: FileState, bytes:
 }
 
 /** Gives what could not be done. All the rest is. */
-export async function restore(store: Store, { files, folders }: Plan): Promise<Failure[]> {
-  const failures: Failure[] = [];
+export async function restore(store: Store, { files, folders }: RestorePlan): Promise<RestoreFailure[]> {
+  const failures: RestoreFailure[] = [];
   const pace = createPacer(undefined);
   async function attempt(path: string, action: (absolute: string) => void): Promise<void> {
     await pace();

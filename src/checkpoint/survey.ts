@@ -5,12 +5,12 @@ import { createPacer } from "../base/pacer.ts";
 import { errnoOf } from "../base/tool-error.ts";
 import { formatSize } from "../text/disk.ts";
 import { hasSecretName, holdsPrivateKey } from "../text/secrets.ts";
-import { type Checkpoint, LIMITS, type Uncovered } from "./checkpoint.ts";
+import { type Checkpoint, TREE_LIMITS, type Uncovered } from "./checkpoint.ts";
 import { NoCheckpoint } from "./git.ts";
 import { IgnoreRules } from "./ignore-rules.ts";
 import type { Store } from "./store.ts";
 
-export interface Survey {
+export interface TreeSurvey {
   files: Map<string, Stats>;
   bytes: number;
   folders: Map<string, Stats>;
@@ -22,7 +22,7 @@ export interface Survey {
 
 export interface SurveyOptions {
   /** Those of the last survey, unless the rules have changed. */
-  verdicts: Survey["verdicts"] | undefined;
+  verdicts: TreeSurvey["verdicts"] | undefined;
   /** Absolute paths that are no part of the project. */
   except: Set<string>;
   signal: AbortSignal;
@@ -40,16 +40,17 @@ export function statsOf(path: string): Stats | "unreadable" | undefined {
 }
 
 function assertWithinLimits(files: number, bytes: number): void {
-  if (files > LIMITS.files)
-    throw new NoCheckpoint(`this folder has over ${LIMITS.files.toLocaleString("en-US")} files`, true);
-  if (bytes > LIMITS.bytes) throw new NoCheckpoint(`this folder's files hold over ${formatSize(LIMITS.bytes)}`, true);
+  if (files > TREE_LIMITS.files)
+    throw new NoCheckpoint(`this folder has over ${TREE_LIMITS.files.toLocaleString("en-US")} files`, true);
+  if (bytes > TREE_LIMITS.bytes)
+    throw new NoCheckpoint(`this folder's files hold over ${formatSize(TREE_LIMITS.bytes)}`, true);
 }
 
 /** `paths` may be files, folders or gone. No file is read until all are known to be within the limits. */
-export async function survey(store: Store, paths: string[], options: SurveyOptions): Promise<Survey> {
+export async function survey(store: Store, paths: string[], options: SurveyOptions): Promise<TreeSurvey> {
   const { except, signal } = options;
   const [pace, rules] = [createPacer(signal), new IgnoreRules(store, signal)];
-  const found: Survey = {
+  const found: TreeSurvey = {
     files: new Map(),
     bytes: 0,
     folders: new Map(),
@@ -95,7 +96,7 @@ export async function survey(store: Store, paths: string[], options: SurveyOptio
       if (isIgnored) leaveOut(path, "ignored", stats);
       else if (stats.isDirectory()) for (const entry of entriesOf(path, stats)) level.push(entry);
       else if (hasSecretName(join(store.root, path))) leaveOut(path, "secret", stats);
-      else if (stats.size > LIMITS.fileBytes) leaveOut(path, "large", stats);
+      else if (stats.size > TREE_LIMITS.fileBytes) leaveOut(path, "large", stats);
       else {
         found.files.set(path, stats);
         found.bytes += stats.size;

@@ -20,7 +20,7 @@ export interface Anchor {
 export type SpanJson = [start: number, length: number];
 
 /** What a refusal was about. */
-export interface Question {
+export interface Asked {
   anchors?: Anchor[];
   /** Ranges whose inside had changed. */
   ranges?: SpanJson[];
@@ -48,7 +48,7 @@ export interface Delivered {
   hashes: string;
   /** The characters that clipped rows showed. With no `to`, they ran to the line's end. */
   parts?: { line: number; from: number; to?: number }[];
-  asked?: Question;
+  asked?: Asked;
   /** The symbols whose lines were listed, or `"*"` for a whole map. */
   symbols?: string[];
 }

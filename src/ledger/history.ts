@@ -16,14 +16,14 @@ export interface Step {
 }
 
 /** A delivery. */
-export interface View {
+export interface Showing {
   at: number;
   version: number;
   spans: Span[];
   event: Delivered;
 }
 
-export type Entry = Step | View;
+export type Entry = Step | Showing;
 
 export const isStep = (entry: Entry): entry is Step => "changes" in entry;
 

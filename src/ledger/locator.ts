@@ -1,7 +1,7 @@
 import { commonSpans, hasLine, indexesOf, mergeSpans, withoutSpans } from "../text/rows.ts";
 import type { Span, TextFile } from "../text/text-file.ts";
 import type { Anchor } from "./events.ts";
-import { isStep, type View } from "./history.ts";
+import { isStep, type Showing } from "./history.ts";
 import { anchorsWith, follow, type Meaning, meaningsOf, startsLike } from "./meanings.ts";
 import type { Policy } from "./policy.ts";
 import type { Seen } from "./seen.ts";
@@ -149,7 +149,7 @@ export class Locator {
       [from, ...quoted].every((version) => version < from || seen.changedWithin(span, version).length === 0);
     const isShownAgain = () =>
       latest > earliest && isAsSince(latest) && withoutSpans(changed, seen.lookedAt(latest)).length === 0;
-    const isAnswered = ({ at, version }: View) =>
+    const isAnswered = ({ at, version }: Showing) =>
       shown.every((all) => all.some((one) => one.at >= at)) && isAsSince(version);
     const unseen = changed.length === 0 || isShownAgain() || seen.refusalsOf(span).some(isAnswered) ? [] : changed;
     return unseen.length > 0 ? unseen : commonSpans([{ ...span, start: span.start + 1 }], seen.missed);

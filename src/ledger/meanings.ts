@@ -3,7 +3,7 @@ import { keyOf } from "../change/witness.ts";
 import { hasLine, indexesOf, mergeSpans, withoutSpans } from "../text/rows.ts";
 import type { TextFile } from "../text/text-file.ts";
 import type { Anchor } from "./events.ts";
-import { isStep, type Step, type View } from "./history.ts";
+import { isStep, type Showing, type Step } from "./history.ts";
 import type { Seen } from "./seen.ts";
 
 /** What has become of a line. */
@@ -34,7 +34,7 @@ export function startsLike(text: string, { start }: Anchor): boolean {
   return start === undefined || (start === "" ? text.trim() === "" : text.trimStart().startsWith(start));
 }
 
-function hashIn({ spans, event }: View, index: number): string | undefined {
+function hashIn({ spans, event }: Showing, index: number): string | undefined {
   let offset = 0;
   for (const { start, end } of spans) {
     if (start <= index && index < end) return event.hashes.substr(3 * (offset + index - start), 3);

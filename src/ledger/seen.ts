@@ -2,7 +2,7 @@ import { ChangeSet } from "../change/change-set.ts";
 import { commonSpans, hasLine, mergeSpans, spansOf, withoutSpans } from "../text/rows.ts";
 import type { Span, TextFile } from "../text/text-file.ts";
 import { type Left, spanOf, type Turn } from "./events.ts";
-import { type Entry, type History, isStep, type Step, type View } from "./history.ts";
+import { type Entry, type History, isStep, type Showing, type Step } from "./history.ts";
 
 /** Gives the content of a version of the file, if it is still kept. */
 export type Recall = (id: string) => TextFile | undefined;
@@ -20,9 +20,9 @@ function touchedBy({ changes, event }: Step): Span[] {
     }));
 }
 
-const lists = ({ event }: View, name: string) => event.symbols?.some((one) => one === "*" || one === name);
+const lists = ({ event }: Showing, name: string) => event.symbols?.some((one) => one === "*" || one === name);
 
-const toldBy = ({ spans, event: { asked } }: View) =>
+const toldBy = ({ spans, event: { asked } }: Showing) =>
   asked?.overwritten ? mergeSpans([...spans, ...asked.overwritten.map(spanOf)]) : spans;
 
 /** Which lines of one file the writer of one call can know. All spans are of the present version. */
@@ -32,7 +32,7 @@ export class Seen {
   readonly recall: Recall;
   /** Every change, and the deliveries that came before the call was written. */
   readonly entries: Entry[];
-  readonly views: View[];
+  readonly views: Showing[];
   /** The call was written after this time. Where the host cannot tell, only anchors prove that a result has arrived. */
   writtenAfter: number;
   readonly #left: readonly Left[];
@@ -43,7 +43,7 @@ export class Seen {
   constructor(history: History, turn: Turn, left: readonly Left[], recall: Recall) {
     [this.history, this.turn, this.#left, this.recall] = [history, turn, left, recall];
     this.entries = history.entries.filter((entry) => isStep(entry) || entry.at <= turn.asOf);
-    this.views = this.entries.filter((entry): entry is View => !isStep(entry));
+    this.views = this.entries.filter((entry): entry is Showing => !isStep(entry));
     const proofs = this.entries.map((entry) => (isStep(entry) ? entry.event : entry.event.asked)?.basis ?? 0);
     this.writtenAfter = this.views.some(({ event }) => event.blind) ? Math.max(...proofs) : turn.asOf;
   }
@@ -66,7 +66,7 @@ export class Seen {
   /** Whether the caller may hold anchors of this file that we know nothing of. A refusal or a whole read ends that. */
   get isUntracked(): boolean {
     const { untrackedAt } = this.history;
-    const isEnd = ({ at, event: { to, asked, blind, as, hashes, version } }: View) =>
+    const isEnd = ({ at, event: { to, asked, blind, as, hashes, version } }: Showing) =>
       at > (untrackedAt ?? 0) &&
       to === "model" &&
       (asked?.anchors?.length || (as === "read" && !blind && hashes.length === 3 * version.lineCount));
@@ -76,18 +76,18 @@ export class Seen {
   /** Whether we have changed the file since the caller last read it. */
   get awaitsRead(): boolean {
     const isOurs = ({ event }: Step) => event.by !== "outside";
-    const isRead = ({ event, spans }: View) =>
+    const isRead = ({ event, spans }: Showing) =>
       event.as === "read" && (spans.length > 0 || event.version.lineCount === 0);
     return this.entries.filter(isStep).some(isOurs) && !this.#since(isOurs).some(isRead);
   }
 
   /** What the model is sent also counts for the scripts that it writes, but not the other way round. */
-  reaches({ event }: View): boolean {
+  reaches({ event }: Showing): boolean {
     return event.to === "model" || this.turn.audience === "script";
   }
 
   /** Whether the call cannot have been written without this delivery. */
-  isSure(view: View): boolean {
+  isSure(view: Showing): boolean {
     return this.reaches(view) && (!view.event.blind || view.at <= this.writtenAfter);
   }
 
@@ -104,7 +104,7 @@ export class Seen {
   /** Whether a name's symbols were listed since lines last shifted. A search's heading gives only one of them. */
   hasListed(name: string): boolean {
     const isShift = ({ changes }: Step) => changes.shiftsLines;
-    const isListing = (view: View) => lists(view, name) && (view.event.as !== "glimpse" || view.spans.length === 0);
+    const isListing = (view: Showing) => lists(view, name) && (view.event.as !== "glimpse" || view.spans.length === 0);
     return !this.entries.filter(isStep).some(isShift) || this.#since(isShift).some(isListing);
   }
 
@@ -121,7 +121,7 @@ export class Seen {
   }
 
   /** Rows that the caller cannot have been sent. */
-  isAside({ event }: View): boolean {
+  isAside({ event }: Showing): boolean {
     return event.unprinted === true && this.turn.audience === "model";
   }
 
@@ -138,12 +138,12 @@ export class Seen {
 
   /** The lines that a look at this or a later version has surely shown. */
   lookedAt(version: number): Span[] {
-    const isLook = (view: View) => view.version >= version && view.event.as !== "glimpse" && this.isSure(view);
+    const isLook = (view: Showing) => view.version >= version && view.event.as !== "glimpse" && this.isSure(view);
     return this.#lines((entry) => !isStep(entry) && isLook(entry));
   }
 
   /** The refusals that were about just these lines. */
-  refusalsOf({ start, end }: Span): View[] {
+  refusalsOf({ start, end }: Span): Showing[] {
     return this.views.filter((view) => {
       if (!view.event.asked?.ranges || !this.reaches(view)) return false;
       const later = this.entries.filter(isStep).filter(({ version }) => version >= view.version);
@@ -155,7 +155,7 @@ export class Seen {
   /** Of these lines, those of which only a part was ever shown. */
   clippedAmong(spans: Span[]): number[] {
     if (!this.hasClippedLines) return [];
-    const partsOf = (view: View) => spansOf(view.event.parts?.map(({ line }) => line - 1) ?? []);
+    const partsOf = (view: Showing) => spansOf(view.event.parts?.map(({ line }) => line - 1) ?? []);
     const whole = this.#follow((own, entry) => [
       ...own,
       ...(isStep(entry) ? (entry.event.typed?.map(spanOf) ?? []) : withoutSpans(entry.spans, partsOf(entry))),
@@ -188,7 +188,7 @@ export class Seen {
   }
 
   /** The deliveries since the last change of a kind. */
-  #since(isLast: (step: Step) => boolean): View[] {
+  #since(isLast: (step: Step) => boolean): Showing[] {
     const last = this.entries.findLast((entry) => isStep(entry) && isLast(entry));
     return this.views.filter(({ version }) => version > (last?.version ?? -1));
   }

@@ -1,7 +1,7 @@
 // A pasted picture is stored in the cell that shows it, and no row stands for it. So it follows the line that names it.
 import { unescape as decodeUrl } from "node:querystring";
 import { isRecord } from "../base/guards.ts";
-import { type Draft, refusal } from "./drafts.ts";
+import { type CellDraft, refusal } from "./drafts.ts";
 import type { Cell, Notebook } from "./notebook.ts";
 
 /** In a Markdown link, a link's definition or an HTML tag. */
@@ -21,7 +21,7 @@ function namesByLine(source: string[]): string[][] {
 export const showsPicture = (text: string) => namesByLine([text]).flat().length > 0;
 
 /** Gives, for a cell, each picture that it shows and lacks: its name, and the old cell that holds it. */
-export function createPictureFinder({ cells }: Notebook): (draft: Draft) => Map<string, number> {
+export function createPictureFinder({ cells }: Notebook): (draft: CellDraft) => Map<string, number> {
   /** By a name with what is known of its place, the old cells that hold it: one for each different picture. */
   let holders: Map<string, Map<string, number>> | undefined;
   const pictureIn = (cell: number, name: string) => JSON.stringify(picturesOf(cells[cell])[name]);
@@ -42,7 +42,7 @@ export function createPictureFinder({ cells }: Notebook): (draft: Draft) => Map<
   }
 
   /** Editors call every pasted picture image.png, so the name alone is the last clue. */
-  function holderOfCopy(name: string, { source, row }: Draft, at: number): number | undefined {
+  function holderOfCopy(name: string, { source, row }: CellDraft, at: number): number | undefined {
     holders ??= indexHolders();
     const found = cluesOf(name, source, source[at] ?? "").flatMap((clue) => holders?.get(clue) ?? [])[0];
     if (found && found.size > 1) throw refusal(row + 1 + at, `shows ${name}, the name of several pictures`, USE_JSON);

@@ -14,7 +14,7 @@ import {
 /** For a row of the new view, the row of the old view that it was, if any. Both count from 0. */
 export type Origins = (row: number) => number | undefined;
 
-export interface Draft extends Pick<Cell, "kind" | "source" | "outputs"> {
+export interface CellDraft extends Pick<Cell, "kind" | "source" | "outputs"> {
   /** Where its header is. */
   row: number;
   /** The old cell whose id and metadata it keeps, by index. */
@@ -36,9 +36,9 @@ function placesOf({ cells }: Notebook): { cell: number; line: string | undefined
   );
 }
 
-function splitCells(notebook: Notebook, view: string, oldLineAt: (row: number) => string | undefined): Draft[] {
+function splitCells(notebook: Notebook, view: string, oldLineAt: (row: number) => string | undefined): CellDraft[] {
   const outputs = new Map(notebook.cells.flatMap((cell) => cell.outputs.map((output) => [output.note, output])));
-  const drafts: Draft[] = [];
+  const drafts: CellDraft[] = [];
   for (const [row, text] of (view === "" ? [] : view.replace(/\n$/, "").split("\n")).entries()) {
     const draft = drafts.at(-1);
     const marker = isMarker(text) ? text.trimEnd() : undefined;
@@ -65,10 +65,10 @@ function splitCells(notebook: Notebook, view: string, oldLineAt: (row: number) =
 }
 
 /** Headers all look alike, so a cell's content says more of who it is than its header's fate. */
-function identify(drafts: Draft[], { cells }: Notebook, cellAt: (row: number) => number | undefined): void {
+function identify(drafts: CellDraft[], { cells }: Notebook, cellAt: (row: number) => number | undefined): void {
   const free = new Set(cells.keys());
-  const textOf = (cell: Draft | Cell) => rowsOfCell(cell).join("\n");
-  const [oldTexts, texts] = [cells.map(textOf), drafts.map(textOf)];
+  const sourceOfDraft = (cell: CellDraft | Cell) => rowsOfCell(cell).join("\n");
+  const [oldTexts, texts] = [cells.map(sourceOfDraft), drafts.map(sourceOfDraft)];
   const twins = new Map<string | undefined, number[]>();
   for (const [index, text] of [...oldTexts.entries()].reverse()) {
     if (!twins.has(text)) twins.set(text, []);
@@ -79,7 +79,7 @@ function identify(drafts: Draft[], { cells }: Notebook, cellAt: (row: number) =>
     while (left.length > 0 && !free.has(left.at(-1) as number)) left.pop();
     return left.at(-1);
   }
-  const rules: ((draft: Draft, index: number) => (number | undefined)[])[] = [
+  const rules: ((draft: CellDraft, index: number) => (number | undefined)[])[] = [
     ({ row }, index) => (oldTexts[cellAt(row) ?? -1] === texts[index] ? [cellAt(row)] : []),
     ({ source }, index) => (source.length > 0 ? [nextTwin(texts[index])] : []),
     ({ row }) => [cellAt(row)],
@@ -99,7 +99,7 @@ function identify(drafts: Draft[], { cells }: Notebook, cellAt: (row: number) =>
   }
 }
 
-export function draftsOf(notebook: Notebook, view: string, origins: Origins): Draft[] {
+export function draftsOf(notebook: Notebook, view: string, origins: Origins): CellDraft[] {
   const places = placesOf(notebook);
   const placeAt = (row: number) => places[origins(row) ?? -1];
   const drafts = splitCells(notebook, view, (row) => placeAt(row)?.line);

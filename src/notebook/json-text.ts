@@ -11,7 +11,7 @@ export interface JsonNode {
 }
 
 /** Text for a list or an object. If it stood there before, it keeps the space that came before it. */
-export interface Item {
+export interface JsonItem {
   text: string;
   was?: number | undefined;
 }
@@ -93,7 +93,7 @@ export function styleOf(json: string, root: JsonNode): JsonStyle {
 }
 
 /** The value of `node` with `items` in place of its own, laid out as those were. */
-export function rewrite(json: string, node: JsonNode, items: Item[], style: JsonStyle, margin: string): string {
+export function rewriteJson(json: string, node: JsonNode, items: JsonItem[], style: JsonStyle, margin: string): string {
   const { children, valueStart, end } = node;
   const [first, last] = [children[0], children.at(-1)];
   if (!first || !last || items.length === 0) {

@@ -1,6 +1,6 @@
 // A notebook as lines: for each cell a header, its source, and a note for each output.
 import { isRecord } from "../base/guards.ts";
-import { joinText, type Output, outputOf } from "./outputs.ts";
+import { type CellOutput, joinText, outputOf } from "./outputs.ts";
 
 export const CELL_KINDS = ["code", "markdown", "raw"] as const;
 export type CellKind = (typeof CELL_KINDS)[number];
@@ -9,7 +9,7 @@ export interface Cell {
   kind: CellKind;
   /** Its lines, each with its ending but the last. */
   source: string[];
-  outputs: Output[];
+  outputs: CellOutput[];
   value: Record<string, unknown>;
 }
 

@@ -4,7 +4,7 @@ import { plural } from "../base/plural.ts";
 import { escapeLine } from "../text/escape.ts";
 import { stripTerminalCodes } from "../text/terminal.ts";
 
-export interface Output {
+export interface CellOutput {
   /** From its content, so it stays as cells move, and changes when the cell gives something else. */
   id: string;
   /** Its row. */
@@ -21,9 +21,9 @@ export function joinText(stored: unknown): string | undefined {
   return Array.isArray(stored) && stored.every((line) => typeof line === "string") ? stored.join("") : undefined;
 }
 
-const dataOf = (value: Output["value"]) => (isRecord(value.data) ? value.data : {});
+const dataOf = (value: CellOutput["value"]) => (isRecord(value.data) ? value.data : {});
 
-function noteOf(id: string, value: Output["value"]): string {
+function noteOf(id: string, value: CellOutput["value"]): string {
   const data = dataOf(value);
   const forms = Object.keys(data).filter((type) => type !== "text/plain");
   const isError = value.output_type === "error";
@@ -44,20 +44,20 @@ function noteOf(id: string, value: Output["value"]): string {
   return escapeLine(`${label} ${start.slice(0, PREVIEW_CHARS)}${isCut ? "…" : ""}`.trimEnd().toWellFormed());
 }
 
-export function outputOf(value: Output["value"]): Output {
+export function outputOf(value: CellOutput["value"]): CellOutput {
   const id = createHash("sha1").update(JSON.stringify(value)).digest("hex").slice(0, 6);
   return { id, note: noteOf(id, value), value };
 }
 
 /** An output's picture in base64, if it has one that a model can see. */
-export function pictureOf({ value }: Output): { mimeType: string; data: string } | undefined {
+export function pictureOf({ value }: CellOutput): { mimeType: string; data: string } | undefined {
   const [mimeType, stored] = Object.entries(dataOf(value)).find(([type]) => PICTURE.test(type)) ?? [];
   const data = joinText(stored)?.replace(/\s/g, "");
   return mimeType && data ? { mimeType, data } : undefined;
 }
 
 /** All the text of an output: a stream, a traceback, or each form of a result, the plain one first. */
-export function textOfOutput({ value }: Output): string {
+export function textOfOutput({ value }: CellOutput): string {
   const forms = Object.entries(dataOf(value))
     .filter(([type]) => !/^(?:image\/(?!svg)|audio\/|video\/|application\/pdf)/.test(type))
     .sort(([a], [b]) => Number(b === "text/plain") - Number(a === "text/plain"))

@@ -1,18 +1,18 @@
 import { createHash } from "node:crypto";
 import { isRecord } from "../base/guards.ts";
 import { createPictureFinder } from "./attachments.ts";
-import { type Draft, draftsOf, type Origins, refusal } from "./drafts.ts";
-import { type Item, type JsonNode, locateValues, memberOf, rewrite, styleOf } from "./json-text.ts";
+import { type CellDraft, draftsOf, type Origins, refusal } from "./drafts.ts";
+import { type JsonItem, type JsonNode, locateValues, memberOf, rewriteJson, styleOf } from "./json-text.ts";
 import type { Cell, Notebook } from "./notebook.ts";
-import type { Output } from "./outputs.ts";
+import type { CellOutput } from "./outputs.ts";
 
 /** The notebook, its cells, a cell, a cell's source or outputs, and one of those. */
 const DEPTH = 4;
 
 const isSameList = <T>(a: T[], b: T[]) => a.length === b.length && a.every((item, index) => item === b[index]);
-const notesOf = (outputs: Output[]) => outputs.map(({ note }) => note);
+const notesOf = (outputs: CellOutput[]) => outputs.map(({ note }) => note);
 
-function createIdMaker({ cells }: Notebook): (draft: Draft) => string {
+function createIdMaker({ cells }: Notebook): (draft: CellDraft) => string {
   const taken = new Set(cells.map(({ value }) => value.id));
   return ({ source, row }) => {
     // Not random, so that a dry run shows what the real one writes.
@@ -43,7 +43,7 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
   const picturesFor = createPictureFinder(notebook);
 
   /** A cell's attachments with those that it lacks, if it lacks any. `own` is what it has. */
-  function attachmentsOf(draft: Draft, own?: JsonNode): string | undefined {
+  function attachmentsOf(draft: CellDraft, own?: JsonNode): string | undefined {
     const added = [...picturesFor(draft)].map(([name, holder]) => {
       const all = memberOf(list.children[holder] as JsonNode, "attachments") as JsonNode;
       return textOf(memberOf(all, name) as JsonNode);
@@ -53,13 +53,13 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
     return style.wrap("{}", texts, margin(3));
   }
 
-  function listOf(node: JsonNode | undefined, items: Item[]): string {
+  function listOf(node: JsonNode | undefined, items: JsonItem[]): string {
     const texts = items.map(({ text }) => text);
-    return node ? rewrite(json, node, items, style, margin(3)) : style.wrap("[]", texts, margin(3));
+    return node ? rewriteJson(json, node, items, style, margin(3)) : style.wrap("[]", texts, margin(3));
   }
 
   /** `like` is the source that it replaces, or else one to take the form from. */
-  function sourceOf({ source }: Draft, like: JsonNode | undefined, isOwn: boolean): string {
+  function sourceOf({ source }: CellDraft, like: JsonNode | undefined, isOwn: boolean): string {
     const isOneBlank = isSameList(source, [""]);
     if (like && json[like.valueStart] === '"' && !isOneBlank) return style.quote(source.join(""));
     const own = isOwn && like && json[like.valueStart] === "[" ? like : undefined;
@@ -72,13 +72,13 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
     );
   }
 
-  const outputsOf = ({ outputs }: Draft, node?: JsonNode) =>
+  const outputsOf = ({ outputs }: CellDraft, node?: JsonNode) =>
     listOf(
       node && json[node.valueStart] === "[" ? node : undefined,
       outputs.map((output) => ({ text: textOf(outputNodes.get(output) as JsonNode) })),
     );
 
-  function newCell(draft: Draft): string {
+  function newCell(draft: CellDraft): string {
     const isCode = draft.kind === "code";
     const members = {
       attachments: attachmentsOf(draft),
@@ -93,7 +93,7 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
     return style.wrap("{}", texts, margin(2));
   }
 
-  function changedCell(draft: Draft, old: Cell, node: JsonNode): string {
+  function changedCell(draft: CellDraft, old: Cell, node: JsonNode): string {
     const isCode = draft.kind === "code";
     /** New values by key. With none, the member goes. */
     const changes = new Map<string, string | undefined>();
@@ -112,7 +112,7 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
     const attachments = attachmentsOf(draft, memberOf(node, "attachments"));
     if (attachments) changes.set("attachments", attachments);
 
-    const members = node.children.flatMap((child, was): (Item & { key: string })[] => {
+    const members = node.children.flatMap((child, was): (JsonItem & { key: string })[] => {
       const { key = "", start, valueStart } = child;
       if (!changes.has(key)) return [{ key, was, text: textOf(child) }];
       const value = changes.get(key);
@@ -124,13 +124,13 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
       const next = members.findIndex((member) => member.key > key);
       members.splice(next === -1 ? members.length : next, 0, { key, text: style.member(key, value) });
     }
-    return rewrite(json, node, members, style, margin(2));
+    return rewriteJson(json, node, members, style, margin(2));
   }
 
-  const items = drafts.map((draft): Item => {
+  const items = drafts.map((draft): JsonItem => {
     const [old, node] = [cells[draft.was ?? -1], list.children[draft.was ?? -1]];
     return { text: old && node ? changedCell(draft, old, node) : newCell(draft), was: draft.was };
   });
   if (items.length === 0 && cells.length === 0) return json;
-  return json.slice(0, list.valueStart) + rewrite(json, list, items, style, margin(1)) + json.slice(list.end);
+  return json.slice(0, list.valueStart) + rewriteJson(json, list, items, style, margin(1)) + json.slice(list.end);
 }

@@ -1,5 +1,5 @@
 import { firstWhere } from "../base/bisect.ts";
-import type { Declaration, Problem } from "../languages/findings.ts";
+import type { Declaration, SyntaxProblem } from "../languages/findings.ts";
 import { CALLABLE_KINDS } from "../languages/kinds.ts";
 import { indentOf } from "../languages/scanner/tokens.ts";
 import type { LineRange, OutlineSymbol } from "./types.ts";
@@ -70,7 +70,7 @@ function merge(ranges: LineRange[]): LineRange[] {
 export function weighProblems(
   text: string,
   claims: Claim[],
-  problems: (LineRange & Pick<Problem, "confined">)[],
+  problems: (LineRange & Pick<SyntaxProblem, "confined">)[],
 ): LineRange[] {
   if (problems.length === 0) return [];
   const lines = text.split("\n");

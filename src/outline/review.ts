@@ -14,12 +14,12 @@ export interface Change {
   signal?: AbortSignal;
 }
 
-export interface Review extends Comparison {
+export interface ChangeReview extends Comparison {
   /** Why the syntax was not checked, in a language where it usually is. A clause, as in "the file is over 1 MiB". */
   unchecked?: string;
 }
 
-function skip(path: string, text: string, unchecked?: string): Review {
+function skip(path: string, text: string, unchecked?: string): ChangeReview {
   const nothing = { symbols: { added: [], removed: [], changed: [] } };
   return unchecked && languageFor(path, text)?.checksSyntax ? { ...nothing, unchecked } : nothing;
 }
@@ -27,7 +27,10 @@ function skip(path: string, text: string, unchecked?: string): Review {
 export const tooLargeToReview = (path: string, firstLine: string) => skip(path, firstLine, "the file is over 1 MiB");
 
 /** What an edit did to a file's symbols, and the syntax error that it brought in. Never fails. */
-export async function reviewChange(outliner: Outliner, { path, before = "", after, signal }: Change): Promise<Review> {
+export async function reviewChange(
+  outliner: Outliner,
+  { path, before = "", after, signal }: Change,
+): Promise<ChangeReview> {
   if (!languageFor(path, after) || before === after) return skip(path, after);
   if ([before, after].some((text) => Buffer.byteLength(text) > MAX_REVIEWED_BYTES))
     return tooLargeToReview(path, after);

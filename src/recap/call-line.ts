@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { plural } from "../base/plural.ts";
 import { listSome } from "../base/quote.ts";
 import { escapeLine } from "../text/escape.ts";
-import { type Call, textIn } from "./history.ts";
+import { type PastCall, textIn } from "./history.ts";
 
 const SUBJECT_CHARS = { start: 60, end: 20 };
 const MAX_PATHS = 6;
@@ -14,7 +14,7 @@ const MAX_QUOTED_CHARS = 60;
 const SUBJECTS = ["command", "pattern", "query", "url", "symbol", "rev"];
 
 /** Empty for a call that worked and said much. */
-function outcomeOf({ result, isError, outcome }: Call): string {
+function outcomeOf({ result, isError, outcome }: PastCall): string {
   if (!result) return "no result";
   if (outcome) return outcome;
   const text = textIn(result).trim();
@@ -35,13 +35,13 @@ export class CallLines {
   /** Where the latest command that began with `cd` went. */
   #folder: string | undefined;
 
-  lineOf(call: Call): string {
+  lineOf(call: PastCall): string {
     const named = [call.tool, this.#subjectOf(call.arguments), this.#placesOf(call.arguments)].filter(Boolean);
     return escapeLine([named.join(" "), outcomeOf(call)].filter(Boolean).join(" → ")).toWellFormed();
   }
 
   /** What a call wrote into a file is left out whole, since models copy a shortened text into files. */
-  #subjectOf(given: Call["arguments"]): string {
+  #subjectOf(given: PastCall["arguments"]): string {
     const named = SUBJECTS.flatMap((key) => (typeof given[key] === "string" ? [given[key]] : []));
     const isKnown = named.length > 0 || typeof given.path === "string";
     const subject = isKnown ? this.#shortenFolder(named.join(" ")) : JSON.stringify(given).slice(1, -1);
@@ -50,7 +50,7 @@ export class CallLines {
     return (subject.length > SUBJECT_CHARS.start + SUBJECT_CHARS.end ? ends : subject).replace(/\s+/g, " ");
   }
 
-  #placesOf({ path, offset, also }: Call["arguments"]): string {
+  #placesOf({ path, offset, also }: PastCall["arguments"]): string {
     if (typeof path !== "string") return "";
     const first = this.#shorten(path) + (Number(offset) > 1 ? `:${Number(offset)}` : "");
     const others = [also].flat().filter((other) => typeof other === "string");

@@ -1,12 +1,12 @@
 // A conversation as the recap sees it, whatever host it came from.
 
-export type Part = { type: "text"; text: string } | { type: "image"; data: string; mimeType: string };
+export type ContentPart = { type: "text"; text: string } | { type: "image"; data: string; mimeType: string };
 
-export interface Call {
+export interface PastCall {
   tool: string;
   arguments: Record<string, unknown>;
   /** Absent if the call never ended. */
-  result?: Part[];
+  result?: ContentPart[];
   isError: boolean;
   /** How it ended, in a few words, if the host knows more than that it worked or failed. */
   outcome?: string | undefined;
@@ -15,10 +15,11 @@ export interface Call {
 }
 
 /** What someone said, and the calls that they made with it. */
-export interface Step {
+export interface PastStep {
   by: "user" | "model" | "host";
-  said: Part[];
-  calls: Call[];
+  said: ContentPart[];
+  calls: PastCall[];
 }
 
-export const textIn = (parts: Part[]) => parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+export const textIn = (parts: ContentPart[]) =>
+  parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");

@@ -2,7 +2,7 @@
 import { isRecord } from "../base/guards.ts";
 import { countLines } from "../text/count-lines.ts";
 import { escapeLine } from "../text/escape.ts";
-import type { Call } from "./history.ts";
+import type { PastCall } from "./history.ts";
 
 /** A line, and the text that it introduces. */
 type Field = [label: string, text?: string];
@@ -35,7 +35,7 @@ export class CallRecord {
   #lines = 0;
 
   /** Gives the call's first line. */
-  add({ tool, arguments: given, result = [], isError }: Call): number {
+  add({ tool, arguments: given, result = [], isError }: PastCall): number {
     const first = this.#lines + 1;
     const fields: Field[] = [
       [`=== ${tool}`],

@@ -1,6 +1,6 @@
 // The recap's text. More steps only add to its end, so a cache that works by prefixes keeps what was there.
 import { CallLines } from "./call-line.ts";
-import type { Part, Step } from "./history.ts";
+import type { ContentPart, PastStep } from "./history.ts";
 import { CallRecord } from "./record.ts";
 
 const SPEAKERS = { user: "[User]", model: "[You]", host: "[Note]" };
@@ -13,10 +13,10 @@ Read or grep that file for what you saw then, rather than guess or run a command
 const CLOSING = "</recap>\nThe conversation goes on in full from here.";
 
 /** What stands in the place of `steps`, and what the file at `path` must hold. With no path, no file is named. */
-export function writeRecap(steps: Step[], path?: string): { parts: Part[]; record: CallRecord } {
+export function writeRecap(steps: PastStep[], path?: string): { parts: ContentPart[]; record: CallRecord } {
   const [record, lines] = [new CallRecord(), new CallLines()];
-  const parts: Part[] = [];
-  const add = (part: Part) => {
+  const parts: ContentPart[] = [];
+  const add = (part: ContentPart) => {
     const last = parts.at(-1);
     if (part.type !== "text") parts.push(part);
     else if (last?.type === "text") last.text += `${part.text}\n`;
@@ -25,7 +25,7 @@ export function writeRecap(steps: Step[], path?: string): { parts: Part[]; recor
   const say = (text: string) => add({ type: "text", text });
 
   say(path ? opening(path) : "<recap>");
-  let speaker: Step["by"] | undefined;
+  let speaker: PastStep["by"] | undefined;
   for (const { by, said, calls } of steps) {
     if (by !== speaker || by !== "model") say(SPEAKERS[by]);
     speaker = by;

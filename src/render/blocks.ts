@@ -4,7 +4,7 @@ import { WARNING_LABEL } from "../report/row-format.ts";
 import type { StoredBlock } from "../report/stored.ts";
 import type { Drawing, Scene } from "./drawing.ts";
 import { type Fields, stringOf } from "./fields.ts";
-import type { Row } from "./layout.ts";
+import type { ScreenRow } from "./layout.ts";
 import type { Pen } from "./pen.ts";
 
 const MAX_PATTERN_CHARS = 200;
@@ -38,7 +38,7 @@ export function drawBlocks({ pen, args, blocks: all }: Scene, finder?: RegExp): 
   return {
     size: blocks.reduce((sum, { lines }) => sum + lines.length, 0),
     rows(limit) {
-      const rows: Row[] = [];
+      const rows: ScreenRow[] = [];
       let path = stringOf(args.path);
       for (const { kind, firstLine, ...block } of blocks) {
         const lines = block.lines.slice(0, limit - rows.length);
@@ -58,7 +58,7 @@ export function drawBlocks({ pen, args, blocks: all }: Scene, finder?: RegExp): 
   };
 }
 
-export function warningRows({ pen, blocks }: Scene): Row[] {
+export function warningRows({ pen, blocks }: Scene): ScreenRow[] {
   const lines = blocks.filter(({ kind }) => kind === "warning").flatMap((block) => block.lines);
   return lines.map((line) => ({
     gutter: pen.bold("warning", line.startsWith(WARNING_LABEL) ? "! " : "  "),

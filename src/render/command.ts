@@ -1,7 +1,7 @@
 import { createBashToolDefinition, formatSize, type ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { describeJobCall } from "../base/jobs.ts";
 import { layOut } from "./drawing.ts";
-import { type Fields, fieldsOf, printable, stringOf, textOf } from "./fields.ts";
+import { contentText, type Fields, fieldsOf, printable, stringOf } from "./fields.ts";
 import { createView, cut, wrap } from "./layout.ts";
 import { clean, createPen, linesOf, type Pen } from "./pen.ts";
 
@@ -61,7 +61,7 @@ export function createCommandRenderers(prompt: string): ToolRenderers {
 
     renderResult(result, options, theme, context) {
       const details = fieldsOf(result.details);
-      const text = printable(textOf(result.content));
+      const text = printable(contentText(result.content));
       const notice = printable(stringOf(fieldsOf(details.bashContextGuard).notice));
       const output = stock.renderResult?.(
         {

@@ -5,14 +5,14 @@ import type { ValueOf } from "../tools/index.ts";
 import { isEssential, readDiff } from "./diff-lines.ts";
 import type { Drawing, Scene } from "./drawing.ts";
 import { stringOf } from "./fields.ts";
-import type { Row } from "./layout.ts";
+import type { ScreenRow } from "./layout.ts";
 import { linesOf, type Pen } from "./pen.ts";
 
 const PREVIEW_LINES = 16;
 const colorOf = (sign: string | undefined): ThemeColor =>
   sign === "+" ? "toolDiffAdded" : sign === "-" ? "toolDiffRemoved" : "toolDiffContext";
 
-function diffRows(pen: Pen, lines: string[]): Row[] {
+function diffRows(pen: Pen, lines: string[]): ScreenRow[] {
   return readDiff(lines).map(({ sign, number, parts }) => {
     const color = colorOf(sign);
     const text = parts.map(({ text, changed }) => (changed ? pen.inverse : pen.paint)(color, text)).join("");

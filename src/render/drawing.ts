@@ -2,7 +2,7 @@ import { keyHint, type ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { plural } from "../base/plural.ts";
 import type { StoredBlock } from "../report/stored.ts";
 import type { Fields } from "./fields.ts";
-import { cut, fit, type Row } from "./layout.ts";
+import { cut, fit, type ScreenRow } from "./layout.ts";
 import type { Pen } from "./pen.ts";
 
 export type RenderResult = NonNullable<ToolRenderers["renderResult"]>;
@@ -25,7 +25,7 @@ export interface Drawing {
   /** How many rows there are. */
   size: number;
   /** The first `limit` rows or more, so that no work goes into those that stay hidden. */
-  rows(limit: number): Row[];
+  rows(limit: number): ScreenRow[];
   /** How many lines of them to show when collapsed. */
   preview?: number;
 }
@@ -40,7 +40,13 @@ function expandHint(pen: Pen, context: RenderContext, lead = ""): string {
 }
 
 /** The summary, the rows that fit, and the warnings, which show even when collapsed. */
-export function layOut(drawing: Drawing, warnings: Row[], pen: Pen, context: RenderContext, width: number): string[] {
+export function layOut(
+  drawing: Drawing,
+  warnings: ScreenRow[],
+  pen: Pen,
+  context: RenderContext,
+  width: number,
+): string[] {
   const { summary, size, preview = 0 } = drawing;
   const { expanded } = context;
   const limit = expanded ? EXPANDED_LINES : preview;

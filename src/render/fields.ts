@@ -10,7 +10,7 @@ const MAX_OUTPUT_CHARS = 256 * 1024;
 export const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 export const stringOf = (value: unknown): string => (typeof value === "string" ? value : "");
 
-export function textOf(content: unknown): string {
+export function contentText(content: unknown): string {
   const blocks = Array.isArray(content) ? content.map(fieldsOf) : [];
   return blocks.flatMap(({ type, text }) => (type === "text" ? [stringOf(text)] : [])).join("\n");
 }

@@ -6,7 +6,7 @@ import { describeCall } from "./calls.ts";
 import { createCommandRenderers } from "./command.ts";
 import { drawEdit } from "./diff.ts";
 import { type Drawing, layOut, type Scene } from "./drawing.ts";
-import { type Fields, fieldsOf, stringOf, textOf } from "./fields.ts";
+import { contentText, type Fields, fieldsOf, stringOf } from "./fields.ts";
 import { createView, cut, wrap } from "./layout.ts";
 import { createPen, linesOf, type Pen } from "./pen.ts";
 import { contentRows, drawEntries, drawFailure, drawMatches, drawRead, drawText, drawWrite } from "./results.ts";
@@ -49,7 +49,7 @@ function createRenderers<Value>(name: string, draw: (value: Value, scene: Scene)
         pen,
         args: fieldsOf(context.args),
         details: fieldsOf(details),
-        text: textOf(content),
+        text: contentText(content),
         blocks: blocksOf({ content, details }),
         expanded,
       };

@@ -1,7 +1,7 @@
 import { type Component, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 
 /** One line of styled text. Where it wraps, it stays to the right of its gutter. */
-export interface Row {
+export interface ScreenRow {
   gutter?: string;
   text: string;
 }
@@ -16,7 +16,7 @@ export function cut(line: string, width: number): string {
   return visibleWidth(line) <= width ? line : truncateToWidth(line, width, "…").replaceAll("\x1b[0m", END_STYLES);
 }
 
-export function wrap({ gutter = "", text }: Row, width: number): string[] {
+export function wrap({ gutter = "", text }: ScreenRow, width: number): string[] {
   const indent = visibleWidth(gutter);
   if (indent + visibleWidth(text) <= width) return [gutter + text];
   if (indent > 0 && width - indent < MIN_TEXT_WIDTH) return wrap({ text: gutter + text }, width);
@@ -26,7 +26,7 @@ export function wrap({ gutter = "", text }: Row, width: number): string[] {
 }
 
 /** Wraps rows into at most `maxLines` lines. `whole` counts the rows of which nothing is left out. */
-export function fit(rows: Row[], width: number, maxLines: number): { lines: string[]; whole: number } {
+export function fit(rows: ScreenRow[], width: number, maxLines: number): { lines: string[]; whole: number } {
   const lines: string[] = [];
   let whole = 0;
   for (const row of rows) {

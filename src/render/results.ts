@@ -4,7 +4,7 @@ import type { ValueOf } from "../tools/index.ts";
 import { drawBlocks, wordFinder } from "./blocks.ts";
 import type { Drawing, Scene } from "./drawing.ts";
 import { fieldsOf, stringOf } from "./fields.ts";
-import type { Row } from "./layout.ts";
+import type { ScreenRow } from "./layout.ts";
 import { linesOf, type Pen } from "./pen.ts";
 
 const PREVIEW_LINES = 8;
@@ -79,7 +79,7 @@ export function drawEntries({ entries: { length }, totalEntries }: ValueOf<"ls" 
 }
 
 /** The lines of a `write` from index `start`, up to `end`. */
-export function contentRows(pen: Pen, path: unknown, lines: string[], start: number, end = lines.length): Row[] {
+export function contentRows(pen: Pen, path: unknown, lines: string[], start: number, end = lines.length): ScreenRow[] {
   const width = String(Math.min(end, lines.length)).length;
   return pen
     .highlight(stringOf(path), lines.slice(start, end))

@@ -1,6 +1,6 @@
-import { type ErrorCode, ToolError } from "../base/tool-error.ts";
+import { ToolError, type ToolErrorCode } from "../base/tool-error.ts";
 import type { Version } from "../change/version.ts";
-import type { Delivered, Question } from "../ledger/events.ts";
+import type { Asked, Delivered } from "../ledger/events.ts";
 import type { FilePath } from "../text/paths.ts";
 import type { Row } from "../text/rows.ts";
 
@@ -35,7 +35,7 @@ export interface RowsBlock {
   gaps?: boolean;
   /** The symbols whose lines they give. */
   symbols?: string[];
-  asked?: Question;
+  asked?: Asked;
 }
 
 /** Lines that can be cut from the end: a map, or a listing. */
@@ -72,7 +72,7 @@ export interface Objection extends WarningBlock {
   stops: "model" | "all";
   /** What to do instead. */
   advice: string;
-  error?: ErrorCode;
+  error?: ToolErrorCode;
   shows?: Block[];
   /** Once overruled, it only warns. */
   once?: true;
@@ -108,7 +108,7 @@ export const objection = (code: string, message: string, advice: string): Object
 export class Refusal extends ToolError {
   readonly blocks: Block[];
 
-  constructor(code: ErrorCode, cause: string, blocks: Block[], hint?: string, details?: ToolError["details"]) {
+  constructor(code: ToolErrorCode, cause: string, blocks: Block[], hint?: string, details?: ToolError["details"]) {
     super(code, cause, { hint, details });
     this.blocks = blocks;
   }

@@ -41,6 +41,6 @@ export function printBlock(block: Block, delivery: Delivery, format: RowFormat):
   }
 }
 
-export function textOf(lines: PrintedLine[]): string {
+export function printedText(lines: PrintedLine[]): string {
   return lines.map(({ label, text }) => label + text).join("\n");
 }

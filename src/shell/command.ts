@@ -19,18 +19,18 @@ interface Circumstances {
   startIntact: boolean;
 }
 
-export interface Part extends Invocation, Circumstances {
+export interface CommandPart extends Invocation, Circumstances {
   /** For `echo` and `printf`: how the lines that it prints begin. */
   echoed?: string[];
   /** The first of those lines, if the whole of it is known. */
   marker?: string;
   /** The part before it in a chain of `&&`: if this one has run, so has that. */
-  follows?: Part | undefined;
+  follows?: CommandPart | undefined;
 }
 
 export interface CommandLine {
   /** The programs that may print, in the order written. */
-  parts: Part[];
+  parts: CommandPart[];
   /** They print in that order too: there is no loop, and none runs in the background. */
   inOrder: boolean;
   bypassed: boolean;
@@ -46,7 +46,14 @@ type Context = Circumstances & { depth: number };
 const MAX_COMMAND_LENGTH = 256 * 1024;
 const MAX_SHELL_DEPTH = 3;
 const BYPASS = "PI_RTK_BYPASS=1";
-const UNKNOWN: Part = { program: "", args: [], redirected: false, certain: false, intact: false, startIntact: false };
+const UNKNOWN: CommandPart = {
+  program: "",
+  args: [],
+  redirected: false,
+  certain: false,
+  intact: false,
+  startIntact: false,
+};
 
 /** These print nothing, or nothing that a filter could take for noise. */
 const QUIET =
@@ -69,7 +76,7 @@ const WRAPPERS: [words: string, valued?: RegExp][] = [
 ];
 const WRAPPER_PATTERNS = WRAPPERS.map(([words, valued]) => ({ start: new RegExp(`^(?:${words})(?= )`), valued }));
 
-const textOf = (argument: CommandArgument) => (argument.type === "Word" ? argument.value : argument.text);
+const wordOf = (argument: CommandArgument) => (argument.type === "Word" ? argument.value : argument.text);
 const programOf = (word: string) => posix.basename(word).replace(/\.(?:exe|cmd)$/, "");
 
 function unwrap(words: string[]): string[] {
@@ -97,12 +104,12 @@ function writesToFile(redirects: readonly Redirection[]): boolean {
 function passesLines(node: SyntaxNode): boolean {
   if (node.type !== "Command" || writesToFile(node.redirects)) return false;
   const program = node.name?.value ?? "";
-  const readsFile = node.args.some((argument) => !/^[-+\d]/.test(textOf(argument)));
+  const readsFile = node.args.some((argument) => !/^[-+\d]/.test(wordOf(argument)));
   return program === "tee" || (/^(?:head|tail|sort|cat)$/.test(program) && !readsFile);
 }
 
 /** The lines that an `echo` or a `printf` prints, each up to its first variable. Undefined if they cannot be known. */
-function echoedBy(program: string, args: string[]): Pick<Part, "echoed" | "marker"> | undefined {
+function echoedBy(program: string, args: string[]): Pick<CommandPart, "echoed" | "marker"> | undefined {
   if (program !== "echo" && program !== "printf") return undefined;
   const escapes = program === "printf" || args[0] === "-e";
   const words = program === "printf" && args[0] === "%s\\n" ? args.slice(1).map((arg) => `${arg}\n`) : args;
@@ -119,7 +126,7 @@ function echoedBy(program: string, args: string[]): Pick<Part, "echoed" | "marke
 }
 
 function visitCommand(node: Command, walk: Walk, { depth, ...around }: Context): void {
-  const words = node.name ? [node.name.value, ...node.args.map(textOf)] : [];
+  const words = node.name ? [node.name.value, ...node.args.map(wordOf)] : [];
   const [first, ...args] = unwrap(words);
   const assigned = node.prefix.flatMap((item) => (item.type === "Assignment" ? [item.text] : []));
   const exported = first === "export" ? args : words.slice(0, words.length - args.length);
@@ -158,7 +165,7 @@ function visit(node: SyntaxNode, walk: Walk, context: Context): void {
       const gate = node.commands.findIndex(
         (child, at) => !PREPARES.test(programIn(child)) || node.operators[at] !== "&&",
       );
-      let previous: Part | undefined;
+      let previous: CommandPart | undefined;
       for (const [at, child] of node.commands.entries()) {
         const first = walk.parts.length;
         visit(child, walk, at <= gate ? context : unsure);

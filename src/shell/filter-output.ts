@@ -1,4 +1,4 @@
-import { type Invocation, type Part, parseCommandLine } from "./command.ts";
+import { type CommandPart, type Invocation, parseCommandLine } from "./command.ts";
 import { hasTooManyLines } from "./excerpt.ts";
 import type { Filter } from "./filter.ts";
 import { FILTERS } from "./filters/index.ts";
@@ -37,7 +37,7 @@ const MACHINE_REPORTER =
 const wantsExactOutput = ({ args }: Invocation) =>
   args.some((arg) => EXACT_FLAG.test(arg)) || MACHINE_REPORTER.test(args.join(" "));
 
-function speakerFor(part: Part, all: readonly Filter[]): Speaker {
+function speakerFor(part: CommandPart, all: readonly Filter[]): Speaker {
   const filters = part.echoed || wantsExactOutput(part) ? [] : all.filter((filter) => filter.claims(part));
   const relays = filters.length > 0 && isScriptRunner(part);
   const frames = relays ? scriptFrames(part, all) : filters.flatMap((filter) => filter.frames ?? []);

@@ -1,11 +1,11 @@
 // Which lines of a chained command's output came from which of its parts. Nothing marks them, so we go by evidence.
-import type { CommandLine, Part } from "./command.ts";
+import type { CommandLine, CommandPart } from "./command.ts";
 import type { Filter, Frame } from "./filter.ts";
 import { markLines, type Shape } from "./shapes.ts";
 
 /** A part of a command, and what is known of its output. With no filter and no shape, it may print anything. */
 export interface Speaker {
-  part: Part;
+  part: CommandPart;
   filters: Filter[];
   shape?: Shape;
   frames: Frame[];
@@ -57,7 +57,7 @@ function findOnce(lines: string[], pattern: RegExp): { start: number; end: numbe
   return lines.some((line, index) => index >= end && pattern.test(line)) ? undefined : { start, end };
 }
 
-const follows = (later: Part | undefined, part: Part): boolean =>
+const follows = (later: CommandPart | undefined, part: CommandPart): boolean =>
   later !== undefined && (later.follows === part || follows(later.follows, part));
 
 /** The lines of one speaker, by its frame. An end that stays unknown is undefined. */

@@ -1,5 +1,5 @@
 // Programs that quote files, but in a form by which their lines can be picked out of a chained command's output.
-import type { Part } from "./command.ts";
+import type { CommandPart } from "./command.ts";
 import { runs } from "./filter.ts";
 import { GIT } from "./filters/git.ts";
 
@@ -53,7 +53,7 @@ const runsHistory = runs(
 );
 const runsStatus = runs(`${GIT}status`, /^-[a-z]*[vz]|^--porcelain=v?2/);
 
-export function shapeOf(part: Part): Shape | undefined {
+export function shapeOf(part: CommandPart): Shape | undefined {
   const has = (flag: RegExp) => part.args.some((arg) => flag.test(arg));
   if (runsGrep(part) && has(/^-[a-zA-Z]*n|^--line-number$/))
     return has(/^-[a-zA-Z]*[ABC\d]|^--(?:after-|before-)?context|^--passthr/) ? hitsInContext : hits;
@@ -66,7 +66,7 @@ export function shapeOf(part: Part): Shape | undefined {
 const MAX_EXAMINED = 1000;
 
 /** Marks the lines that one of `speakers` may have printed, going by its shape or by the text that it echoes. */
-export function markLines(lines: string[], speakers: { part: Part; shape?: Shape }[]): boolean[] {
+export function markLines(lines: string[], speakers: { part: CommandPart; shape?: Shape }[]): boolean[] {
   const echoed = speakers.flatMap(({ part }) => part.echoed ?? []);
   const marks = [...new Set(speakers.flatMap(({ shape }) => shape ?? []))].map((shape) =>
     shape(lines.map((line) => line.slice(0, MAX_EXAMINED))),

@@ -4,7 +4,7 @@ import { basename, dirname, join, sep } from "node:path";
 import { exists, type FilePath, realPathOf } from "./paths.ts";
 
 /** Sessions store this: add fields, never change them. */
-export interface Entry {
+export interface DiskEntry {
   /** Its path from the top one, whose name is "". */
   name: string;
   kind: "file" | "folder" | "link" | "special";
@@ -25,10 +25,10 @@ export interface Relocation {
   /** The outermost folder that was made for it. */
   made?: string | undefined;
   /** What was deleted. */
-  entries?: Entry[] | undefined;
+  entries?: DiskEntry[] | undefined;
 }
 
-export type ListedEntry = Entry & { stats: BigIntStats };
+export type ListedEntry = DiskEntry & { stats: BigIntStats };
 
 /** `top` and all below it, each folder before its content. It stops one past `limit`. */
 export function listEntries(top: string, limit: number): ListedEntry[] {

@@ -61,20 +61,20 @@ const OF_READMAP = [
   "map",
 ];
 
-const fold = (name: string) => name.replace(/[-_]/g, "").toLowerCase();
+const plainName = (name: string) => name.replace(/[-_]/g, "").toLowerCase();
 
 /** Which of `ours` a caller means by `given`. */
 export function nameFor(given: string, ours: string[]): { name: string; negated: boolean } | undefined {
-  const folded = fold(given);
+  const plain = plainName(given);
   const same =
-    ours.find((name) => fold(name) === folded) ??
-    ours.find((name) => ALIASES[name]?.some((alias) => fold(alias) === folded));
-  const name = same ?? ours.find((one) => one === OPPOSITES[folded]);
+    ours.find((name) => plainName(name) === plain) ??
+    ours.find((name) => ALIASES[name]?.some((alias) => plainName(alias) === plain));
+  const name = same ?? ours.find((one) => one === OPPOSITES[plain]);
   return name === undefined ? undefined : { name, negated: same === undefined };
 }
 
 export function isSameName(a: string, b: string): boolean {
-  return fold(a) === fold(b);
+  return plainName(a) === plainName(b);
 }
 
 export const isOfReadmap = (name: string) => OF_READMAP.some((one) => isSameName(one, name));

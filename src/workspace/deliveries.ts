@@ -1,7 +1,7 @@
 // From what was printed to what the ledger is told.
 
 import type { Version } from "../change/version.ts";
-import { type Audience, type Delivered, jsonOfSpan, type Question } from "../ledger/events.ts";
+import { type Asked, type Audience, type Delivered, jsonOfSpan } from "../ledger/events.ts";
 import type { Block, Delivery, Source } from "../report/blocks.ts";
 import type { PrintedLine } from "../report/print.ts";
 import { ledgerKeyOf } from "../text/paths.ts";
@@ -14,7 +14,7 @@ export interface Parcel {
   version: Version;
   as: Delivered["as"];
   rows: Row[];
-  asked?: Question | undefined;
+  asked?: Asked | undefined;
   symbols?: string[];
 }
 

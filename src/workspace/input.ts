@@ -3,7 +3,7 @@ import { isRecord } from "../base/guards.ts";
 import { nearestNames } from "../base/nearest.ts";
 import { quote } from "../base/quote.ts";
 import { expectation, hasKind, type Schema } from "../base/schema.ts";
-import { type ErrorCode, ToolError } from "../base/tool-error.ts";
+import { ToolError, type ToolErrorCode } from "../base/tool-error.ts";
 import type { Policy } from "../ledger/policy.ts";
 import { escapeLine } from "../text/escape.ts";
 import { isOfReadmap, isSameName, nameFor } from "./aliases.ts";
@@ -12,9 +12,9 @@ import type { ToolDeclaration } from "./tool.ts";
 const MAX_NOTES = 10;
 
 /** Where a value stands in the call. */
-interface Place {
+interface Slot {
   label: string;
-  code: ErrorCode;
+  code: ToolErrorCode;
 }
 
 interface Reading {
@@ -65,7 +65,7 @@ function coerce(schema: Schema, value: unknown): unknown {
   }
 }
 
-function readFields(schema: Schema, given: Record<string, unknown>, { label, code }: Place, reading: Reading) {
+function readFields(schema: Schema, given: Record<string, unknown>, { label, code }: Slot, reading: Reading) {
   const { fields = {}, required = [], refuses = {} } = schema;
   const names = Object.keys(fields);
   const prefix = label && (label.includes(":") ? `${label}.` : `${label}: `);
@@ -107,13 +107,13 @@ function readFields(schema: Schema, given: Record<string, unknown>, { label, cod
   return result;
 }
 
-function invalid(schema: Schema, value: unknown, { label, code }: Place, { exact }: Reading): ToolError {
+function invalid(schema: Schema, value: unknown, { label, code }: Slot, { exact }: Reading): ToolError {
   // Under a strict policy only a look gives anchors, so not even the caller's own come back.
   const got = value === undefined ? "is missing" : exact ? "is not valid" : `is ${escapeLine(quote(value))}`;
   return new ToolError(code, `${label} ${got}.`, { hint: schema.expects ?? `Give it as ${expectation(schema)}.` });
 }
 
-function read(schema: Schema, value: unknown, place: Place, reading: Reading): unknown {
+function read(schema: Schema, value: unknown, place: Slot, reading: Reading): unknown {
   const { items, minimum } = schema;
   if (!hasKind(schema, value) || (minimum !== undefined && Number(value) < minimum)) {
     reading.faults.push(invalid(schema, value, place, reading));

@@ -5,7 +5,7 @@ import { messageOf, NOTHING_WRITTEN, ToolError, throwIfAborted } from "../base/t
 import type { Turn } from "../ledger/events.ts";
 import { type Block, note, Refusal, type WarningBlock, warning } from "../report/blocks.ts";
 import { type Budget, budgetOf, type Fitted, fit } from "../report/fit.ts";
-import { type PrintedLine, textOf } from "../report/print.ts";
+import { type PrintedLine, printedText } from "../report/print.ts";
 import { type Layout, layoutOf } from "../report/stored.ts";
 import { escapeText } from "../text/escape.ts";
 import { ledgerKeyOf } from "../text/paths.ts";
@@ -76,7 +76,7 @@ function contextOf(workspace: Workspace, call: Call): ToolContext {
     readImage: call.readImage ?? (async () => undefined),
     async screenRead(input, blocks) {
       if (!call.screenRead) return undefined;
-      const text = textOf(fit(blocks, [], policy.rows).lines);
+      const text = printedText(fit(blocks, [], policy.rows).lines);
       const passed = await call.screenRead(input, text);
       return passed === text ? undefined : passed;
     },
@@ -90,7 +90,7 @@ function deliver<Value>(
   workspace: Workspace,
   { turn, confirms, dryRun }: Call,
 ): ToolResult<Value> {
-  const text = textOf(lines);
+  const text = printedText(lines);
   function delivered(passed: string): void {
     const arrived = passed.includes(text) ? undefined : new Set(passed.split("\n"));
     const kept = arrived ? lines.filter((line) => arrived.has(line.label + line.text)) : lines;
@@ -129,7 +129,7 @@ export function fail(
 
   const fitted = fit(blocks, [...REFUSAL_BUDGET, ...(call.budget ?? [])], policy.rows, true);
   const inMessage = new Set<Block | undefined>([blocks[0], ...shown]);
-  const message = isOneLine ? cause : textOf(fitted.lines.filter(({ block }) => inMessage.has(block)));
+  const message = isOneLine ? cause : printedText(fitted.lines.filter(({ block }) => inMessage.has(block)));
   const updatedAnchors = fitted.lines.flatMap(({ row }) => (row?.offered ? [lineOf(row)] : []));
   const offers = policy.lenient && shown.some((block) => block.kind === "rows" && (!isSilent(block) || block.asked));
   const details = offers ? { ...error.details, updatedAnchors } : error.details;

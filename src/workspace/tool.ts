@@ -1,7 +1,7 @@
 // The contract between a tool and the runner. A tool only reads: it returns what to change and what to show.
 import type { BigIntStats } from "node:fs";
 import type { Schema } from "../base/schema.ts";
-import type { ErrorCode } from "../base/tool-error.ts";
+import type { ToolErrorCode } from "../base/tool-error.ts";
 import type { ChangeSet } from "../change/change-set.ts";
 import type { Version } from "../change/version.ts";
 import type { Changed, Turn } from "../ledger/events.ts";
@@ -11,7 +11,7 @@ import type { Outliner } from "../outline/outliner.ts";
 import type { Block, Delivery, Warning } from "../report/blocks.ts";
 import type { Budget } from "../report/fit.ts";
 import type { Settings } from "../settings/load.ts";
-import type { Entry, ListedEntry } from "../text/entries.ts";
+import type { DiskEntry, ListedEntry } from "../text/entries.ts";
 import type { FilePath } from "../text/paths.ts";
 import type { AnchoredLine } from "../text/rows.ts";
 import type { Files } from "./files.ts";
@@ -81,7 +81,7 @@ export interface FileChange {
 export interface EntryChange {
   from: FilePath | undefined;
   to: FilePath | undefined;
-  entries: Entry[];
+  entries: DiskEntry[];
   /** What was at `from` when this was planned. */
   listed?: ListedEntry[];
   /** By name, the files that a deletion keeps or its undo writes. */
@@ -149,6 +149,6 @@ export type Success<Name extends string, Fields> = { tool: Name; ok: true; warni
 export interface Failure {
   tool: string;
   ok: false;
-  error: { code: ErrorCode; message: string; hint?: string; details?: Record<string, unknown> };
+  error: { code: ToolErrorCode; message: string; hint?: string; details?: Record<string, unknown> };
   warnings: Warning[];
 }

@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, write
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { changesBetween, countLines, filesOf, patchOf } from "../../src/checkpoint/changes.ts";
-import { LIMITS } from "../../src/checkpoint/checkpoint.ts";
+import { changesBetween, countChangedLines, filesOf, patchOf } from "../../src/checkpoint/changes.ts";
+import { TREE_LIMITS } from "../../src/checkpoint/checkpoint.ts";
 import { planRestore } from "../../src/checkpoint/plan.ts";
 import { Recorder } from "../../src/checkpoint/recorder.ts";
 import { restore } from "../../src/checkpoint/restore.ts";
@@ -58,7 +58,9 @@ test("names each kind of change, with its lines and its patch", async () => {
     "",
     "Binary files differ\n",
   ]);
-  const counts = [...(await countLines(store, to, from))].map(([path, n]) => `${path} +${n.added} -${n.removed}`);
+  const counts = [...(await countChangedLines(store, to, from))].map(
+    ([path, n]) => `${path} +${n.added} -${n.removed}`,
+  );
   expect(counts).toEqual([":new +1 -0", "a +1 -0", "b 2 +0 -0", "c +0 -1"]);
 });
 
@@ -101,7 +103,7 @@ test("holds to every kind of ignore rule, and keeps no secret", async () => {
     ...Object.fromEntries(hidden.map((path) => [`app/${path}`, "HIDDEN"])),
     ...Object.fromEntries(["a", "dist/tracked.js", "lib/b.log"].map((path) => [`app/${path}`, "kept"])),
     "app/key.txt": "-----BEGIN PRIVATE KEY----- HIDDEN",
-    "app/big": "HIDDEN".padEnd(LIMITS.fileBytes + 1),
+    "app/big": "HIDDEN".padEnd(TREE_LIMITS.fileBytes + 1),
     ".gitignore": "*.log\ndist/\n",
   };
   const setUp = `git init -q; git add -f app/dist/tracked.js; mkdir -p .git/info; echo excluded > .git/info/exclude

@@ -6,7 +6,7 @@ import { TOOLS } from "../../tools/index.ts";
 import { runTool } from "../../workspace/run.ts";
 import { type AddCommands, JSON_OPTION } from "./command.ts";
 import { readEditArguments } from "./operations-input.ts";
-import { callOf, openWorkspace, report } from "./shell-host.ts";
+import { callOf, openStateless, report } from "./shell-host.ts";
 
 const HEADER_LINES = 2;
 const COLOURS: Record<string, "green" | "red" | "cyan"> = { "+": "green", "-": "red", "@": "cyan" };
@@ -59,7 +59,7 @@ export const addEdit: AddCommands = (program, signal) => {
     .action(async (path, { dryRun = false, notebook, json }) => {
       const given = await readEditArguments((named) => resolve(named) === resolve(path));
       const input = { ...given, path, notebook: notebook ?? given.notebook };
-      const result = await runTool(TOOLS.edit, input, openWorkspace(), { ...callOf(signal), dryRun });
+      const result = await runTool(TOOLS.edit, input, openStateless(), { ...callOf(signal), dryRun });
       report(result, json);
       const coloured = process.stdout.isTTY && process.stdout.hasColors();
       for (const { patch, value } of json ? [] : result.changes) {

@@ -1,6 +1,6 @@
 import { TOOLS } from "../../tools/index.ts";
 import { type AddCommands, collect, examples, JSON_OPTION } from "./command.ts";
-import { finishList, joinGlobs, runOnce } from "./shell-host.ts";
+import { joinGlobs, reportList, runOnce } from "./shell-host.ts";
 
 export const addLists: AddCommands = (program, signal) => {
   program
@@ -13,7 +13,7 @@ export const addLists: AddCommands = (program, signal) => {
     .option(...JSON_OPTION)
     .addHelpText("after", examples("hashline ls src -g '*.ts'"))
     .action(async (path, { json, glob, limit }) => {
-      finishList(await runOnce(TOOLS.ls, { path, glob: joinGlobs(glob), limit }, signal), json);
+      reportList(await runOnce(TOOLS.ls, { path, glob: joinGlobs(glob), limit }, signal), json);
     });
 
   program
@@ -37,6 +37,6 @@ export const addLists: AddCommands = (program, signal) => {
       examples("hashline find '*.test.ts' src", "hashline find '*' --modified-since 1h --sort-by mtime"),
     )
     .action(async (pattern, path, { json, ...flags }) => {
-      finishList(await runOnce(TOOLS.find, { pattern, path, ...flags }, signal), json);
+      reportList(await runOnce(TOOLS.find, { pattern, path, ...flags }, signal), json);
     });
 };

@@ -1,12 +1,12 @@
 import { ToolError } from "../../base/tool-error.ts";
-import { textOf } from "../../report/print.ts";
+import { printedText } from "../../report/print.ts";
 import { TOOLS } from "../../tools/index.ts";
 import { fail, runTool } from "../../workspace/run.ts";
 import { type AddCommands, collect, EXIT, examples, JSON_OPTION } from "./command.ts";
-import { callOf, finish, openWorkspace, report } from "./shell-host.ts";
+import { callOf, openStateless, report, reportLook } from "./shell-host.ts";
 
 async function printMap(path: string, json: boolean | undefined, signal: AbortSignal): Promise<void> {
-  const [workspace, call] = [openWorkspace(), callOf(signal)];
+  const [workspace, call] = [openStateless(), callOf(signal)];
   // A read gives at least one row, and then the map.
   const result = await runTool(TOOLS.read, { path, map: true, limit: 1 }, workspace, call);
   const { value, lines } = result;
@@ -20,7 +20,7 @@ async function printMap(path: string, json: boolean | undefined, signal: AbortSi
     return report(fail(TOOLS.read, error, workspace, call), json);
   }
   const alone = { ...value, range: { ...value.range, startLine: 0, endLine: 0 }, lines: [], continuation: null };
-  report({ text: textOf(lines.filter(({ kind }) => kind === "map" || kind === "warning")), value: alone }, json);
+  report({ text: printedText(lines.filter(({ kind }) => kind === "map" || kind === "warning")), value: alone }, json);
 }
 
 export const addReads: AddCommands = (program, signal) => {
@@ -53,7 +53,7 @@ export const addReads: AddCommands = (program, signal) => {
       ),
     )
     .action(async (paths, { json, symbol, ...flags }) => {
-      const workspace = openWorkspace();
+      const workspace = openStateless();
       // A call for each, so that the flags hold for all and none shortens another's page.
       for (const path of paths) {
         const result = await runTool(
@@ -63,7 +63,7 @@ export const addReads: AddCommands = (program, signal) => {
           callOf(signal),
         );
         if (paths.length > 1 && result.value.ok && !json) console.log(workspace.files.show(result.value.path));
-        finish(result, json);
+        reportLook(result, json);
         if (process.exitCode === EXIT.usage) break;
       }
     });

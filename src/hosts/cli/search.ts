@@ -2,7 +2,7 @@ import { Option } from "@commander-js/extra-typings";
 import { UsageError } from "../../base/command-line.ts";
 import { TOOLS } from "../../tools/index.ts";
 import { type AddCommands, collect, examples, JSON_OPTION } from "./command.ts";
-import { finish, finishList, joinGlobs, runOnce } from "./shell-host.ts";
+import { joinGlobs, reportList, reportLook, runOnce } from "./shell-host.ts";
 
 const SCOPE = ["--scope <symbol|name>", "Show the symbol around each match, or only its name and lines"] as const;
 const ALWAYS_ON = ["-n, --line-number", "-r, --recursive", "-H, --with-filename", "-E, --extended-regexp"];
@@ -67,7 +67,7 @@ export const addSearches: AddCommands = (program, signal) => {
         glob: joinGlobs([...(flags.glob ?? []), ...(flags.include ?? [])]),
         word: flags.wordRegexp,
       };
-      (namesOnly ? finishList : finish)(await runOnce(TOOLS.grep, input, signal), flags.json);
+      (namesOnly ? reportList : reportLook)(await runOnce(TOOLS.grep, input, signal), flags.json);
     });
   for (const flags of ALWAYS_ON) grep.addOption(new Option(flags).hideHelp());
 
@@ -90,6 +90,6 @@ export const addSearches: AddCommands = (program, signal) => {
       examples("hashline ast-search 'console.log($$$ARGS)' src", "hashline ast-search 'raise $E' --lang python"),
     )
     .action(async (pattern, path, { json, glob, ...flags }) => {
-      finish(await runOnce(TOOLS.ast_search, { pattern, path, glob: joinGlobs(glob), ...flags }, signal), json);
+      reportLook(await runOnce(TOOLS.ast_search, { pattern, path, glob: joinGlobs(glob), ...flags }, signal), json);
     });
 };

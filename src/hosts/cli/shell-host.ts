@@ -1,6 +1,6 @@
 // What the commands that run a tool share.
 import { UsageError } from "../../base/command-line.ts";
-import { textOf } from "../../report/print.ts";
+import { printedText } from "../../report/print.ts";
 import { loadSettings, type Settings } from "../../settings/load.ts";
 import { type Call, runTool, type ToolResult } from "../../workspace/run.ts";
 import type { Tool } from "../../workspace/tool.ts";
@@ -14,7 +14,7 @@ export function settingsIn(cwd: string): Settings {
   return settings;
 }
 
-export function openWorkspace(): Workspace {
+export function openStateless(): Workspace {
   const cwd = process.cwd();
   return new Workspace({ cwd, settings: settingsIn(cwd), stateless: true, readTool: "hashline read" });
 }
@@ -25,7 +25,7 @@ export const runOnce = <Name extends string, Fields>(
   tool: Tool<Name, unknown, Fields>,
   input: object,
   signal: AbortSignal,
-) => runTool(tool, input, openWorkspace(), callOf(signal));
+) => runTool(tool, input, openStateless(), callOf(signal));
 
 /** The tools take one glob. */
 export function joinGlobs(globs: string[] = []): string | undefined {
@@ -45,16 +45,16 @@ export function report({ text, value }: { text: string; value: { ok: boolean } }
 }
 
 /** For a look. Every argument came from the command line, so a bad one is wrong usage. */
-export function finish(result: ToolResult<{ ok: true }>, json?: boolean): void {
+export function reportLook(result: ToolResult<{ ok: true }>, json?: boolean): void {
   report(result, json);
   if (!result.value.ok && result.value.error.code === "invalid-argument") process.exitCode = EXIT.usage;
 }
 
 /** Prints a path a line, and all remarks on stderr, so that a pipe gets only paths. */
-export function finishList(result: ToolResult<{ ok: true }>, json?: boolean): void {
-  if (json || !result.value.ok) return void finish(result, json);
+export function reportList(result: ToolResult<{ ok: true }>, json?: boolean): void {
+  if (json || !result.value.ok) return void reportLook(result, json);
   const listed = result.lines.flatMap(({ kind, text }) => (kind === "list" ? text : []));
-  const remarks = textOf(result.lines.filter(({ kind }) => kind !== "list"));
+  const remarks = printedText(result.lines.filter(({ kind }) => kind !== "list"));
   if (listed.length > 0) console.log(listed.join("\n"));
   if (remarks) console.error(remarks);
 }

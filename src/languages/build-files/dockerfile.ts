@@ -1,4 +1,4 @@
-import type { Declaration, Lead, Parser, Problem } from "../findings.ts";
+import type { Declaration, Lead, Parser, SyntaxProblem } from "../findings.ts";
 import { linesOf } from "../line-index.ts";
 import { shorten } from "../signature.ts";
 import { type Continuation, nextLogicalLine } from "./continued-lines.ts";
@@ -25,7 +25,7 @@ function continuationOf(text: string): Continuation {
 export const parse: Parser = ({ text }) => {
   const declarations: Declaration[] = [];
   const leads: Lead[] = [];
-  const problems: Problem[] = [];
+  const problems: SyntaxProblem[] = [];
   const lines = linesOf(text);
   const continuation = continuationOf(text);
   let stage: Declaration | undefined;

@@ -1,4 +1,4 @@
-import type { Declaration, Lead, Parser, Problem } from "../findings.ts";
+import type { Declaration, Lead, Parser, SyntaxProblem } from "../findings.ts";
 import { linesOf } from "../line-index.ts";
 import { shorten } from "../signature.ts";
 import { type Continuation, type LogicalLine, nextLogicalLine } from "./continued-lines.ts";
@@ -38,7 +38,7 @@ function maskExpansions(code: string): string {
 export const parse: Parser = ({ text }) => {
   const declarations: Declaration[] = [];
   const leads: Lead[] = [];
-  const problems: Problem[] = [];
+  const problems: SyntaxProblem[] = [];
   const lines = linesOf(text);
   const next = () => nextLogicalLine(lines, CONTINUATION);
   /** Where each open conditional starts. */

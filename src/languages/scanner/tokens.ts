@@ -1,4 +1,4 @@
-import type { Extent, Problem } from "../findings.ts";
+import type { Extent, SyntaxProblem } from "../findings.ts";
 
 /** Strings within the code within strings are followed this deep. */
 const MAX_HOLE_DEPTH = 50;
@@ -44,7 +44,7 @@ export interface Lexicon {
 export interface Lexed {
   tokens: Token[];
   comments: Extent[];
-  problems: Problem[];
+  problems: SyntaxProblem[];
 }
 
 export const CHARACTER = String.raw`'(?:[^'\\\n]|\\[^\n]){1,10}'`;

@@ -16,9 +16,9 @@ const TEST_CALL = /^(?:[xf]?(?:describe|it|test)|suite|context|bench|Deno\.test)
 const ASSIGNED_PATH = /^(?:(?<owner>[\w$.]+?)(?:\.prototype)?\.)?(?<name>[\w$]+)$/;
 const TYPE_WRAPPERS = new Set(["TSAsExpression", "TSSatisfiesExpression", "TSNonNullExpression"]);
 
-interface Place {
+interface TreePosition {
   node: Node;
-  parent?: Place;
+  parent?: TreePosition;
   /** Outside every function and block. */
   top: boolean;
 }
@@ -31,7 +31,7 @@ function kindOfValue(value: Node | null | undefined): string | undefined {
 }
 
 /** The node's extent with its `export` and its decorators, which may stand on either side of `export`. */
-function outerExtent({ node, parent }: Place): Extent {
+function outerExtent({ node, parent }: TreePosition): Extent {
   const outer = parent?.node.type.startsWith("Export") ? parent.node : node;
   const decorator = "decorators" in node ? node.decorators?.[0] : undefined;
   return { start: Math.min(outer.start, decorator?.start ?? outer.start), end: outer.end };
@@ -43,7 +43,7 @@ function isImport(value: Node | null): boolean {
 }
 
 /** Whether the object literal at `place` is the value of something that has a name. */
-function isNamedValue(place: Place | undefined): boolean {
+function isNamedValue(place: TreePosition | undefined): boolean {
   const holder = place?.parent?.node.type ?? "";
   return TYPE_WRAPPERS.has(holder) ? isNamedValue(place?.parent) : /Declarat|Assignment|Property|Return/.test(holder);
 }
@@ -64,7 +64,7 @@ export function declarationsOf(program: Program, text: string): Declaration[] {
   }
 
   /** Test blocks, and top-level handlers such as `app.get("/users", …)`, go by their string. */
-  function addCall({ callee, arguments: [title, ...rest] }: CallExpression, { node, top }: Place): void {
+  function addCall({ callee, arguments: [title, ...rest] }: CallExpression, { node, top }: TreePosition): void {
     const isString =
       title?.type === "TemplateLiteral" || (title?.type === "Literal" && typeof title.value === "string");
     if (!isString || !rest.some(kindOfValue)) return;
@@ -76,7 +76,7 @@ export function declarationsOf(program: Program, text: string): Declaration[] {
     }
   }
 
-  function visit(place: Place): void {
+  function visit(place: TreePosition): void {
     const { node, parent, top } = place;
     const namedKind = NAMED_KINDS[node.type];
     if (namedKind && "id" in node && node.id) add(namedKind, node.id, outerExtent(place));
@@ -142,9 +142,9 @@ export function declarationsOf(program: Program, text: string): Declaration[] {
   }
 
   // A stack of our own: generated code nests deeper than recursion may.
-  const pending: Place[] = [{ node: program, top: true }];
+  const pending: TreePosition[] = [{ node: program, top: true }];
   const keysOf = visitorKeys;
-  const push = (node: Node | null | undefined, parent: Place, top: boolean) => {
+  const push = (node: Node | null | undefined, parent: TreePosition, top: boolean) => {
     if (node && !isLeaf(node)) pending.push({ node, parent, top });
   };
   for (let place = pending.pop(); place; place = pending.pop()) {

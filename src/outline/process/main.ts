@@ -8,7 +8,7 @@ import { assemble } from "../assemble.ts";
 import { compareSides, type Side } from "../compare.ts";
 import { formatMap } from "../map.ts";
 import type { Outline } from "../types.ts";
-import type { Job, Reply, Results } from "./messages.ts";
+import type { ParserJob, ParserReply, Results } from "./messages.ts";
 import { pack } from "./packed.ts";
 import { endProcess, ensureWatchdog } from "./watchdog.ts";
 
@@ -23,7 +23,7 @@ const recent = new LRUCache<string, Outline>({
   sizeCalculation: (_, key) => key.length,
 });
 
-const send = (reply: Reply) => process.send?.(reply);
+const send = (reply: ParserReply) => process.send?.(reply);
 
 const parsers = new Map<Language, Parser>();
 
@@ -38,7 +38,7 @@ async function parserOf(language: Language): Promise<Parser> {
   return parser;
 }
 
-async function perform(job: Job): Promise<Results[Job["kind"]]> {
+async function perform(job: ParserJob): Promise<Results[ParserJob["kind"]]> {
   const { path } = job;
   const language = languageFor(path, job.text);
   if (!language) throw new ToolError("unknown-language", "its kind is not supported");
@@ -83,7 +83,7 @@ export function main(): void {
   const watch = () => ensureWatchdog(Number(process.argv[2]));
   setTimeout(watch, WATCH_AFTER_MS).unref();
   process.on("disconnect", endProcess);
-  process.on("message", async (job: Job) => {
+  process.on("message", async (job: ParserJob) => {
     if (job.text.length > WATCH_AT_ONCE_FROM) watch();
     try {
       send({ kind: "done", result: await perform(job), residentBytes: process.memoryUsage.rss() });

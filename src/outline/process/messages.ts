@@ -1,5 +1,5 @@
 // What a host and its parser processes say to each other.
-import type { ErrorCode } from "../../base/tool-error.ts";
+import type { ToolErrorCode } from "../../base/tool-error.ts";
 import type { Comparison } from "../compare.ts";
 
 /** A parser process ends itself past this much resident memory. */
@@ -7,7 +7,7 @@ export const MAX_PARSER_BYTES = 1.5 * 1024 ** 3;
 /** What it then writes to standard error. V8 uses the same words of a full heap. */
 export const OUT_OF_MEMORY = "out of memory";
 
-export type Job =
+export type ParserJob =
   | { kind: "load"; path: string; text: string }
   | { kind: "outline"; path: string; text: string }
   | { kind: "compare"; path: string; before: string; text: string };
@@ -19,9 +19,9 @@ export interface Results {
   compare: Comparison;
 }
 
-export type Reply =
+export type ParserReply =
   /** Around the first use of a parser, whose loading does not count against the job's time. */
   | { kind: "loading" }
   | { kind: "loaded" }
-  | { kind: "done"; result: Results[Job["kind"]]; residentBytes: number }
-  | { kind: "failed"; code: ErrorCode; message: string; hint?: string; residentBytes: number };
+  | { kind: "done"; result: Results[ParserJob["kind"]]; residentBytes: number }
+  | { kind: "failed"; code: ToolErrorCode; message: string; hint?: string; residentBytes: number };

@@ -12,14 +12,14 @@ export interface MappedOutline {
   map: FormattedMap;
 }
 
-type Row = [depth: number, symbol: OutlineSymbol];
+type PackedSymbol = [depth: number, symbol: OutlineSymbol];
 
 export function pack({ outline, map }: MappedOutline): Buffer {
   const places = placesOf(outline.symbols);
   const lines = [JSON.stringify({ outline: { ...outline, symbols: [] }, map })];
   for (let at = 0; at < places.length; at += SYMBOLS_PER_LINE) {
     const some = places.slice(at, at + SYMBOLS_PER_LINE);
-    lines.push(JSON.stringify(some.map(({ depth, symbol }): Row => [depth, { ...symbol, children: [] }])));
+    lines.push(JSON.stringify(some.map(({ depth, symbol }): PackedSymbol => [depth, { ...symbol, children: [] }])));
   }
   return Buffer.from(`${lines.join("\n")}\n`);
 }
@@ -36,7 +36,7 @@ export async function unpack(packed: Uint8Array): Promise<MappedOutline> {
   const whole: MappedOutline = JSON.parse(nextLine());
   const siblingsAt = [whole.outline.symbols];
   while (from < bytes.length) {
-    const rows: Row[] = JSON.parse(nextLine());
+    const rows: PackedSymbol[] = JSON.parse(nextLine());
     for (const [depth, symbol] of rows) {
       siblingsAt[depth]?.push(symbol);
       siblingsAt[depth + 1] = symbol.children;

@@ -1,6 +1,6 @@
 // The parser processes of this host, shared by all of its sessions.
 import { messageOf, ToolError, throwIfAborted } from "../../base/tool-error.ts";
-import type { Job, Results } from "./messages.ts";
+import type { ParserJob, Results } from "./messages.ts";
 import { type JobLimits, type ParserProcess, startParserProcess } from "./process.ts";
 
 const MAX_PROCESSES = 3;
@@ -57,7 +57,7 @@ function acquire(signal: AbortSignal | undefined): Promise<ParserProcess> {
 }
 
 /** Runs a job in a parser process. Abort and the time limit end that process at once, and disturb no other job. */
-export async function runJob<J extends Job>(job: J, limits: JobLimits): Promise<Results[J["kind"]]> {
+export async function runJob<J extends ParserJob>(job: J, limits: JobLimits): Promise<Results[J["kind"]]> {
   throwIfAborted(limits.signal);
   const parser = await acquire(limits.signal);
   try {

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { messageOf, ToolError } from "../../base/tool-error.ts";
-import { type Job, MAX_PARSER_BYTES, OUT_OF_MEMORY, type Reply, type Results } from "./messages.ts";
+import { MAX_PARSER_BYTES, OUT_OF_MEMORY, type ParserJob, type ParserReply, type Results } from "./messages.ts";
 
 const ENTRY = fileURLToPath(new URL("../../../bin/parser-process.js", import.meta.url));
 /** Loading a parser can be slow on a busy machine, and says nothing of the file. */
@@ -19,7 +19,7 @@ export interface JobLimits {
 
 export interface ParserProcess {
   /** One job at a time. A failure is a `ToolError` whose message is a clause, as in "its parser crashed". */
-  run(job: Job, limits: JobLimits): Promise<Results[Job["kind"]]>;
+  run(job: ParserJob, limits: JobLimits): Promise<Results[ParserJob["kind"]]>;
   isAlive(): boolean;
   stop(): void;
 }
@@ -53,7 +53,7 @@ export function startParserProcess(): ParserProcess {
   let alive = true;
   let isUp = false;
   let stderr = "";
-  let current: { onReply(reply: Reply): void; fail(error: ToolError): void } | undefined;
+  let current: { onReply(reply: ParserReply): void; fail(error: ToolError): void } | undefined;
 
   function stop(): void {
     if (!alive) return;
@@ -68,7 +68,7 @@ export function startParserProcess(): ParserProcess {
   child.stderr?.setEncoding("utf8").on("data", (chunk: string) => {
     if (stderr.length < 16_384) stderr += chunk;
   });
-  child.on("message", (reply: Reply) => current?.onReply(reply));
+  child.on("message", (reply: ParserReply) => current?.onReply(reply));
   child.on("error", (error) => {
     stop();
     current?.fail(new ToolError("io-error", `its parser could not start (${messageOf(error)})`));
@@ -106,7 +106,7 @@ export function startParserProcess(): ParserProcess {
         const allowLoading = () => allow(START_TIMEOUT_MS, () => new ToolError("io-error", "its parser did not start"));
         const allowParsing = () =>
           allow(timeoutMs, () => new ToolError("timeout", `parsing it takes over ${timeoutMs / 1000} s`));
-        function onReply(reply: Reply): void {
+        function onReply(reply: ParserReply): void {
           isUp = true;
           if (reply.kind === "loading" || reply.kind === "loaded") {
             (reply.kind === "loading" ? allowLoading : allowParsing)();

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { ToolError } from "../../base/tool-error.ts";
 import { type AstMatch, runAstGrep } from "../processes/ast-grep.ts";
 import { endingOf } from "./languages.ts";
-import type { CompiledPattern } from "./pattern.ts";
+import type { StructurePattern } from "./pattern.ts";
 
 /** ast-grep may skip a larger file without a word, unless it comes through standard input. */
 export const MAX_DIRECT_BYTES = 3_000_000;
@@ -27,7 +27,7 @@ export interface Batch {
   flush(): Promise<void>;
 }
 
-export function createBatch({ language, forms }: CompiledPattern, deadline: number, signal?: AbortSignal): Batch {
+export function createBatch({ language, forms }: StructurePattern, deadline: number, signal?: AbortSignal): Batch {
   let pending: BatchItem[] = [];
   let [characters, bytes] = [0, 0];
 

@@ -43,9 +43,9 @@ export async function prepareInput(text: string, language: string): Promise<Pars
     from = at;
     if (added.push(at + added.length) % FOLDS_PER_TURN === 0) await setImmediate();
   }
-  const folded = [...pieces, text.slice(from)].join("\n") + (text.endsWith("\n") ? "" : "\n");
-  const bytes = Buffer.from(folded);
-  const unitsBefore = bytes.length === folded.length ? (byte: number) => byte : createUnitCounter(bytes);
+  const wrapped = [...pieces, text.slice(from)].join("\n") + (text.endsWith("\n") ? "" : "\n");
+  const bytes = Buffer.from(wrapped);
+  const unitsBefore = bytes.length === wrapped.length ? (byte: number) => byte : createUnitCounter(bytes);
   return {
     bytes,
     offsetOf(byte) {

@@ -16,7 +16,7 @@ export interface Form {
   bodyName?: string;
 }
 
-export interface CompiledPattern {
+export interface StructurePattern {
   language: string;
   /** None if ast-grep refuses the pattern. */
   forms: Form[];
@@ -75,11 +75,11 @@ async function placedForms(pattern: string, language: string, signal: AbortSigna
   };
 }
 
-export async function compilePattern(
+export async function compileStructure(
   pattern: string,
   language: string,
   signal?: AbortSignal,
-): Promise<CompiledPattern> {
+): Promise<StructurePattern> {
   const bare: Form = { command: ["run", "--lang", language, `--pattern=${pattern}`] };
   const isOpen = hasOpenBracket(pattern);
   const isPlaceable = !isOpen && pattern.replace(METAVARIABLE, "").trim() !== "";
@@ -96,7 +96,7 @@ export async function compilePattern(
 }
 
 /** For a pattern that matched nothing: throws if it parses in none of the languages that could tell. */
-export function assertSomeSound(compiled: CompiledPattern[]): void {
+export function assertSomeSound(compiled: StructurePattern[]): void {
   const strict = compiled.filter(({ language }) => !LENIENT.has(language));
   const judges = strict.length > 0 ? strict : compiled;
   if (judges.length === 0 || judges.some(({ sound }) => sound)) return;

@@ -3,12 +3,12 @@ import { type AstMatch, type AstNode, runAstGrep } from "../processes/ast-grep.t
 import { unknownLanguage } from "./files.ts";
 import { languageOfFile } from "./languages.ts";
 import { prepareInput } from "./parser-input.ts";
-import { assertSomeSound, type CompiledPattern, compilePattern, type Form, requirePattern } from "./pattern.ts";
+import { assertSomeSound, compileStructure, type Form, requirePattern, type StructurePattern } from "./pattern.ts";
 import { METAVARIABLE } from "./pattern-reading.ts";
 import { OPENER } from "./pattern-rules.ts";
 import { type Match, nameOf, spelledPart } from "./rewrite-extent.ts";
 import { fillTemplate, type Stretch } from "./rewrite-template.ts";
-import { type View, viewsOf } from "./views.ts";
+import { type CodeView, viewsOf } from "./views.ts";
 
 const TIMEOUT_MS = 30_000;
 
@@ -25,7 +25,7 @@ export interface RewriteRequest {
 }
 
 /** UTF-16 offsets into the text; `end` is exclusive. */
-export interface Rewrite {
+export interface SyntaxRewrite {
   start: number;
   end: number;
   replacement: string;
@@ -69,7 +69,11 @@ function matchOf(
   return { start: whole.start, end, captures };
 }
 
-async function matchesIn(view: View, { forms }: CompiledPattern, { text, signal }: RewriteRequest): Promise<Match[]> {
+async function matchesIn(
+  view: CodeView,
+  { forms }: StructurePattern,
+  { text, signal }: RewriteRequest,
+): Promise<Match[]> {
   const input = await prepareInput(view.text, view.language);
   const stretchOf = (first: AstNode, last = first): Stretch => {
     const start = input.offsetOf(first.range.byteOffset.start);
@@ -105,11 +109,11 @@ function withNamedWildcards(pattern: string): string {
 }
 
 /** Nests the matches: one that lies within what another captured is rewritten as part of it. */
-function rewriteAll(sorted: Match[], { text, rewrite }: RewriteRequest): Rewrite[] {
+function rewriteAll(sorted: Match[], { text, rewrite }: RewriteRequest): SyntaxRewrite[] {
   // From the last to the first, so that inner matches are done before those around them.
-  const done: Rewrite[] = [];
+  const done: SyntaxRewrite[] = [];
   for (const match of sorted.toReversed()) {
-    const inner: Rewrite[] = [];
+    const inner: SyntaxRewrite[] = [];
     for (let next = done.at(-1); next && next.start < match.end; next = done.at(-1)) {
       inner.push(next);
       done.pop();
@@ -129,17 +133,17 @@ function rewriteAll(sorted: Match[], { text, rewrite }: RewriteRequest): Rewrite
 }
 
 /** Where an ast-grep pattern matches and what to put there: in order, and not overlapping. */
-export async function rewriteStructure(given: RewriteRequest): Promise<Rewrite[]> {
+export async function rewriteStructure(given: RewriteRequest): Promise<SyntaxRewrite[]> {
   const request = { ...given, pattern: withNamedWildcards(requirePattern(given.pattern)) };
   const { path, text, pattern, signal, within = { start: 0, end: text.length } } = request;
   const language = languageOfFile(path, text);
   if (!language) throw unknownLanguage(path, "Replace it as plain text.");
   assertCaptured(given.pattern, given.rewrite);
 
-  const compiled = new Map<string, CompiledPattern>();
+  const compiled = new Map<string, StructurePattern>();
   const matches = new Map<string, Match>();
   for (const view of viewsOf(text, language, pattern).views) {
-    const ready = compiled.get(view.language) ?? (await compilePattern(pattern, view.language, signal));
+    const ready = compiled.get(view.language) ?? (await compileStructure(pattern, view.language, signal));
     compiled.set(view.language, ready);
     // What a broken pattern happens to match is no ground for an edit.
     for (const found of ready.sound ? await matchesIn(view, ready, request) : []) {

@@ -10,8 +10,8 @@ import { belongsTo, listSources, type ProgramFinder, readSource, requireLanguage
 import { hasKnownEnding, languageOfFile } from "./languages.ts";
 import { hasLongLine } from "./long-lines.ts";
 import { prepareInput } from "./parser-input.ts";
-import { assertSomeSound, type CompiledPattern, compilePattern, createSieve, requirePattern } from "./pattern.ts";
-import { type View, viewsOf } from "./views.ts";
+import { assertSomeSound, compileStructure, createSieve, requirePattern, type StructurePattern } from "./pattern.ts";
+import { type CodeView, viewsOf } from "./views.ts";
 
 const TIMEOUT_MS = 60_000;
 const PROSE = "markdown";
@@ -57,7 +57,7 @@ function directItem(path: string, matches: Matches): Omit<BatchItem, "onFailure"
   return { source: path, onMatch };
 }
 
-async function viewItem(view: View, lineOf: (offset: number) => number, matches: Matches) {
+async function viewItem(view: CodeView, lineOf: (offset: number) => number, matches: Matches) {
   const { bytes, offsetOf } = await prepareInput(view.text, view.language);
   function onMatch({ range: { byteOffset } }: AstMatch): void {
     const [from, to] = [offsetOf(byteOffset.start), offsetOf(byteOffset.end)];
@@ -102,7 +102,7 @@ export async function searchStructure(query: StructureQuery): Promise<StructureR
   const sieve = createSieve(pattern);
   const pace = createPacer(signal);
   const found = new Map<string, Matches>();
-  const searches = new Map<string, { compiled: CompiledPattern; batch: Batch }>();
+  const searches = new Map<string, { compiled: StructurePattern; batch: Batch }>();
   const languagesMet = new Set<string>();
   /** Paths, by why they were not searched. */
   const passedOver = new Map<string, Set<string>>();
@@ -117,7 +117,7 @@ export async function searchStructure(query: StructureQuery): Promise<StructureR
   async function searchOf(language: string) {
     const known = searches.get(language);
     if (known) return known;
-    const compiled = await compilePattern(pattern, language, signal);
+    const compiled = await compileStructure(pattern, language, signal);
     const search = { compiled, batch: createBatch(compiled, deadline, signal) };
     searches.set(language, search);
     return search;

@@ -2,7 +2,7 @@ import { embeddedBlocks, HOST_LANGUAGES } from "./embedded.ts";
 import { openMacros } from "./rust-macros.ts";
 
 /** A text that ast-grep searches on behalf of a file. */
-export interface View {
+export interface CodeView {
   language: string;
   text: string;
   /** Where it stands in the file. */
@@ -14,7 +14,7 @@ export interface View {
 }
 
 export interface FileViews {
-  views: View[];
+  views: CodeView[];
   /** The parts of the file that no view covers. */
   rest: string;
 }
@@ -25,7 +25,7 @@ export function viewsOf(text: string, language: string, pattern: string, markup 
     const macros = language === "rust" ? openMacros(text, pattern) : undefined;
     return { views: [{ language, text, start: 0 }, ...(macros ? [{ language, start: 0, ...macros }] : [])], rest: "" };
   }
-  const views: View[] = markup ? [{ language: "html", text, start: 0 }] : [];
+  const views: CodeView[] = markup ? [{ language: "html", text, start: 0 }] : [];
   const rest: string[] = [];
   let from = 0;
   for (const { language: grammar, inner } of embeddedBlocks(text, language)) {

@@ -17,7 +17,7 @@ export type Ending =
   | { state: "failed"; error: Error };
 
 /** While it lingers, the shell has ended and something that it started has not. */
-export type Status = { state: "running" } | { state: "lingering"; code: number } | Ending;
+export type JobStatus = { state: "running" } | { state: "lingering"; code: number } | Ending;
 
 export interface Wait {
   seconds: number;
@@ -32,7 +32,7 @@ const SPANS_BEFORE_LINGERING = 3;
 const CLEAN_UP_SECONDS = 2;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-export const isEnding = (status: Status): status is Ending =>
+export const isEnding = (status: JobStatus): status is Ending =>
   status.state !== "running" && status.state !== "lingering";
 
 /** Each leads its own process group, so nothing else would end it when Pi quits. */
@@ -44,7 +44,7 @@ function killAll(): void {
 export class Job extends EventEmitter<{ output: []; status: [] }> {
   readonly startedAt = Date.now();
   readonly backlog = new Backlog();
-  status: Status = { state: "running" };
+  status: JobStatus = { state: "running" };
   readonly #child: ChildProcess;
   readonly #timers: NodeJS.Timeout[] = [];
   #chunksSeen = 0;
@@ -75,7 +75,7 @@ export class Job extends EventEmitter<{ output: []; status: [] }> {
   }
 
   /** Passes on new output until the wait is over, and gives the status as of the last of it. */
-  async follow(pass: (chunk: Buffer) => void, { seconds, line, signal }: Wait): Promise<Status> {
+  async follow(pass: (chunk: Buffer) => void, { seconds, line, signal }: Wait): Promise<JobStatus> {
     const deadline = performance.now() + seconds * 1000;
     const { backlog, status: first } = this;
     const passAll = async () => {
@@ -162,7 +162,7 @@ export class Job extends EventEmitter<{ output: []; status: [] }> {
     for (const stream of this.#child.stdio) stream?.destroy();
   }
 
-  #change(status: Status): void {
+  #change(status: JobStatus): void {
     this.status = status;
     this.emit("status");
   }

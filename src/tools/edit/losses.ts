@@ -9,7 +9,7 @@ import { escapeLine } from "../../text/escape.ts";
 import { edgesOf, indexesOf, mergeSpans, withoutSpans } from "../../text/rows.ts";
 import type { Span } from "../../text/text-file.ts";
 import type { FileChange } from "../../workspace/tool.ts";
-import { spanOf } from "../shared/structure.ts";
+import { spanOfSymbol } from "../shared/structure.ts";
 import { describeSpans, objectToClipped, withText } from "../shared/unseen.ts";
 import type { Draft } from "./draft.ts";
 import { rowsToShow } from "./refusal.ts";
@@ -22,7 +22,7 @@ const EDGE_ROWS = 15;
 /** The symbols that lie whole within `range`, and whose own range was listed. */
 function listedWithin(range: Span, symbols: OutlineSymbol[], draft: Draft): Span[] {
   return symbols.flatMap((symbol) => {
-    const { start, end } = spanOf(symbol);
+    const { start, end } = spanOfSymbol(symbol);
     if (end <= range.start || start >= range.end) return [];
     const isKnown = range.start <= start && end <= range.end && draft.locator.seen.hasRangeOf(symbol.name);
     return isKnown ? [{ start, end }] : listedWithin(range, symbol.children ?? [], draft);

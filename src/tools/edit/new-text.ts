@@ -5,7 +5,7 @@ import { type WarningBlock, warning } from "../../report/blocks.ts";
 import type { Span } from "../../text/text-file.ts";
 import { assertNoClipMarker, assertNoNul, looksLabelled, objectToLabels, stripLabels } from "../shared/typed-text.ts";
 import type { Draft } from "./draft.ts";
-import { missing, type Operation, textOf } from "./operations.ts";
+import { missing, type Operation, typedTextOf } from "./operations.ts";
 
 const MAX_LISTED = 5;
 
@@ -14,7 +14,7 @@ export function newTextOf(operation: Operation, draft: Draft, near?: Span): stri
   const { kind, item } = operation;
   const { file, locator } = draft;
   const { lenient, rows } = draft.context.policy;
-  const text = textOf(operation);
+  const text = typedTextOf(operation);
   if (text === undefined) throw missing(operation, kind === "replace_symbol" ? "new_body" : "new_text");
   assertNoNul(text, file, "invalid-edit-variant");
   // `replace` is the way to write the marker on purpose, so it is stopped only where lines were clipped.

@@ -52,7 +52,7 @@ export function assertOneRange(operation: Operation): void {
   });
 }
 
-export function textOf({ fields }: Operation): string | undefined {
+export function typedTextOf({ fields }: Operation): string | undefined {
   return fields.new_text ?? fields.new_body;
 }
 

@@ -12,7 +12,7 @@ import type { Span } from "../../text/text-file.ts";
 import type { NotebookForm } from "../../workspace/notebooks.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
 import { statExisting } from "../shared/existing-path.ts";
-import { spanOf } from "../shared/structure.ts";
+import { spanOfSymbol } from "../shared/structure.ts";
 import { Draft } from "./draft.ts";
 import { typedLines } from "./new-lines.ts";
 import { newTextOf } from "./new-text.ts";
@@ -116,7 +116,7 @@ async function linesToReplace(
   }
   if (fields.symbol === undefined) throw missing(operation, "symbol", "a string that is not empty");
   const { symbol } = await findOne(fields.symbol, draft);
-  const span = draft.locator.symbol(fields.symbol, spanOf(symbol));
+  const span = draft.locator.symbol(fields.symbol, spanOfSymbol(symbol));
   return span && { ...span, symbol };
 }
 
@@ -124,7 +124,7 @@ async function linesToReplace(
 async function linesToWorkIn(operation: Operation, draft: Draft): Promise<Span | undefined> {
   const { symbol, anchor } = operation.fields;
   assertOneRange(operation);
-  if (symbol !== undefined) return spanOf((await findOne(symbol, draft)).symbol);
+  if (symbol !== undefined) return spanOfSymbol((await findOne(symbol, draft)).symbol);
   if (anchor !== undefined) return draft.range(operation, "anchor", "anchor");
   return draft.range(operation, "start_anchor", "end_anchor");
 }

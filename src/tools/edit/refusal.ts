@@ -1,7 +1,7 @@
 import { plural } from "../../base/plural.ts";
 import { listSome } from "../../base/quote.ts";
-import type { ErrorCode } from "../../base/tool-error.ts";
-import { type Anchor, jsonOfSpan, type Question } from "../../ledger/events.ts";
+import type { ToolErrorCode } from "../../base/tool-error.ts";
+import { type Anchor, type Asked, jsonOfSpan } from "../../ledger/events.ts";
 import type { Problem, Reference } from "../../ledger/locator.ts";
 import { ASKED_CHARS, type Meaning, meaningsOf } from "../../ledger/meanings.ts";
 import { type Block, Refusal, type RowsBlock, type ShownRow } from "../../report/blocks.ts";
@@ -139,12 +139,12 @@ function describe(draft: Draft, problem: Problem): string {
   }
 }
 
-function codeOf({ locator: { problems, seen }, context }: Draft): ErrorCode {
+function codeOf({ locator: { problems, seen }, context }: Draft): ToolErrorCode {
   const unread = seen.isEmpty || problems.every((one) => one.kind === "symbol" && one.changed.length === 0);
   return context.policy.remembers && unread ? "file-not-read" : "hash-mismatch";
 }
 
-function questionOf({ locator: { problems, ranges, basis } }: Draft): Question {
+function questionOf({ locator: { problems, ranges, basis } }: Draft): Asked {
   const anchors = problems.flatMap((problem) => ("anchor" in problem ? [problem.anchor] : []));
   return {
     anchors: anchors

@@ -40,7 +40,7 @@ const MAX_ROWS = 12;
 /** Of a change in more places than that, such as a rename, a sample is enough. */
 const SAMPLE_PLACES = 3;
 
-export const blocksOf = ({ placements }: Applied): Hunk[] =>
+export const placedHunks = ({ placements }: Applied): Hunk[] =>
   placements.map(({ splice: { start, end }, placed }) => ({ old: { start, end }, fresh: placed }));
 
 export async function reportFile(
@@ -95,7 +95,7 @@ function freshRows(file: TextFile, spans: Span[]): { groups: Row[][]; hidden: nu
   return { groups, hidden: spans.length - groups.length };
 }
 
-export function listFiles(reports: FileReport[]): NonNullable<EditFields["files"]> {
+export function listChangedFiles(reports: FileReport[]): NonNullable<EditFields["files"]> {
   return reports.map(({ fields: { path, summary } }) => ({ path, summary }));
 }
 
@@ -144,7 +144,7 @@ export function outcomeOf(
     value: () => ({
       ...main.fields,
       lines: lines.map(lineOf),
-      ...(others.length > 0 && { files: listFiles([main, ...others]) }),
+      ...(others.length > 0 && { files: listChangedFiles([main, ...others]) }),
     }),
   };
 }
@@ -173,7 +173,7 @@ export function outcomeOfMany(
       symbols: { added: all("added"), removed: all("removed"), changed: all("changed") },
     },
     lines: [],
-    files: listFiles(reports),
+    files: listChangedFiles(reports),
     ...own,
   };
   const warnings = reports.flatMap(({ change, warnings }) =>

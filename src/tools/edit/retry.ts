@@ -8,7 +8,7 @@ import { type Block, note, type WarningBlock, warning } from "../../report/block
 import { type FilePath, ledgerKeyOf } from "../../text/paths.ts";
 import type { Files } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
-import { isTransfer, type Operation, textOf } from "./operations.ts";
+import { isTransfer, type Operation, typedTextOf } from "./operations.ts";
 
 interface Leftover {
   sound: Operation[];
@@ -62,7 +62,7 @@ export function leave(
   });
 
   const hasLongText = bad.some(
-    (one) => failed.get(one) === "place" && (textOf(one)?.length ?? 0) >= WORTH_KEEPING_CHARS,
+    (one) => failed.get(one) === "place" && (typedTextOf(one)?.length ?? 0) >= WORTH_KEEPING_CHARS,
   );
   if (JSON.stringify(sound.map(({ fields }) => fields)).length < WORTH_KEEPING_CHARS && !hasLongText) return [];
   const others =
@@ -86,7 +86,7 @@ const lineNamedBy = ({ fields }: Operation) => Number.parseInt(fields.anchor ?? 
 /** The refused operation that each given one stands for, where that is beyond doubt. */
 function pair(given: Operation[], failed: Operation[]): (Operation | undefined)[] {
   if (failed.length === 1) {
-    const heir = given.find((one) => one.kind === failed[0]?.kind && !textOf(one)) ?? given[0];
+    const heir = given.find((one) => one.kind === failed[0]?.kind && !typedTextOf(one)) ?? given[0];
     return given.map((one) => (one === heir ? failed[0] : undefined));
   }
   // Anchors that now run the other way round show that the items were given in another order.
@@ -101,8 +101,8 @@ function pair(given: Operation[], failed: Operation[]): (Operation | undefined)[
 function inheritText(operation: Operation, earlier: Operation | undefined, failed: Operation[]): Operation {
   const refuse = (cause: string, hint: string) =>
     new ToolError("invalid-edit-variant", `Item ${operation.item} ${cause}`, { hint });
-  const text = textOf(operation);
-  if (text === "" && earlier?.kind === operation.kind && textOf(earlier))
+  const text = typedTextOf(operation);
+  if (text === "" && earlier?.kind === operation.kind && typedTextOf(earlier))
     throw refuse(
       "has an empty text, where the refused one had some.",
       "To keep that, leave the text out or give null. To delete, send the call without retry.",
@@ -114,7 +114,7 @@ function inheritText(operation: Operation, earlier: Operation | undefined, faile
       `Give the ${plural(failed.length, "refused item")} in the same order and kind, or give its text.`,
     );
   const field = operation.kind === "replace_symbol" ? "new_body" : "new_text";
-  return { ...operation, kept: true, fields: { ...operation.fields, [field]: textOf(earlier) } };
+  return { ...operation, kept: true, fields: { ...operation.fields, [field]: typedTextOf(earlier) } };
 }
 
 /** The operations that the last refused call on `path` left, and those given now. */

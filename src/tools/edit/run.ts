@@ -9,7 +9,7 @@ import { knowledgeOf, objectToLosses } from "./losses.ts";
 import { reviewPlacements } from "./new-text.ts";
 import { type Operation, parseOperations, shapeError } from "./operations.ts";
 import { type Plan, planEdit } from "./plan.ts";
-import { blocksOf, type Edited, type EditFields, type FileReport, outcomeOf, reportFile } from "./report.ts";
+import { type Edited, type EditFields, type FileReport, outcomeOf, placedHunks, reportFile } from "./report.ts";
 import { forgetLeftovers, withLeftovers } from "./retry.ts";
 import { selectionOf } from "./selection.ts";
 
@@ -27,7 +27,7 @@ async function apply(draft: Draft, named: boolean, moves: boolean): Promise<Edit
   return {
     ...applied,
     open,
-    blocks: blocksOf(applied),
+    blocks: placedHunks(applied),
     shown: applied.placements.filter(({ splice }) => splice.origin !== "spacing").map(({ placed }) => placed),
     warnings: [...warnings, ...(await objectToLosses(draft, applied)), ...reviewPlacements(draft, applied)],
     details,

@@ -12,7 +12,7 @@ import {
   listCandidates,
   listedSymbols,
   loadLookup,
-  spanOf,
+  spanOfSymbol,
 } from "../shared/structure.ts";
 import type { Draft } from "./draft.ts";
 import { rowsToShow } from "./refusal.ts";
@@ -55,7 +55,7 @@ async function accept(selector: string, lookup: Lookup, outline: Outline, draft:
 
   const { match } = lookup;
   if (match.symbol.unsure) {
-    const { start, end } = spanOf(match.symbol);
+    const { start, end } = spanOfSymbol(match.symbol);
     const rows = rowsToShow(
       draft,
       edgesOf({ start: Math.max(0, start - 3), end: end + DOUBT_LINES }, 2 * DOUBT_LINES),

@@ -14,7 +14,7 @@ import type { ToolContext } from "../../workspace/tool.ts";
 import { listFolder } from "../ls/run.ts";
 import { searchWarnings } from "../shared/search-listing.ts";
 import { describeSymbol, loadLookup, outlineOf } from "../shared/structure.ts";
-import { extend, ignoredIn, type Part, withoutRows } from "./page.ts";
+import { extend, ignoredIn, type PagePart, withoutRows } from "./page.ts";
 import type { ReadRequest } from "./request.ts";
 import { readSymbol } from "./symbols.ts";
 import { rowSourceOf } from "./text.ts";
@@ -82,7 +82,7 @@ function mapLines(entries: { shown: string; lineCount?: number; symbols: string[
   ]);
 }
 
-async function mapFolder(folder: FilePath, tree: Tree, context: ToolContext): Promise<Part> {
+async function mapFolder(folder: FilePath, tree: Tree, context: ToolContext): Promise<PagePart> {
   const { files } = context;
   const listing = await tree.files();
   const outliner = await context.outliner();
@@ -146,7 +146,12 @@ async function filesNaming(selectors: string[], tree: Tree) {
   return { paths: [...new Set([...likely.files, ...all.files])], problems: all.problems };
 }
 
-async function readDefinitions(request: ReadRequest, list: string, tree: Tree, context: ToolContext): Promise<Part[]> {
+async function readDefinitions(
+  request: ReadRequest,
+  list: string,
+  tree: Tree,
+  context: ToolContext,
+): Promise<PagePart[]> {
   const folder = request.path;
   const { findSymbols, splitSelectors } = await loadLookup();
   const selectors = splitSelectors(list);
@@ -185,7 +190,7 @@ async function readDefinitions(request: ReadRequest, list: string, tree: Tree, c
       );
     } else shown.push(...found);
   }
-  const parts: Part[] = [];
+  const parts: PagePart[] = [];
   for (const { open, outline, match } of shown)
     parts.push(await readSymbol({ ...request, path: open.path }, rowSourceOf(open), open.version.file, outline, match));
   const unsearched = shown.length === 0 ? await tree.notesOnNothing() : [];
@@ -197,7 +202,7 @@ export async function readFolder(
   request: ReadRequest,
   context: ToolContext,
   tree = treeOnDisk(request.path, context),
-): Promise<Part[]> {
+): Promise<PagePart[]> {
   const { path, symbol, limit, map } = request;
   if (symbol) return readDefinitions(request, symbol, tree, context);
   const { blocks, value } = listFolder(path, await tree.entries(), context.files, limit);

@@ -4,7 +4,7 @@ import { formatSize } from "../../text/disk.ts";
 import { type FilePath, isNotebook } from "../../text/paths.ts";
 import type { OpenFile } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
-import { type Part, withoutRows } from "./page.ts";
+import { type PagePart, withoutRows } from "./page.ts";
 import type { ReadRequest } from "./request.ts";
 import { readText } from "./text.ts";
 
@@ -16,7 +16,7 @@ export const notShown = (path: FilePath, size: number) =>
   ]);
 
 /** Reads a text file or a notebook that is in memory. */
-export async function readLoaded(request: ReadRequest, open: OpenFile, context: ToolContext): Promise<Part[]> {
+export async function readLoaded(request: ReadRequest, open: OpenFile, context: ToolContext): Promise<PagePart[]> {
   if (!isNotebook(open.path.absolute)) return readText(request, open, context);
   const parts = await (await loadNotebookReader()).readNotebook(request, open, context);
   return parts.map((part) => ({ ...part, path: request.path }));

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ToolError } from "../../base/tool-error.ts";
-import { type Output, pictureOf, textOfOutput } from "../../notebook/outputs.ts";
+import { type CellOutput, pictureOf, textOfOutput } from "../../notebook/outputs.ts";
 import { type Block, type Delivery, type ListBlock, note } from "../../report/blocks.ts";
 import { escapeLine } from "../../text/escape.ts";
 import { MAX_LINE_CHARS, PAGE } from "../../text/rows.ts";
@@ -10,13 +10,17 @@ import { cellsIn } from "../../workspace/cells.ts";
 import type { OpenFile } from "../../workspace/files.ts";
 import { asCells, usualForm } from "../../workspace/notebooks.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
-import { extend, type Part, requestedSpan, withoutRows } from "./page.ts";
+import { extend, type PagePart, requestedSpan, withoutRows } from "./page.ts";
 import type { ReadRequest } from "./request.ts";
 import { readText } from "./text.ts";
 
 const PIECE = new RegExp(`[^]{1,${MAX_LINE_CHARS}}`, "gu");
 
-async function readPicture(output: Output, request: ReadRequest, context: ToolContext): Promise<Part | undefined> {
+async function readPicture(
+  output: CellOutput,
+  request: ReadRequest,
+  context: ToolContext,
+): Promise<PagePart | undefined> {
   const picture = pictureOf(output);
   if (!picture) return undefined;
   if (!request.named) return withoutRows(request.path, [note(`[To see the picture, give symbol: "${output.id}".]`)]);
@@ -33,7 +37,7 @@ async function readPicture(output: Output, request: ReadRequest, context: ToolCo
 }
 
 /** An output is no part of the source, so its lines are not rows. */
-async function readOutput(output: Output, request: ReadRequest, context: ToolContext): Promise<Part> {
+async function readOutput(output: CellOutput, request: ReadRequest, context: ToolContext): Promise<PagePart> {
   const text = textOfOutput(output);
   const all = (text === "" ? [] : text.split(/\r\n?|\n/)).flatMap((line) => escapeLine(line).match(PIECE) ?? [""]);
   const { start, end } = requestedSpan(request, all.length);
@@ -62,7 +66,7 @@ async function readOutput(output: Output, request: ReadRequest, context: ToolCon
 }
 
 /** Reads an .ipynb file as its cells, as its JSON, or one of its outputs. */
-export async function readNotebook(request: ReadRequest, json: OpenFile, context: ToolContext): Promise<Part[]> {
+export async function readNotebook(request: ReadRequest, json: OpenFile, context: ToolContext): Promise<PagePart[]> {
   const { files, turn } = context;
   const cells = cellsIn(json.version);
   const outputs = typeof cells === "string" ? [] : cells.notebook.cells.flatMap((cell) => cell.outputs);

@@ -12,7 +12,7 @@ import type { ReadRequest } from "./request.ts";
 export type PlaceValue = Omit<FieldsOf<typeof read>, "also">;
 
 /** What a read gives of one place. */
-export interface Part {
+export interface PagePart {
   path: FilePath;
   /** A note that stands once before all the parts in a row that have it. */
   preface?: string | undefined;
@@ -40,7 +40,7 @@ export function windowOf({ charOffset = 0 }: ReadRequest, span: Span, index: num
   return index === span.start ? { from: charOffset, width: MAX_LINE_CHARS } : WHOLE_LINE;
 }
 
-export function withoutRows(path: FilePath, blocks: Block[], extras: Partial<PlaceValue> = {}): Part {
+export function withoutRows(path: FilePath, blocks: Block[], extras: Partial<PlaceValue> = {}): PagePart {
   const range = { startLine: 0, endLine: 0, totalLines: 0 };
   const value = {
     path: path.absolute,
@@ -62,10 +62,10 @@ export function ignoredIn(request: ReadRequest, kind: string, ...names: (keyof R
 
 /** A part with more blocks after it, and more in its value. */
 export function extend(
-  part: Part,
+  part: PagePart,
   blocks: Block[],
   extras: (delivery: Delivery) => Partial<PlaceValue> = () => ({}),
-): Part {
+): PagePart {
   return {
     ...part,
     blocks: [...part.blocks, ...blocks],
@@ -79,7 +79,7 @@ export function readPage(
   source: RowSource,
   span: Span,
   options: { extent?: number; maxBytes?: number; heading?: string; symbols?: string[] } = {},
-): Part & { isCapped: boolean } {
+): PagePart & { isCapped: boolean } {
   const { path, charOffset } = request;
   const { lineCount: totalLines, encoding } = source;
   const { extent = totalLines, maxBytes = PAGE.maxBytes, heading, symbols } = options;

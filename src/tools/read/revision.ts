@@ -17,7 +17,7 @@ import type { Files, OpenFile } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
 import { readFolder } from "./folder.ts";
 import { notShown, readLoaded } from "./loaded.ts";
-import { type Part, type PlaceValue, withoutRows } from "./page.ts";
+import { type PagePart, type PlaceValue, withoutRows } from "./page.ts";
 import type { ReadRequest } from "./request.ts";
 import type { Tree } from "./tree.ts";
 
@@ -108,7 +108,7 @@ async function readEntry(request: ReadRequest, entry: TreeEntry, commit: Commit,
 const withoutAnchors = (lines: AnchoredLine[]) => lines.map((line) => ({ ...line, hash: "", anchor: "" }));
 
 /** Blocks are changed in place, since tallies and values know them by identity. */
-function cutLoose(part: Part, rev: string): Part {
+function cutLoose(part: PagePart, rev: string): PagePart {
   for (const block of part.blocks) {
     if (block.kind === "rows") block.source = { path: block.source.path, version: undefined, isPast: true };
     if (block.kind === "map" || block.kind === "list") block.of = undefined;
@@ -121,7 +121,11 @@ function cutLoose(part: Part, rev: string): Part {
   return { ...part, value };
 }
 
-export async function readAtRevision(request: ReadRequest, revision: string, context: ToolContext): Promise<Part[]> {
+export async function readAtRevision(
+  request: ReadRequest,
+  revision: string,
+  context: ToolContext,
+): Promise<PagePart[]> {
   const [{ path }, { files, signal }] = [request, context];
   const place = placeOf(path, files);
   const commit = await openCommit({ revision, path: place, shown: path.shown, allows: files.allows, signal });

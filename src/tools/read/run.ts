@@ -10,7 +10,7 @@ import type { FieldsOf, InputOf } from "../define.ts";
 import { statExisting } from "../shared/existing-path.ts";
 import type { read } from "./declaration.ts";
 import { notShown, readLoaded } from "./loaded.ts";
-import { ignoredIn, type Part, readPage, requestedSpan, windowOf, withoutRows } from "./page.ts";
+import { ignoredIn, type PagePart, readPage, requestedSpan, windowOf, withoutRows } from "./page.ts";
 import { type ReadRequest, requestOf } from "./request.ts";
 
 const MAX_PLACES = 50;
@@ -19,7 +19,7 @@ const loadFolderReader = lazy(() => import("./folder.ts"));
 const loadRevisionReader = lazy(() => import("./revision.ts"));
 const loadHugeReader = lazy(() => import("../../text/huge-file.ts"));
 
-async function readNonText(request: ReadRequest, size: number, context: ToolContext): Promise<Part> {
+async function readNonText(request: ReadRequest, size: number, context: ToolContext): Promise<PagePart> {
   const { path } = request;
   const image = await context.readImage(path.real);
   if (!image) return notShown(path, size);
@@ -32,7 +32,7 @@ async function readNonText(request: ReadRequest, size: number, context: ToolCont
   );
 }
 
-async function readHuge(request: ReadRequest, size: number, context: ToolContext): Promise<Part> {
+async function readHuge(request: ReadRequest, size: number, context: ToolContext): Promise<PagePart> {
   const { path, offset = 1 } = request;
   const { readHugeFile } = await loadHugeReader();
   const named = context.files.encodingOf(path.absolute);
@@ -49,7 +49,7 @@ async function readHuge(request: ReadRequest, size: number, context: ToolContext
   return { ...page, blocks: [...why, ...page.blocks] };
 }
 
-async function readPlace(request: ReadRequest, context: ToolContext): Promise<Part[]> {
+async function readPlace(request: ReadRequest, context: ToolContext): Promise<PagePart[]> {
   if (request.rev) return (await loadRevisionReader()).readAtRevision(request, request.rev, context);
   const stats = await statExisting(request.path, context.files);
   if (stats.isDirectory()) return (await loadFolderReader()).readFolder(request, context);
@@ -61,7 +61,12 @@ async function readPlace(request: ReadRequest, context: ToolContext): Promise<Pa
 }
 
 /** The parts of one file, once the host's guards have seen that it is read. */
-async function screen(parts: Part[], path: FilePath, request: ReadRequest, context: ToolContext): Promise<Part[]> {
+async function screen(
+  parts: PagePart[],
+  path: FilePath,
+  request: ReadRequest,
+  context: ToolContext,
+): Promise<PagePart[]> {
   if (request.named && path === request.path) return parts;
   const { offset, limit, symbol, rev } = request;
   const given = Object.entries({ offset, limit, symbol, rev }).filter(([, value]) => value);
@@ -80,7 +85,7 @@ export async function run(input: InputOf<typeof read>, context: ToolContext): Pr
     throw new ToolError("invalid-argument", `A call reads at most ${MAX_PLACES} places, not ${places.length}.`, {
       hint: "Split them over several calls.",
     });
-  const parts: Part[] = [];
+  const parts: PagePart[] = [];
   const failures: ToolError[] = [];
   // One place that cannot be read must not cost a turn for all the others.
   const keepFailure = (error: unknown): [] => {

@@ -10,10 +10,10 @@ import {
   listCandidates,
   listedSymbols,
   loadLookup,
-  spanOf,
+  spanOfSymbol,
   symbolRef,
 } from "../shared/structure.ts";
-import { extend, type Part, type RowSource, readPage, requestedSpan, withoutRows } from "./page.ts";
+import { extend, type PagePart, type RowSource, readPage, requestedSpan, withoutRows } from "./page.ts";
 import type { ReadRequest } from "./request.ts";
 
 const BUNDLE_BYTES = 8 * 1024;
@@ -24,12 +24,12 @@ const MAX_SYMBOLS = 100;
 const MAX_MENTIONS = 30;
 const MENTION_CONTEXT = 2;
 
-function withBundle(part: Part, source: RowSource, file: TextFile, dependencies: SymbolMatch[]): Part {
+function withBundle(part: PagePart, source: RowSource, file: TextFile, dependencies: SymbolMatch[]): PagePart {
   const used = new Map<RowsBlock, SymbolMatch>();
   const leftOut: string[] = [];
   let room = BUNDLE_BYTES;
   for (const match of dependencies) {
-    const span = spanOf(match.symbol);
+    const span = spanOfSymbol(match.symbol);
     const lines = takeRows(span, DEPENDENCY, (index) => anchoredLine(file, index));
     const bytes = lines.reduce((sum, line) => sum + rowBytes(line), 0);
     if (bytes > room) {
@@ -59,8 +59,8 @@ export async function readSymbol(
   file: TextFile,
   outline: Outline,
   match: SymbolMatch,
-): Promise<Part> {
-  const whole = spanOf(match.symbol);
+): Promise<PagePart> {
+  const whole = spanOfSymbol(match.symbol);
   const { offset = 1 } = request;
   const asked = requestedSpan(request, whole.end).start;
   const isInside = asked >= whole.start && asked < whole.end;
@@ -97,7 +97,7 @@ export async function readSymbols(
     return [warning("ambiguous-symbol", message), listedSymbols(source, lookup.candidates)];
   });
   if (matches.size > MAX_SYMBOLS) remarks.push(note(`[${matches.size} symbols fit. The first ${MAX_SYMBOLS} follow.]`));
-  const parts: Part[] = [];
+  const parts: PagePart[] = [];
   for (const match of [...matches.values()].slice(0, MAX_SYMBOLS))
     parts.push(await readSymbol(request, source, file, outline, match));
   const [first = bare(source, []), ...others] = parts;
@@ -109,7 +109,7 @@ export async function readSymbols(
 }
 
 /** For a file that has no symbols: the lines that hold the names. */
-export async function readMentions(list: string, source: RowSource, file: TextFile, reason: string): Promise<Part> {
+export async function readMentions(list: string, source: RowSource, file: TextFile, reason: string): Promise<PagePart> {
   const longestWord = (selector: string) =>
     selector
       .replace(/@\d+(?:-\d+)?$/, "")

@@ -10,7 +10,7 @@ import type { OpenFile } from "../../workspace/files.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
 import { outlineOf, programOf, UNSUPPORTED } from "../shared/structure.ts";
 import type { MapSymbol } from "./declaration.ts";
-import { extend, type Part, type RowSource, readPage, requestedSpan, withoutRows } from "./page.ts";
+import { extend, type PagePart, type RowSource, readPage, requestedSpan, withoutRows } from "./page.ts";
 import type { ReadRequest } from "./request.ts";
 
 /** Enough for the imports and the opening comment; the map stands in for the rest. */
@@ -38,12 +38,12 @@ export function rowSourceOf({ path, version }: OpenFile): RowSource {
 }
 
 async function withMap(
-  part: Part,
+  part: PagePart,
   outline: Outline,
   source: RowSource,
   context: ToolContext,
   ...advice: Block[]
-): Promise<Part> {
+): Promise<PagePart> {
   const { text, symbols, omitted } = (await context.outliner()).mapOf(outline);
   const { language, partial } = outline;
   const map = { language, partial, symbols: symbols.map(publicFields), ...(omitted && { omitted }) };
@@ -57,7 +57,12 @@ function warnOfConflicts(file: TextFile): Block[] {
   return lines.length > 0 ? [warning("merge-conflict", `Merge conflicts at lines ${listSome(lines, 20)}.`)] : [];
 }
 
-async function readRange(request: ReadRequest, source: RowSource, file: TextFile, context: ToolContext): Promise<Part> {
+async function readRange(
+  request: ReadRequest,
+  source: RowSource,
+  file: TextFile,
+  context: ToolContext,
+): Promise<PagePart> {
   const { path } = source;
   const span = requestedSpan(request, file.lineCount);
   const page = readPage(request, source, span);
@@ -95,7 +100,7 @@ async function readByName(
   source: RowSource,
   file: TextFile,
   context: ToolContext,
-): Promise<Part[]> {
+): Promise<PagePart[]> {
   const [outline, { readSymbols, readMentions }] = [
     await outlineOf(source.path, file, context),
     await loadSymbolReader(),
@@ -107,7 +112,7 @@ async function readByName(
 }
 
 /** Reads a text file that is in memory. */
-export async function readText(request: ReadRequest, open: OpenFile, context: ToolContext): Promise<Part[]> {
+export async function readText(request: ReadRequest, open: OpenFile, context: ToolContext): Promise<PagePart[]> {
   const [source, { file }] = [rowSourceOf(open), open.version];
   const parts = request.symbol
     ? await readByName(request, request.symbol, source, file, context)

@@ -3,7 +3,7 @@
 import { lazy } from "../../base/lazy.ts";
 import { listSome } from "../../base/quote.ts";
 import { ABSENT, UNREAD, type Version } from "../../change/version.ts";
-import type { Review } from "../../outline/review.ts";
+import type { ChangeReview } from "../../outline/review.ts";
 import { type WarningBlock, warning } from "../../report/blocks.ts";
 import { conflictsIn, findConflicts } from "../../text/conflicts.ts";
 import { escapeLine } from "../../text/escape.ts";
@@ -13,7 +13,7 @@ import type { ToolContext } from "../../workspace/tool.ts";
 import { programOf } from "./structure.ts";
 
 export interface FileReview {
-  symbols: Review["symbols"];
+  symbols: ChangeReview["symbols"];
   warnings: WarningBlock[];
 }
 

@@ -24,7 +24,7 @@ const FENCE = /^\s*(?:```|~~~)/gm;
 const MAX_QUOTED_CHARS = 80;
 
 /** One place where new lines stand in for old ones. */
-interface Place {
+interface Replacement {
   /** The new lines that are not blank. */
   lines: { index: number; text: string }[];
   hunk: Hunk;
@@ -33,7 +33,7 @@ interface Place {
 /** "usual" means that the file had such lines before, so that they are no sign. */
 type Finding = Objection | "usual" | undefined;
 
-const cite = ({ index, text }: Place["lines"][number]) =>
+const cite = ({ index, text }: Replacement["lines"][number]) =>
   `New line ${index + 1}, ${escapeLine(JSON.stringify(text.trim().slice(0, MAX_QUOTED_CHARS).toWellFormed()))},`;
 
 function isPlaceholder(line: string): boolean {
@@ -44,7 +44,7 @@ function isPlaceholder(line: string): boolean {
   );
 }
 
-function placeholderIn({ lines, hunk: { old, fresh } }: Place, before: TextFile): Finding {
+function placeholderIn({ lines, hunk: { old, fresh } }: Replacement, before: TextFile): Finding {
   if (old.end - old.start <= fresh.end - fresh.start) return undefined;
   const line = lines.find(({ text }) => isPlaceholder(text));
   if (!line || before.decode(old).includes(line.text.trim())) return undefined;
@@ -52,7 +52,7 @@ function placeholderIn({ lines, hunk: { old, fresh } }: Place, before: TextFile)
   return objection("placeholder", message, "New text is written as given: replace only the lines that change.");
 }
 
-function noticeIn({ lines }: Place, before: TextFile, after: TextFile): Finding {
+function noticeIn({ lines }: Replacement, before: TextFile, after: TextFile): Finding {
   const line = lines.find(({ text }) => NOTICE.test(text));
   if (!line) return undefined;
   const isQuoted = (after.decode({ start: 0, end: line.index }).match(FENCE)?.length ?? 0) % 2 === 1;
@@ -62,14 +62,14 @@ function noticeIn({ lines }: Place, before: TextFile, after: TextFile): Finding 
     : objection("notice-in-content", message, "Leave it out.");
 }
 
-function patchMarkerIn({ lines }: Place, before: TextFile): Finding {
+function patchMarkerIn({ lines }: Replacement, before: TextFile): Finding {
   const line = [lines[0], lines.at(-1)].find((one) => one && PATCH_MARKER.test(one.text.trimEnd()));
   if (!line) return undefined;
   if (before.decode().includes(line.text.slice(0, 7))) return "usual";
   return objection("patch-marker", `${cite(line)} is the marker of a patch.`, "Send the new text alone.");
 }
 
-function spelledBreaksIn({ lines: [line, second] }: Place, before: TextFile): Finding {
+function spelledBreaksIn({ lines: [line, second] }: Replacement, before: TextFile): Finding {
   const count = (text: string) => text.match(QUOTED_OR_ESCAPE)?.filter((token) => token === "\\n").length ?? 0;
   if (!line || second || !line.text.includes("\\n") || count(line.text) < 2) return undefined;
   if (indexesOf({ start: 0, end: before.lineCount }).some((index) => count(before.text(index)) > 0)) return "usual";

@@ -16,7 +16,7 @@ import {
 } from "../../text/rows.ts";
 import type { Span, TextFile } from "../../text/text-file.ts";
 import type { ToolContext } from "../../workspace/tool.ts";
-import { describeSymbol, loadLookup, outlineOf, spanOf } from "./structure.ts";
+import { describeSymbol, loadLookup, outlineOf, spanOfSymbol } from "./structure.ts";
 
 export interface RowOptions {
   /** Lines of context. */
@@ -75,7 +75,7 @@ function headRuns(hits: Hit[], enclosing: (SymbolMatch | undefined)[], showsSymb
   let previous = "[top level]";
   for (const [at, hit] of hits.entries()) {
     const [match, own] = [enclosing[at], spanOfHit(hit)];
-    const whole = match && showsSymbols ? spanOf(match.symbol) : undefined;
+    const whole = match && showsSymbols ? spanOfSymbol(match.symbol) : undefined;
     const isLong = whole !== undefined && whole.end - whole.start > WHOLE_SYMBOL_LINES;
     const spans = !whole ? [] : isLong ? commonSpans(around(own, SYMBOL_WINDOW), [whole]) : [whole];
     const heading = match ? `[${describeSymbol(match)}${isLong ? ", in part: read it by symbol" : ""}]` : "[top level]";

@@ -45,7 +45,7 @@ export async function outlineOf(
   }
 }
 
-export function spanOf({ startLine, endLine }: { startLine: number; endLine: number }): Span {
+export function spanOfSymbol({ startLine, endLine }: { startLine: number; endLine: number }): Span {
   return { start: startLine - 1, end: endLine };
 }
 

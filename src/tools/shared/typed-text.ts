@@ -1,5 +1,5 @@
 // Checks on text that the model typed, for traces of how we showed the file.
-import { type ErrorCode, ToolError } from "../../base/tool-error.ts";
+import { ToolError, type ToolErrorCode } from "../../base/tool-error.ts";
 import type { Locator } from "../../ledger/locator.ts";
 import { objection } from "../../report/blocks.ts";
 import { findClipMarker, indexesOf } from "../../text/rows.ts";
@@ -69,7 +69,7 @@ export function assertNoClipMarker(text: string, file: TextFile, hint: string): 
   );
 }
 
-export function assertNoNul(text: string, file: TextFile, code: ErrorCode): void {
+export function assertNoNul(text: string, file: TextFile, code: ToolErrorCode): void {
   if (!text.includes("\0") || (file.unit === 1 && file.bytes.includes(0))) return;
   throw new ToolError(code, "The new text holds a raw NUL character, which would make the file binary.", {
     hint: "Write your language's escape for it, such as \\0 or \\u0000, with the backslash doubled in JSON.",

@@ -21,7 +21,7 @@ import { listSaveFolders, noSaveFolder } from "./folders.ts";
 import type { Lock } from "./lock.ts";
 
 /** What a save does to one file. */
-export interface Step {
+export interface SaveStep {
   real: string;
   before: Content;
   after: Content;
@@ -36,13 +36,16 @@ export interface Step {
 
 interface Save {
   session: string | undefined;
-  steps: Step[];
+  steps: SaveStep[];
   /** In place of steps. */
   entry?: EntryStep | undefined;
 }
 
 interface Header extends Omit<Save, "steps"> {
-  steps: (Omit<Step, "before" | "after"> & { old?: number; fresh?: { head: number; middle: number; tail: number } })[];
+  steps: (Omit<SaveStep, "before" | "after"> & {
+    old?: number;
+    fresh?: { head: number; middle: number; tail: number };
+  })[];
 }
 
 const ENDING = /\.(journal|written)$/;
@@ -56,9 +59,9 @@ function readStart(real: string, length: number): Buffer {
   return bytes;
 }
 
-export function stepOf({ path: { real }, stats, before, after }: FileChange): Step {
+export function stepOf({ path: { real }, stats, before, after }: FileChange): SaveStep {
   const [old, fresh] = [before, after].map((version) => (version === ABSENT ? undefined : version.file.bytes));
-  const step: Step = { real, before: old, after: fresh, id: before.id, mode: stats && Number(stats.mode) & 0o777 };
+  const step: SaveStep = { real, before: old, after: fresh, id: before.id, mode: stats && Number(stats.mode) & 0o777 };
   step.made = outermostMissing(dirname(real));
   if (before !== UNREAD) return step;
   const start = readStart(real, after.file.bytes.length);
@@ -66,7 +69,7 @@ export function stepOf({ path: { real }, stats, before, after }: FileChange): St
 }
 
 /** A file as a save may have left it. "cut" is new for good, and "theirs" is no work of that save. */
-export function inspect({ real, before, after, cutFrom }: Step) {
+export function inspect({ real, before, after, cutFrom }: SaveStep) {
   const stats = exists(real) ? fs.lstatSync(real) : undefined;
   const isUncut = stats !== undefined && stats.size === cutFrom;
   if (stats && (!stats.isFile() || (stats.size > MAX_FILE_BYTES && !isUncut))) return { state: "theirs" } as const;
@@ -77,10 +80,10 @@ export function inspect({ real, before, after, cutFrom }: Step) {
   return { state: now && isBetween(now, before, after) ? "torn" : "unknown", now } as const;
 }
 
-export type Fate = "old" | "restored" | "theirs" | Error;
+export type PutBackResult = "old" | "restored" | "theirs" | Error;
 
 /** Takes a step back, unless somebody else has changed the file. With `hasFailed`, our own write has just broken off. */
-export function putBack(step: Step, hasFailed = false): Fate {
+export function putBack(step: SaveStep, hasFailed = false): PutBackResult {
   const { real, before, after, mode, made } = step;
   try {
     const { state, now } = inspect(step);
@@ -106,7 +109,7 @@ export class Journal {
   }
 
   /** In the first of the lock's folders that has room. */
-  static write({ stems }: Lock, steps: Step[], session: string | undefined, entry?: EntryStep): Journal {
+  static write({ stems }: Lock, steps: SaveStep[], session: string | undefined, entry?: EntryStep): Journal {
     const header: Header = { session, steps: [], entry };
     const parts = steps.flatMap(({ before, after, ...facts }) => {
       const { head, tail } = sharedEnds(before ?? NO_BYTES, after ?? NO_BYTES);
@@ -177,7 +180,7 @@ export class Journal {
       at += length;
       return bytes.subarray(at - length, at);
     }
-    const steps = header.steps.map(({ old, fresh, ...facts }): Step => {
+    const steps = header.steps.map(({ old, fresh, ...facts }): SaveStep => {
       const kept = take(old ?? 0);
       const after =
         fresh &&

@@ -8,13 +8,13 @@ import { mayKeep } from "../versions/keepable.ts";
 import { keepCopy, versionsFolder } from "../versions/store.ts";
 import type { Workspace } from "../workspace.ts";
 import { type EntryStep, finish, reverse } from "./entry-step.ts";
-import { findJournals, inspect, type Journal, putBack, type Step } from "./journal.ts";
+import { findJournals, inspect, type Journal, putBack, type SaveStep } from "./journal.ts";
 import { heldLocks, isUnderWay, lockFiles } from "./lock.ts";
 
 const MAX_NAMES = 20;
 
 /** What somebody has built on may have been half written, so the old content must not go with the journal. */
-async function rescue({ real, id, before, cutFrom }: Step): Promise<string> {
+async function rescue({ real, id, before, cutFrom }: SaveStep): Promise<string> {
   const path = before && !cutFrom && (await mayKeep(real, before)) && keepCopy(versionsFolder(), id, before);
   return path ? ` (before that save: ${escapeLine(path)})` : "";
 }
@@ -45,7 +45,7 @@ function settleEntry(journal: Journal, step: EntryStep, workspace: Workspace): s
 async function settle(journal: Journal, workspace: Workspace, renew: () => void): Promise<string> {
   const { steps, entry } = journal.read();
   if (entry) return settleEntry(journal, entry, workspace);
-  const show = ({ real }: Step) => workspace.files.show(real);
+  const show = ({ real }: SaveStep) => workspace.files.show(real);
   const all = listSome(steps.map(show), MAX_NAMES);
   if (journal.isWritten && steps.every((step) => !["old", "torn"].includes(inspect(step).state))) {
     journal.remove();

@@ -8,7 +8,7 @@ import { isUnchanged, overtakenError, rewrite, withOpenFile } from "../../text/s
 import { changeOfCells } from "../notebooks.ts";
 import type { FileChange, Outcome } from "../tool.ts";
 import type { Workspace } from "../workspace.ts";
-import { findJournals, Journal, putBack, type Step, stepOf } from "./journal.ts";
+import { findJournals, Journal, putBack, type SaveStep, stepOf } from "./journal.ts";
 import { type Lock, lockFiles } from "./lock.ts";
 
 export interface CommitOptions<Fields> {
@@ -37,8 +37,8 @@ function saveAll(changes: FileChange[], lock: Lock, session: string | undefined,
     .map((change) => ({ ...change, step: onFile(change.path, () => stepOf({ ...change, ...change.stored })) }));
   const steps = saves.map(({ step }) => step);
   const journal = steps.length > 0 ? Journal.write(lock, steps, session) : undefined;
-  const begun = new Map<Step, FilePath>();
-  let unfinished: Step | undefined;
+  const begun = new Map<SaveStep, FilePath>();
+  let unfinished: SaveStep | undefined;
   try {
     for (const { path, stats, step } of saves) {
       // Narrows the time in which another program's save could be lost to that of one write.

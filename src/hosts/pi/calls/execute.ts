@@ -10,7 +10,7 @@ import { runTool } from "../../../workspace/run.ts";
 import type { Failure, Tool, ToolContext } from "../../../workspace/tool.ts";
 import { hygieneOfTool } from "../hygiene/hygiene.ts";
 import type { SessionState } from "../session/state.ts";
-import { createApprover, createReadScreen, editDetails, standInFor, textOf } from "./guards.ts";
+import { createApprover, createReadScreen, editDetails, resultText, standInFor } from "./guards.ts";
 import { announcedTexts, argumentsAfterHooks } from "./hook-input.ts";
 
 export { linesTakenBy } from "../../../tools/edit/move/preview.ts";
@@ -31,7 +31,7 @@ async function readImage(path: string, { id, signal, context, pi }: Execution): 
     autoResizeImages: pi.getSettings().images?.autoResize ?? true,
   });
   const result = await reader.execute(id, { path }, signal, undefined, context);
-  return { ...result.content.find((block) => block.type === "image"), note: textOf(result) };
+  return { ...result.content.find((block) => block.type === "image"), note: resultText(result) };
 }
 
 export async function executeInPi(execution: Execution): Promise<AgentToolResult<unknown>> {

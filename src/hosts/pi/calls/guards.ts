@@ -22,7 +22,7 @@ function standInsOf({ sessionManager }: ExtensionToolContext): Map<string, Stand
   return ofSession;
 }
 
-export const textOf = ({ content }: Result) =>
+export const resultText = ({ content }: Result) =>
   content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
 
 /** Pi names a nested call "<parent id>/<n>". */
@@ -110,7 +110,7 @@ export function createApprover(
         change?.moves && !change.named
           ? "With copy:true, that file stays as it is."
           : "Leave that file out, or ask the user.";
-      throw new ToolError("blocked", `The change to ${path.shown} was blocked: ${textOf(result)}`, { hint });
+      throw new ToolError("blocked", `The change to ${path.shown} was blocked: ${resultText(result)}`, { hint });
     }
     const unseen = changes.filter(
       ({ named, foreign = [] }) => !named || foreign.some((text) => text !== "" && !announced.has(text)),
@@ -125,7 +125,7 @@ export function createReadScreen(id: string, context: ExtensionToolContext): Non
       content: [{ type: "text", text }],
       details: {},
     }));
-    if (!isError) return textOf(result);
-    throw new ToolError("blocked", `The read of ${input.path} was blocked: ${textOf(result)}`);
+    if (!isError) return resultText(result);
+    throw new ToolError("blocked", `The read of ${input.path} was blocked: ${resultText(result)}`);
   };
 }

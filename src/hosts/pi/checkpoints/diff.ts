@@ -2,15 +2,15 @@
 import { relative, sep } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { plural } from "../../../base/plural.ts";
-import { type ChangedFile, changesBetween, countLines, patchOf } from "../../../checkpoint/changes.ts";
+import { type ChangedFile, changesBetween, countChangedLines, patchOf } from "../../../checkpoint/changes.ts";
 import { NoCheckpoint } from "../../../checkpoint/git.ts";
-import { type Prompt, promptsOf } from "../../../checkpoint/runs.ts";
+import { promptsOf, type RecordedPrompt } from "../../../checkpoint/runs.ts";
 import { treeOf } from "../../../checkpoint/store.ts";
 import { escapeLine } from "../../../text/escape.ts";
 import { isWithin, realPathOf, resolveInput } from "../../../text/paths.ts";
-import { nameOf } from "./note.ts";
+import { nameOfChange } from "./note.ts";
 import { filesIn, ownChangesOn, patchesOf } from "./own-changes.ts";
-import type { Scene } from "./scene.ts";
+import type { UndoScene } from "./scene.ts";
 import { uncoveredAmong } from "./uncovered.ts";
 import { listPrompts, listUncovered, namePrompt, noSuchPrompt, onlyOurTools, pathsOf } from "./wording.ts";
 
@@ -39,16 +39,16 @@ function describeFile(file: ChangedFile, count?: { added: number; removed: numbe
     isOfTwoFiles && before.mode !== after.mode && `mode ${before.mode.toString(8)} → ${after.mode.toString(8)}`,
     (after ?? before)?.isLink && "link",
   ];
-  return [`  ${KINDS[kind].padEnd(7)}`, nameOf(file), ...facts.filter(Boolean)].join("  ");
+  return [`  ${KINDS[kind].padEnd(7)}`, nameOfChange(file), ...facts.filter(Boolean)].join("  ");
 }
 
 /** The list of files, and the lines of their patches. */
-async function compare(scene: Scene, prompt: Prompt, within: string | undefined) {
+async function compare(scene: UndoScene, prompt: RecordedPrompt, within: string | undefined) {
   const { state, context, keeper } = scene;
   const now = await keeper.take();
   const [{ store }, then] = [keeper, prompt.checkpoint];
   if (!then) throw new NoCheckpoint(`prompt ${prompt.number} has no checkpoint`);
-  const [changes, counts] = await Promise.all([changesBetween(store, then, now), countLines(store, then, now)]);
+  const [changes, counts] = await Promise.all([changesBetween(store, then, now), countChangedLines(store, then, now)]);
   const isAsked = (path: string) => within === undefined || isWithin(within, `${store.root}${sep}${path}`);
   const files = changes.files.filter(({ path, oldPath = path }) => isAsked(path) || isAsked(oldPath));
 
@@ -83,7 +83,7 @@ async function compare(scene: Scene, prompt: Prompt, within: string | undefined)
 }
 
 /** With no checkpoint, the ledger shows what our own tools changed. */
-async function compareOwn({ state, context }: Scene, since: number, within: string | undefined, reason: string) {
+async function compareOwn({ state, context }: UndoScene, since: number, within: string | undefined, reason: string) {
   const events = ownChangesOn(context.sessionManager.getBranch())
     .filter(({ prompt, event }) => prompt >= since && (within === undefined || isWithin(within, event.key)))
     .map(({ event }) => event);
@@ -95,7 +95,7 @@ async function compareOwn({ state, context }: Scene, since: number, within: stri
   return { list, lines: linesOf(patchesOf(events, workspace).join("")) };
 }
 
-export async function describeDiff(scene: Scene, number: number | undefined, path: string): Promise<string> {
+export async function describeDiff(scene: UndoScene, number: number | undefined, path: string): Promise<string> {
   const { context } = scene;
   const prompts = promptsOf(context.sessionManager.getBranch(), context.sessionManager.getEntries());
   const prompt = prompts[(number ?? prompts.length) - 1];

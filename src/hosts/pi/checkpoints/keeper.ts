@@ -14,7 +14,7 @@ import { lazy } from "../../../base/lazy.ts";
 import { messageOf } from "../../../base/tool-error.ts";
 import { NoCheckpoint } from "../../../checkpoint/git.ts";
 import { Recorder } from "../../../checkpoint/recorder.ts";
-import { CHECKPOINT_ENTRY, type Run } from "../../../checkpoint/runs.ts";
+import { CHECKPOINT_ENTRY, type PromptRun } from "../../../checkpoint/runs.ts";
 import { randomName, Store } from "../../../checkpoint/store.ts";
 import { escapeLine } from "../../../text/escape.ts";
 import { warn } from "../warn.ts";
@@ -94,7 +94,7 @@ export class Keeper {
     return this.take().catch(() => undefined);
   }
 
-  storeRun(run: Run): void {
+  storeRun(run: PromptRun): void {
     this.#pi.appendEntry(CHECKPOINT_ENTRY, run);
   }
 

@@ -4,7 +4,7 @@ import { TOOLS } from "../../../tools/index.ts";
 import type { SessionState } from "../session/state.ts";
 import type { Keeper } from "./keeper.ts";
 import type { Departure } from "./navigation.ts";
-import type { Scene } from "./scene.ts";
+import type { UndoScene } from "./scene.ts";
 
 const loadKeeper = lazy(() => import("./keeper.ts"));
 const loadNavigation = lazy(() => import("./navigation.ts"));
@@ -20,7 +20,7 @@ const SHELLS = ["bash", "powershell", "nu"];
 const onlyLooks = (name: string) =>
   Object.values(TOOLS).some((tool) => tool.name === name && tool.effect !== "changes");
 
-export async function openScene(pi: ExtensionAPI, state: SessionState, context: ExtensionContext): Promise<Scene> {
+export async function openScene(pi: ExtensionAPI, state: SessionState, context: ExtensionContext): Promise<UndoScene> {
   const isEnabled = () => state.config().settings.checkpoints.enabled;
   const opening = keepers.get(state) ?? loadKeeper().then(({ Keeper }) => new Keeper(pi, context, isEnabled));
   keepers.set(state, opening);

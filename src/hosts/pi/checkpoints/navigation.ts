@@ -2,12 +2,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../../base/tool-error.ts";
-import { promptsOf, type Run, runIn, runsOf } from "../../../checkpoint/runs.ts";
+import { type PromptRun, promptsOf, runIn, runsOf } from "../../../checkpoint/runs.ts";
 import { escapeLine } from "../../../text/escape.ts";
 import { tell } from "../warn.ts";
-import { type Offer, offerRestore } from "./offer.ts";
+import { offerRestore, type RestoreOffer } from "./offer.ts";
 import { ownChangesOn } from "./own-changes.ts";
-import type { Scene } from "./scene.ts";
+import type { UndoScene } from "./scene.ts";
 import { describeGaps } from "./wording.ts";
 
 /** The point that the conversation has left. */
@@ -20,7 +20,7 @@ export interface Departure {
 const REDRAW_MS = 50;
 
 /** A `return` only brought the files in line with its branch, and is no part of it. */
-function onlyIn(these: Run[], those: Run[]): Run[] {
+function onlyIn(these: PromptRun[], those: PromptRun[]): PromptRun[] {
   const ids = new Set(those.map(({ id }) => id));
   return these.filter(({ id, restore }) => !ids.has(id) && restore !== "return");
 }
@@ -38,7 +38,7 @@ function remarksOnCut(from: SessionEntry[], to: SessionEntry[], all: SessionEntr
 }
 
 /** Never throws, since nothing waits for it. */
-export async function offerToFollow(scene: Scene, { branch: from, entries }: Departure): Promise<void> {
+export async function offerToFollow(scene: UndoScene, { branch: from, entries }: Departure): Promise<void> {
   const { context, keeper, signal } = scene;
   try {
     // Pi first draws the conversation anew, which would wipe out what we say.
@@ -46,7 +46,7 @@ export async function offerToFollow(scene: Scene, { branch: from, entries }: Dep
     const to = context.sessionManager.getBranch();
     const [runs, others] = [runsOf(from, entries), runsOf(to, entries)];
     const [back, forth, remarks] = [onlyIn(runs, others), onlyIn(others, runs), remarksOnCut(from, to, entries)];
-    const offer: Offer = {
+    const offer: RestoreOffer = {
       kind: "return",
       back,
       forth,

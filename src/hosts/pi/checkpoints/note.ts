@@ -14,7 +14,7 @@ const LABELS = { changed: "changed", added: "new", deleted: "deleted", moved: "m
 
 const shorten = (path: string) => (path.length > MAX_PATH_CHARS ? `…${path.slice(-MAX_PATH_CHARS)}` : path);
 
-export const nameOf = ({ path, oldPath }: Pick<ChangedFile, "path" | "oldPath">) =>
+export const nameOfChange = ({ path, oldPath }: Pick<ChangedFile, "path" | "oldPath">) =>
   escapeLine(oldPath === undefined ? shorten(path) : `${shorten(oldPath)} → ${shorten(path)}`).toWellFormed();
 
 /** "changed: a, b; new: c", with about `most` names. */
@@ -23,7 +23,7 @@ export function summarise(files: ChangedFile[], most: number): string {
   const share = files.length <= most ? most : Math.ceil(most / groups.size);
   return Object.entries(LABELS)
     .flatMap(([kind, label]) => {
-      const names = groups.get(kind)?.map(nameOf);
+      const names = groups.get(kind)?.map(nameOfChange);
       return names ? `${label}: ${listSome(names, share)}` : [];
     })
     .join("; ");

@@ -3,16 +3,16 @@ import { isAbsolute } from "node:path";
 import { plural } from "../../../base/plural.ts";
 import type { ChangedFile } from "../../../checkpoint/changes.ts";
 import { upFrom } from "../../../checkpoint/checkpoint.ts";
-import { type Plan, planRestore, type Step, type Winner } from "../../../checkpoint/plan.ts";
+import { planRestore, type RestorePlan, type RestoreStep, type Winner } from "../../../checkpoint/plan.ts";
 import { restore } from "../../../checkpoint/restore.ts";
-import type { Run } from "../../../checkpoint/runs.ts";
+import type { PromptRun } from "../../../checkpoint/runs.ts";
 import { randomName } from "../../../checkpoint/store.ts";
 import type { Changed } from "../../../ledger/events.ts";
 import { escapeLine, escapeText } from "../../../text/escape.ts";
 import { tell } from "../warn.ts";
 import { summarise } from "./note.ts";
 import { filesIn, type OwnChange, takeBack } from "./own-changes.ts";
-import type { Scene } from "./scene.ts";
+import type { UndoScene } from "./scene.ts";
 import { uncoveredAmong } from "./uncovered.ts";
 import { changesOf, describeGaps, describePlan, listPaths, MAX_NAMES, pathsOf } from "./wording.ts";
 
@@ -23,13 +23,13 @@ const CHOICES: Record<string, Winner | undefined> = {
   No: undefined,
 };
 
-export interface Offer {
-  kind: NonNullable<Run["restore"]>;
+export interface RestoreOffer {
+  kind: NonNullable<PromptRun["restore"]>;
   /** The runs to take back, oldest first, and then those to make again. */
-  back: Run[];
-  forth?: Run[];
+  back: PromptRun[];
+  forth?: PromptRun[];
   /** Those of the branch that `back` is on. */
-  runs: Run[];
+  runs: PromptRun[];
   ownChanges: OwnChange[];
   question: string;
   remarks?: string[];
@@ -41,25 +41,26 @@ export interface Offer {
 /** A restore, from the checkpoint that it starts at. `own` are the changes that the ledger takes back. */
 interface Work {
   before: string;
-  plan: Plan;
+  plan: RestorePlan;
   own: Changed[];
   ownFiles: ChangedFile[];
 }
 
-export function tellModel({ pi }: Scene, content: string): void {
+export function tellModel({ pi }: UndoScene, content: string): void {
   // It would otherwise go on as if its changes were there.
   pi.sendMessage({ customType: "hashline-undo", content, display: false }, { triggerTurn: false });
 }
 
-function stepsOf({ back, forth = [], runs }: Offer, now: string): Step[] {
-  const endOf = (run: Run) => run.after ?? runs[runs.indexOf(run) + 1]?.before ?? now;
+function stepsOf({ back, forth = [], runs }: RestoreOffer, now: string): RestoreStep[] {
+  const endOf = (run: PromptRun) => run.after ?? runs[runs.indexOf(run) + 1]?.before ?? now;
   return [
     ...back.toReversed().map((run) => ({ from: endOf(run), to: run.before, since: run.at })),
     ...forth.map(({ before, after = before }) => ({ from: before, to: after })),
   ].filter(({ from, to }) => from !== to);
 }
 
-const fingerprintOf = ({ files, folders, conflicts }: Plan) => JSON.stringify([[...files], [...folders], conflicts]);
+const fingerprintOf = ({ files, folders, conflicts }: RestorePlan) =>
+  JSON.stringify([[...files], [...folders], conflicts]);
 
 /** What neither the checkpoints nor the ledger cover. */
 function gapsOf({ plan, ownFiles }: Work): string[] {
@@ -69,7 +70,7 @@ function gapsOf({ plan, ownFiles }: Work): string[] {
   return describeGaps(rest.map((gap) => (places.has(gap.path) ? { ...gap, path: `the rest of ${gap.path}` } : gap)));
 }
 
-async function ask({ context, signal }: Scene, question: string, offer: Offer, work: Work) {
+async function ask({ context, signal }: UndoScene, question: string, offer: RestoreOffer, work: Work) {
   const { plan, ownFiles } = work;
   const isCutShort = offer.back.some(({ after }) => !after);
   const lines = [
@@ -87,12 +88,17 @@ async function ask({ context, signal }: Scene, question: string, offer: Offer, w
   return CHOICES[(await ui.select([question, ...lines, clash].join("\n"), Object.keys(CHOICES), { signal })) ?? "No"];
 }
 
-async function carryOut(scene: Scene, { kind, back, done, news }: Offer, work: Work, winner: Winner): Promise<void> {
+async function carryOut(
+  scene: UndoScene,
+  { kind, back, done, news }: RestoreOffer,
+  work: Work,
+  winner: Winner,
+): Promise<void> {
   const { state, context, keeper } = scene;
   const { before, plan, own } = work;
   const workspace = await state.openWorkspace(context);
   // Stored first, so that a restore which is cut short can be finished or taken back.
-  const run: Run = { id: randomName(), at: Date.now(), before, restore: kind, undoes: back.map(({ id }) => id) };
+  const run: PromptRun = { id: randomName(), at: Date.now(), before, restore: kind, undoes: back.map(({ id }) => id) };
   keeper.storeRun(run);
   // The ledger goes first, since a folder can be removed only once it is empty.
   const results = await takeBack(own, own, workspace);
@@ -134,10 +140,10 @@ async function carryOut(scene: Scene, { kind, back, done, news }: Offer, work: W
  * It throws `NoCheckpoint` only while it has changed nothing.
  */
 export async function offerRestore(
-  scene: Scene,
-  offer: Offer,
+  scene: UndoScene,
+  offer: RestoreOffer,
   now: string,
-): Promise<"done" | "declined" | Plan["uncovered"]> {
+): Promise<"done" | "declined" | RestorePlan["uncovered"]> {
   const { state, context, keeper, signal } = scene;
   const { store } = keeper;
   const [steps, ids] = [stepsOf(offer, now), new Set(offer.back.map(({ id }) => id))];

@@ -3,7 +3,7 @@ import type { SessionState } from "../session/state.ts";
 import type { Keeper } from "./keeper.ts";
 
 /** What the commands and the offers to restore work with. */
-export interface Scene {
+export interface UndoScene {
   pi: ExtensionAPI;
   state: SessionState;
   context: ExtensionContext;

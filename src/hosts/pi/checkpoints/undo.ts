@@ -1,28 +1,28 @@
 // `/hashline undo` and `/hashline redo`.
 import { listSome } from "../../../base/quote.ts";
 import { NoCheckpoint } from "../../../checkpoint/git.ts";
-import type { Plan } from "../../../checkpoint/plan.ts";
+import type { RestorePlan } from "../../../checkpoint/plan.ts";
 import { promptsOf, runsOf, undoneAmong } from "../../../checkpoint/runs.ts";
 import type { Changed } from "../../../ledger/events.ts";
 import { escapeText } from "../../../text/escape.ts";
 import { openChanges } from "../../../tools/edit/undo/own-changes.ts";
 import { tell } from "../warn.ts";
-import { nameOf } from "./note.ts";
-import { type Offer, offerRestore, tellModel } from "./offer.ts";
+import { nameOfChange } from "./note.ts";
+import { offerRestore, type RestoreOffer, tellModel } from "./offer.ts";
 import { filesIn, ownChangesOn, takeBack } from "./own-changes.ts";
-import type { Scene } from "./scene.ts";
+import type { UndoScene } from "./scene.ts";
 import { listUncovered, namePrompt, noSuchPrompt, onlyOurTools, quotePrompt } from "./wording.ts";
 
 const NOTHING_LEFT = "No change of this session is left to take back.";
 
-function historyOf({ context: { sessionManager } }: Scene) {
+function historyOf({ context: { sessionManager } }: UndoScene) {
   const [branch, all] = [sessionManager.getBranch(), sessionManager.getEntries()];
   return { prompts: promptsOf(branch, all), runs: runsOf(branch, all), ownChanges: ownChangesOn(branch) };
 }
 
 /** With no checkpoint, the ledger takes back our own tools' changes. `events` are the oldest first. */
 async function undoOwn(
-  scene: Scene,
+  scene: UndoScene,
   events: Changed[],
   history: Changed[],
   question: string,
@@ -30,7 +30,7 @@ async function undoOwn(
 ): Promise<void> {
   const { state, context, signal } = scene;
   const workspace = await state.openWorkspace(context);
-  const namesOf = (some: Changed[]) => listSome(filesIn(some, workspace, "back").map(nameOf), 20);
+  const namesOf = (some: Changed[]) => listSome(filesIn(some, workspace, "back").map(nameOfChange), 20);
   const names = namesOf(events);
   if (!context.hasUI)
     return tell(
@@ -49,15 +49,15 @@ async function undoOwn(
   if (taken.length > 0) tellModel(scene, `The user took back your last changes to ${namesOf(taken)}.`);
 }
 
-function reportDeclined({ context, signal }: Scene, outcome: "done" | "declined"): void {
+function reportDeclined({ context, signal }: UndoScene, outcome: "done" | "declined"): void {
   if (outcome === "declined" && !signal.aborted && context.hasUI) tell(context, "Nothing was changed.");
 }
 
-const onlyUncovered = (what: string, uncovered: Plan["uncovered"]) =>
+const onlyUncovered = (what: string, uncovered: RestorePlan["uncovered"]) =>
   `${what} changed only what is not covered: ${listUncovered(uncovered)}`;
 
 /** With no number, it is the last prompt of which any change is left. */
-export async function undo(scene: Scene, number: number | undefined): Promise<void> {
+export async function undo(scene: UndoScene, number: number | undefined): Promise<void> {
   const { context, keeper } = scene;
   const { prompts, runs, ownChanges } = historyOf(scene);
   const named = prompts[(number ?? 0) - 1];
@@ -75,7 +75,7 @@ export async function undo(scene: Scene, number: number | undefined): Promise<vo
     let reason = `prompt ${prompt.number} has no checkpoint`;
     try {
       now ??= keeper.take();
-      const offer: Offer = {
+      const offer: RestoreOffer = {
         kind: "undo",
         back,
         runs,
@@ -109,13 +109,13 @@ export async function undo(scene: Scene, number: number | undefined): Promise<vo
   tell(context, [named ? `No change of prompt ${number} is left to take back.` : NOTHING_LEFT, ...remarks].join("\n"));
 }
 
-export async function redo(scene: Scene): Promise<void> {
+export async function redo(scene: UndoScene): Promise<void> {
   const { context, keeper } = scene;
   const { runs, ownChanges } = historyOf(scene);
   const undone = undoneAmong(runs);
   for (const run of runs.toReversed()) {
     if (!run.restore || run.restore === "redo" || undone.has(run.id)) continue;
-    const offer: Offer = {
+    const offer: RestoreOffer = {
       kind: "redo",
       back: [run],
       runs,

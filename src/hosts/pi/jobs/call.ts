@@ -11,7 +11,7 @@ import {
 import { isRecord } from "../../../base/guards.ts";
 import { messageOf } from "../../../base/tool-error.ts";
 import { AwaitedLine } from "../../../shell/jobs/awaited-line.ts";
-import { isEnding, Job, type Status } from "../../../shell/jobs/job.ts";
+import { isEnding, Job, type JobStatus } from "../../../shell/jobs/job.ts";
 import type { SessionState } from "../session/state.ts";
 import { compactBashResult } from "../shell/bash-result.ts";
 import { Jobs, jobsOfSession, type ListedJob } from "./jobs.ts";
@@ -60,7 +60,7 @@ function secondsFor({ job, background, until, timeout, stop }: Input, usual: num
 }
 
 /** What Pi's tool expects of a process. It knows these two errors by their messages. */
-function exitCodeOf(status: Status): number {
+function exitCodeOf(status: JobStatus): number {
   if (status.state === "aborted") throw new Error("aborted");
   if (status.state === "timed out") throw new Error(`timeout:${status.seconds}`);
   if (status.state === "failed") throw status.error;
@@ -82,7 +82,7 @@ async function resultOf(call: Call): Promise<AgentToolResult<unknown>> {
   const seconds = secondsFor(input, state.config(context).settings.jobs.afterSeconds);
   const settings = SettingsManager.inMemory(pi.getSettings());
   let job = listed?.job;
-  let status = { state: "running" } as Status;
+  let status = { state: "running" } as JobStatus;
 
   const exec: BashOperations["exec"] = async (prefixed, cwd, { onData, env }) => {
     if (signal?.aborted) throw new Error("aborted");

@@ -1,18 +1,18 @@
 // The jobs of one session: who is told of them, and when they end.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { JOBS_CHANNEL, JOBS_STATUS, type RunningJob } from "../../../base/jobs.ts";
-import { isEnding, type Job, type Status } from "../../../shell/jobs/job.ts";
+import { isEnding, type Job, type JobStatus } from "../../../shell/jobs/job.ts";
 import { escapeLine } from "../../../text/escape.ts";
 import type { SessionState } from "../session/state.ts";
 import { warn } from "../warn.ts";
-import { ANSWER_AGAIN, lastCallFor, nameOf, newsOf } from "./wording.ts";
+import { ANSWER_AGAIN, lastCallFor, nameOfJob, newsOf } from "./wording.ts";
 
 export interface ListedJob extends RunningJob {
   job: Job;
   /** As `tool_call` hooks left it. */
   commandAsRun: string;
   /** The status that the model knows. */
-  told: Status;
+  told: JobStatus;
   hadLastCall?: true;
 }
 
@@ -79,7 +79,7 @@ export class Jobs {
     throw new Error(`Not run: at most ${MAX_RUNNING} jobs run at once. Stop one first. ${this.#nameRunning()}`);
   }
 
-  add(job: Job, told: Status, commandAsWritten: string, commandAsRun: string): ListedJob {
+  add(job: Job, told: JobStatus, commandAsWritten: string, commandAsRun: string): ListedJob {
     const command = shorten(commandAsWritten, MAX_COMMAND_CHARS.kept);
     const listed = { id: this.#listed.length + 1, command, startedAt: job.startedAt, job, commandAsRun, told };
     this.#listed.push(listed);
@@ -90,7 +90,7 @@ export class Jobs {
   }
 
   #nameRunning(): string {
-    return this.running.length > 0 ? `Running: ${this.running.map(nameOf).join(", ")}.` : "None is running.";
+    return this.running.length > 0 ? `Running: ${this.running.map(nameOfJob).join(", ")}.` : "None is running.";
   }
 
   #show(): void {

@@ -2,14 +2,14 @@
 import type { RunningJob } from "../../../base/jobs.ts";
 import { quote } from "../../../base/quote.ts";
 import type { AwaitedLine } from "../../../shell/jobs/awaited-line.ts";
-import { isEnding, type Job, type Status } from "../../../shell/jobs/job.ts";
+import { isEnding, type Job, type JobStatus } from "../../../shell/jobs/job.ts";
 import { formatSize } from "../../../text/disk.ts";
 import { escapeLine } from "../../../text/escape.ts";
 
-export interface Outcome {
+export interface JobOutcome {
   /** Undefined if the command never became a job. */
   id: number | undefined;
-  status: Status;
+  status: JobStatus;
   /** The call started the command. */
   isNew: boolean;
   isBackground: boolean;
@@ -18,7 +18,7 @@ export interface Outcome {
   hasUnfinishedLine: boolean;
 }
 
-function wordsFor(status: Status): string {
+function wordsFor(status: JobStatus): string {
   switch (status.state) {
     case "running":
       return "is running";
@@ -38,7 +38,7 @@ function wordsFor(status: Status): string {
 }
 
 /** The line below a result's output. Empty for an ordinary command, and where Pi's own last line says it all. */
-export function noteOn(outcome: Outcome, wakes: boolean): string {
+export function noteOn(outcome: JobOutcome, wakes: boolean): string {
   const { id, status, isNew, isBackground, seconds, line } = outcome;
   if (status.state === "exited" && (status.code !== 0 || (isNew && !isBackground))) return "";
   const starts = isNew && !isEnding(status);
@@ -57,17 +57,17 @@ export function noteOn(outcome: Outcome, wakes: boolean): string {
 
 type Named = Pick<RunningJob, "id" | "command">;
 
-export const nameOf = ({ id, command }: Named) => `${id} (${escapeLine(quote(command))})`;
+export const nameOfJob = ({ id, command }: Named) => `${id} (${escapeLine(quote(command))})`;
 
 export function newsOf(listed: Named & { job: Job }): string {
   const { status, backlog } = listed.job;
   const unread =
     backlog.bytes > 0 ? ` bash {job: ${listed.id}} gives its ${formatSize(backlog.bytes)} of new output.` : "";
-  return `Job ${nameOf(listed)} ${wordsFor(status)}.${unread}`;
+  return `Job ${nameOfJob(listed)} ${wordsFor(status)}.${unread}`;
 }
 
 export const lastCallFor = (running: Named[]) =>
-  `Still running, and stopped if you finish now: job ${running.map(nameOf).join(", job ")}. If you need one to end, wait with bash {job, timeout}.`;
+  `Still running, and stopped if you finish now: job ${running.map(nameOfJob).join(", job ")}. If you need one to end, wait with bash {job, timeout}.`;
 
 /** Print mode prints nothing else. */
 export const ANSWER_AGAIN = "Then give your whole answer again: only your last message is shown.";

@@ -7,7 +7,7 @@ import { textIn } from "../../../recap/history.ts";
 import { blocksOf } from "../../../report/stored.ts";
 import { markIn } from "./mark.ts";
 import { requestsOf, roomOf } from "./requests.ts";
-import type { Message } from "./steps.ts";
+import type { PiMessage } from "./steps.ts";
 
 /** Tokens beyond stock Pi's, as `npm run bench -- headline` measures them. */
 const OURS = { prompt: 230, hashedRow: 5.7, numberedRow: 2 };
@@ -16,7 +16,7 @@ const PI_OUTPUT_BYTES = 51_200;
 const BYTES_PER_TOKEN = 4;
 
 /** Maps and shorter edits save more, but by how much cannot be told from a session. */
-function sparedBy(message: Message): number {
+function sparedBy(message: PiMessage): number {
   if (message.role !== "toolResult" || !isRecord(message.details)) return 0;
   const { rtkCompaction, layout } = message.details;
   const bytes = Buffer.byteLength(textIn(message.content));

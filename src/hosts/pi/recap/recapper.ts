@@ -11,8 +11,8 @@ import { warn } from "../warn.ts";
 import { fitForSummary } from "./compaction.ts";
 import { markIn, RECAP_ENTRY, type RecapMark } from "./mark.ts";
 import { isWarm, modelOf, pricesOf, promptOf, requestsOf, roomOf } from "./requests.ts";
-import { isSentReply, type Message, recapOf, tokensOf } from "./steps.ts";
-import { type Recap, type View, viewOf, withRecap } from "./view.ts";
+import { isSentReply, type PiMessage, recapOf, tokensOf } from "./steps.ts";
+import { type Recap, type RequestView, viewOfRequest, withRecap } from "./view.ts";
 
 const thousands = (tokens: number) => `${Math.round(tokens / 1000)}k`;
 
@@ -33,7 +33,7 @@ export class Recapper {
   }
 
   /** The messages to send: with the recap so far, or with a longer one if that pays. */
-  async shorten(messages: Message[], context: ExtensionContext): Promise<Message[]> {
+  async shorten(messages: PiMessage[], context: ExtensionContext): Promise<PiMessage[]> {
     const view = this.#view(messages, context);
     if (!view) return messages;
     const { present, count, situation } = this.#weigh(view, context);
@@ -93,11 +93,11 @@ export class Recapper {
     warn(context, [`the recap is off for this session, since ${why}`]);
   }
 
-  #view(messages: Message[], context: ExtensionContext): View | undefined {
+  #view(messages: PiMessage[], context: ExtensionContext): RequestView | undefined {
     if (this.#state.noRecap) return undefined;
     const reader = this.#pi.getAllTools().find(({ name }) => name === "read");
     const isLocal = this.#isOurs("read") || reader?.sourceInfo.source === "builtin";
-    const view = viewOf(messages, context);
+    const view = viewOfRequest(messages, context);
     if (!view) this.#standDown("another extension prunes the context.", context);
     else if (!reader || !isLocal)
       this.#standDown("the model has no `read` of ours or Pi's with which to get back what left.", context);
@@ -105,7 +105,7 @@ export class Recapper {
   }
 
   /** The request as it stands, how many replies a recap may stand for, and what speaks for making it. */
-  #weigh(view: View, context: ExtensionContext) {
+  #weigh(view: RequestView, context: ExtensionContext) {
     const { branch, replies, recapped } = view;
     const path = this.#pathIn(context);
     const count = Math.max(recapped, replies.length - this.#state.config(context).settings.recap.keepReplies);
@@ -143,7 +143,7 @@ export class Recapper {
     return { present, count, situation };
   }
 
-  async #mark(view: View, count: number, situation: Situation, context: ExtensionContext): Promise<void> {
+  async #mark(view: RequestView, count: number, situation: Situation, context: ExtensionContext): Promise<void> {
     const { leaving, remaining, isWarm: wasWarm } = situation;
     const [before, after] = [Math.round(leaving + remaining), Math.round(remaining)];
     const left = view.replies.slice(view.recapped, count);

@@ -8,10 +8,10 @@ import {
 import type { Request, Room } from "../../../recap/account.ts";
 import type { Prices } from "../../../recap/decide.ts";
 import { markIn, type RecapMark } from "./mark.ts";
-import { isSentReply, type Message, tokensOf } from "./steps.ts";
+import { isSentReply, type PiMessage, tokensOf } from "./steps.ts";
 
 type Model = ExtensionContext["model"];
-type Reply = Extract<Message, { role: "assistant" }>;
+type Reply = Extract<PiMessage, { role: "assistant" }>;
 
 const USUAL_PRICES: Prices = { write: 1.25e-6, read: 0.1e-6, output: 5e-6 };
 
@@ -66,11 +66,11 @@ export function isWarm(branch: SessionEntry[], model: Model): boolean {
 export function requestsOf(
   branch: SessionEntry[],
   context: ExtensionContext,
-  sparedBy: (message: Message) => number = () => 0,
+  sparedBy: (message: PiMessage) => number = () => 0,
 ): Request[] {
   const requests: Request[] = [];
   const models = new Map<string, Model>();
-  let since: { spared: number; added: Message[]; mark?: RecapMark; isCompacted?: boolean } = { spared: 0, added: [] };
+  let since: { spared: number; added: PiMessage[]; mark?: RecapMark; isCompacted?: boolean } = { spared: 0, added: [] };
   for (const entry of branch) {
     since.mark ??= markIn(entry);
     since.isCompacted ||= entry.type === "compaction";

@@ -2,23 +2,26 @@
 import { type ContextEvent, convertToLlm, estimateTokens } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../../base/guards.ts";
 import { countDiff, splitStatus } from "../../../base/pi-text.ts";
-import { type Call, type Part, type Step, textIn } from "../../../recap/history.ts";
+import { type ContentPart, type PastCall, type PastStep, textIn } from "../../../recap/history.ts";
 import { writeRecap } from "../../../recap/write.ts";
 
-export type Message = ContextEvent["messages"][number];
-type Of<Role> = Extract<Message, { role: Role }>;
+export type PiMessage = ContextEvent["messages"][number];
+type Of<Role> = Extract<PiMessage, { role: Role }>;
 
 /** Pi sends no reply that failed or was stopped. */
-export const isSentReply = (message: Message): message is Of<"assistant"> =>
+export const isSentReply = (message: PiMessage): message is Of<"assistant"> =>
   message.role === "assistant" && message.stopReason !== "error" && message.stopReason !== "aborted";
 
 /** By Pi's own estimate. */
-export function tokensOf(messages: Message[]): number {
-  const isSent = (message: Message) => message.role !== "assistant" || isSentReply(message);
+export function tokensOf(messages: PiMessage[]): number {
+  const isSent = (message: PiMessage) => message.role !== "assistant" || isSentReply(message);
   return messages.reduce((sum, message) => sum + (isSent(message) ? estimateTokens(message) : 0), 0);
 }
 
-function outcomeOf({ details, content, isError }: Of<"toolResult">, { edits }: Call["arguments"]): string | undefined {
+function outcomeOf(
+  { details, content, isError }: Of<"toolResult">,
+  { edits }: PastCall["arguments"],
+): string | undefined {
   const job = isRecord(details) && isRecord(details.job) ? details.job : undefined;
   if (job && job.state !== "exited") return `job ${job.id} ${job.state}`;
   const exitCode = isError ? splitStatus(textIn(content)).exitCode : undefined;
@@ -33,11 +36,11 @@ function outcomeOf({ details, content, isError }: Of<"toolResult">, { edits }: C
   return added + removed > 0 && !isUndo ? `+${added} -${removed}` : String(value.summary);
 }
 
-function stepOfReply({ content }: Of<"assistant">, results: Map<string, Of<"toolResult">>): Step {
-  const said = content.flatMap((block): Part[] =>
+function stepOfReply({ content }: Of<"assistant">, results: Map<string, Of<"toolResult">>): PastStep {
+  const said = content.flatMap((block): ContentPart[] =>
     block.type === "text" && block.text.trim() ? [{ type: "text", text: block.text }] : [],
   );
-  const calls = content.flatMap((block): Call[] => {
+  const calls = content.flatMap((block): PastCall[] => {
     if (block.type !== "toolCall") return [];
     const result = results.get(block.id);
     const call = { tool: block.name, arguments: block.arguments, isError: result?.isError ?? false };
@@ -50,10 +53,10 @@ function stepOfReply({ content }: Of<"assistant">, results: Map<string, Of<"tool
   return { by: "model", said, calls };
 }
 
-function stepsOf(messages: Message[]): Step[] {
+function stepsOf(messages: PiMessage[]): PastStep[] {
   // From the end, since some providers give the calls of every reply the same ids.
   let results = new Map<string, Of<"toolResult">>();
-  const steps: Step[] = [];
+  const steps: PastStep[] = [];
   for (const message of messages.toReversed()) {
     if (message.role === "toolResult") results.set(message.toolCallId, message);
     else if (message.role === "assistant") {
@@ -62,7 +65,8 @@ function stepsOf(messages: Message[]): Step[] {
     } else {
       const [sent] = convertToLlm([message]);
       if (sent?.role !== "user") continue;
-      const said: Part[] = typeof sent.content === "string" ? [{ type: "text", text: sent.content }] : sent.content;
+      const said: ContentPart[] =
+        typeof sent.content === "string" ? [{ type: "text", text: sent.content }] : sent.content;
       if (message.role === "bashExecution") {
         const { command, exitCode } = message;
         steps.push({
@@ -85,7 +89,7 @@ function stepsOf(messages: Message[]): Step[] {
 }
 
 /** One message in the user's role. In the model's own, it would learn to write its calls as such lines. */
-export function recapOf(old: Message[], path?: string, timestamp = 0) {
+export function recapOf(old: PiMessage[], path?: string, timestamp = 0) {
   const { parts, record } = writeRecap(stepsOf(old), path);
   const message: Of<"user"> = { role: "user", content: parts, timestamp };
   return { message, record };

@@ -2,13 +2,13 @@
 import { getCurrentSystemMessage } from "@earendil-works/pi-ai";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { markIn } from "./mark.ts";
-import { isSentReply, type Message, recapOf, tokensOf } from "./steps.ts";
+import { isSentReply, type PiMessage, recapOf, tokensOf } from "./steps.ts";
 
 /** An extension that hides a secret takes less than this, and one that prunes soon takes more. */
 const PRUNED = { share: 0.05, tokens: 1000 };
 
-export interface View {
-  messages: Message[];
+export interface RequestView {
+  messages: PiMessage[];
   branch: SessionEntry[];
   /** The replies that are sent, each with its entry and its place in `messages`. */
   replies: { id: string; at: number }[];
@@ -18,10 +18,10 @@ export interface View {
   recappedAt: number;
 }
 
-const isWork = (message: Message) => isSentReply(message) || message.role === "toolResult";
+const isWork = (message: PiMessage) => isSentReply(message) || message.role === "toolResult";
 
 /** Undefined if something else has pruned the replies or their results. */
-export function viewOf(messages: Message[], { sessionManager }: ExtensionContext): View | undefined {
+export function viewOfRequest(messages: PiMessage[], { sessionManager }: ExtensionContext): RequestView | undefined {
   const { entries } = sessionManager.buildSessionProjection();
   const ids = entries.flatMap((entry) => (entry.messages.some(isSentReply) ? [entry.sourceEntry.id] : []));
   const replies = messages
@@ -54,7 +54,7 @@ export interface Recap extends ReturnType<typeof recapOf> {
  * The request with a recap in the place of its first `count` replies, and of all else before the next one.
  * `last` is used again if it stands for the same messages.
  */
-export function withRecap(view: View, count: number, path: string, last: Recap | undefined) {
+export function withRecap(view: RequestView, count: number, path: string, last: Recap | undefined) {
   const { messages, replies } = view;
   if (count === 0) return { messages, recap: undefined };
   const cut = replies[count]?.at;

@@ -3,10 +3,10 @@ import { isUtf8 } from "node:buffer";
 import { dirname, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { piAgentFolder } from "../../../base/system.ts";
-import { type ChangedFile, changesBetween, countLines, patchOf } from "../../../checkpoint/changes.ts";
+import { type ChangedFile, changesBetween, countChangedLines, patchOf } from "../../../checkpoint/changes.ts";
 import { NoCheckpoint } from "../../../checkpoint/git.ts";
 import { Recorder } from "../../../checkpoint/recorder.ts";
-import { type Entry, promptsOf } from "../../../checkpoint/runs.ts";
+import { promptsOf, type StoredEntry } from "../../../checkpoint/runs.ts";
 import { Store } from "../../../checkpoint/store.ts";
 import type { Requests } from "../../protocol/frames.ts";
 import { Refusal } from "../../protocol/refusal.ts";
@@ -43,7 +43,7 @@ async function compare(recorder: Recorder, from: string) {
   const now = await recorder.take();
   const [{ files, uncovered }, counts] = await Promise.all([
     changesBetween(store, from, now),
-    countLines(store, from, now),
+    countChangedLines(store, from, now),
   ]);
   return {
     files: files.slice(0, MAX_ENTRIES).map((file) => describe(file, counts.get(file.path))),
@@ -59,7 +59,7 @@ function explain(error: unknown): string {
 
 /** With no `number`, since the last prompt that changed anything. */
 export async function listChanges(
-  branch: Entry[],
+  branch: StoredEntry[],
   place: Place | undefined,
   number?: number,
 ): Promise<ReviewReplies["changes"]> {

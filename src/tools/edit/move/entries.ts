@@ -10,7 +10,7 @@ import { fileError, formatSize, MAX_FILE_BYTES } from "../../../text/disk.ts";
 import {
   asEntry,
   below,
-  type Entry,
+  type DiskEntry,
   isTaken,
   type ListedEntry,
   liesIn,
@@ -73,8 +73,8 @@ export function outcomeOfEntry(
 }
 
 /** What a move would break, as far as the file system tells. */
-function reviewMove(from: FilePath, to: FilePath, listed: Entry[], { files }: ToolContext): WarningBlock[] {
-  const namesOf = (some: Entry[]) =>
+function reviewMove(from: FilePath, to: FilePath, listed: DiskEntry[], { files }: ToolContext): WarningBlock[] {
+  const namesOf = (some: DiskEntry[]) =>
     listSome(
       some.map(({ name }) => below(from, name, files.show).shown),
       MAX_NAMED,
@@ -190,7 +190,7 @@ export async function planDeletion(from: FilePath, context: ToolContext) {
       "undo can bring back only until this process ends: we keep no copy of a secret or ignored file",
     ),
   ];
-  const entries = listed.map(({ stats: _, ...entry }): Entry => {
+  const entries = listed.map(({ stats: _, ...entry }): DiskEntry => {
     const id = contents.get(entry.name)?.id;
     return { ...entry, ...(id && { id }) };
   });

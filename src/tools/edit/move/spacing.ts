@@ -2,7 +2,7 @@
 import { placesOf } from "../../../outline/places.ts";
 import type { Outline, OutlineSymbol, SymbolMatch } from "../../../outline/types.ts";
 import type { Span, TextFile } from "../../../text/text-file.ts";
-import { spanOf } from "../../shared/structure.ts";
+import { spanOfSymbol } from "../../shared/structure.ts";
 import type { Draft } from "../draft.ts";
 import { outlineFor } from "../symbols.ts";
 
@@ -41,7 +41,7 @@ function withComment(file: TextFile, { start, end }: Span): Span {
 function usualGap(file: TextFile, siblings: OutlineSymbol[]): number | undefined {
   const long = siblings.filter(({ startLine, endLine }) => endLine > startLine);
   const gaps = (long.length > 0 ? long : siblings).flatMap((symbol) => {
-    const { start } = withComment(file, spanOf(symbol));
+    const { start } = withComment(file, spanOfSymbol(symbol));
     const count = blanksFrom(file, start - 1, -1);
     return count === start || (symbol === siblings[0] && OPENS_BLOCK.test(file.text(start - count - 1))) ? [] : [count];
   });
@@ -80,11 +80,11 @@ export function groupsOf(file: TextFile, declarations: Span[]): Declarations["gr
   });
 }
 
-export async function declarationsOf(matches: SymbolMatch[], draft: Draft): Promise<Declarations> {
+export async function declarationsMatched(matches: SymbolMatch[], draft: Draft): Promise<Declarations> {
   const { file } = draft;
   const groups = groupsOf(
     file,
-    matches.map(({ symbol }) => withComment(file, spanOf(symbol))),
+    matches.map(({ symbol }) => withComment(file, spanOfSymbol(symbol))),
   );
   const siblings = siblingsAt(await outlineFor(draft), (matches[0]?.symbol.startLine ?? 1) - 1);
   return { groups, gap: usualGap(file, siblings) ?? 1 };

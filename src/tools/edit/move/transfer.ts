@@ -11,7 +11,7 @@ import { atNewDepth } from "../indent/indent.ts";
 import { importedLines, typedLines } from "../new-lines.ts";
 import { assertOneRange, type Operation } from "../operations.ts";
 import { findAll } from "../symbols.ts";
-import { type Declarations, declarationsOf, gapOf, groupsOf, paddingAt } from "./spacing.ts";
+import { type Declarations, declarationsMatched, gapOf, groupsOf, paddingAt } from "./spacing.ts";
 
 /** The splice that puts `span` of `source` at `at` of `target`. */
 async function arrival(operation: Operation, source: Draft, target: Draft, span: Span, at: number): Promise<Splice> {
@@ -116,7 +116,7 @@ export async function planTransfer(operation: Operation, source: Draft, target: 
   assertOneRange(operation);
   if (fields.symbol !== undefined) {
     const [declarations, at] = [
-      await declarationsOf(await findAll(fields.symbol, source), source),
+      await declarationsMatched(await findAll(fields.symbol, source), source),
       target.after(operation, "after_anchor"),
     ];
     if (at === undefined) return undefined;

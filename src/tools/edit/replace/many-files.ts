@@ -14,7 +14,7 @@ import { searchWarnings } from "../../shared/search-listing.ts";
 import { Draft } from "../draft.ts";
 import { knowledgeOf } from "../losses.ts";
 import { hasRange, type Operation } from "../operations.ts";
-import { blocksOf, type EditFields, type FileReport, outcomeOfMany, reportFile } from "../report.ts";
+import { type EditFields, type FileReport, outcomeOfMany, placedHunks, reportFile } from "../report.ts";
 import { type Selection, withoutWorktrees } from "../selection.ts";
 import { createFinder, describeMiss } from "./replace.ts";
 import { patchesToSplices, type TextPatch } from "./replace-text.ts";
@@ -110,7 +110,7 @@ export async function editMany(
     const { open, splices, warnings, foreign } = draft;
     const applied = applySplices(open.version, splices);
     const details = { named: false, foreign, knowledge: knowledgeOf(draft, applied) };
-    const edited = { ...applied, open, blocks: blocksOf(applied), warnings, details };
+    const edited = { ...applied, open, blocks: placedHunks(applied), warnings, details };
     reports.push(await reportFile(edited, context, { review: reports.length < MAX_REVIEWED_FILES }));
   }
   const total = plural(

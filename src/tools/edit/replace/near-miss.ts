@@ -16,20 +16,20 @@ const LOOK_ALIKE = new RegExp(`[${LOOK_ALIKES}]`, "g");
 const INVISIBLE = /[^\S\n]|[\p{Cf}\x00-\x08\x0e-\x1f\x7f-\x9f]/gu;
 
 /** Text as the eye takes it: no whitespace but line breaks, nothing invisible, look-alikes made plain. */
-function fold(text: string): string {
+function plainForm(text: string): string {
   const plain = text.replace(LOOK_ALIKE, (char) => PLAIN_FORMS[LOOK_ALIKES.indexOf(char)] ?? char);
   return plain.replace(INVISIBLE, "").normalize("NFKD");
 }
 
 function nameOf(char: string): string {
   if (char === "\t") return "a tab";
-  if (fold(char) !== "") return `the look-alike ${codePointName(char)} (${char})`;
+  if (plainForm(char) !== "") return `the look-alike ${codePointName(char)} (${char})`;
   return `${/\s/.test(char) && char !== "\ufeff" ? "the special space" : "the invisible"} ${codePointName(char)}`;
 }
 
 function nameDifference(wanted: string, actual: string): string {
   const oddOneOut = (text: string, other: string) =>
-    [...new Set(text)].find((char) => char !== " " && fold(char) !== char && !other.includes(char));
+    [...new Set(text)].find((char) => char !== " " && plainForm(char) !== char && !other.includes(char));
   const [inFile, inWanted] = [oddOneOut(actual, wanted), oddOneOut(wanted, actual)];
   if (inFile)
     return `the file has ${nameOf(inFile)} where old_text has ${inFile === "\t" ? "spaces or nothing" : "none"}`;
@@ -77,10 +77,10 @@ export function findNearMiss(file: TextFile, oldText: string): NearMiss | undefi
     return { span: spanFrom(text.slice(0, escapedAt).split("\n").length - 1), difference };
   }
 
-  const [folded, needle] = [fold(text), fold(wanted.join("\n"))];
-  const at = needle.trim() === "" ? -1 : folded.indexOf(needle);
+  const [haystack, needle] = [plainForm(text), plainForm(wanted.join("\n"))];
+  const at = needle.trim() === "" ? -1 : haystack.indexOf(needle);
   if (at !== -1) {
-    const span = spanFrom(folded.slice(0, at).split("\n").length - 1);
+    const span = spanFrom(haystack.slice(0, at).split("\n").length - 1);
     const actual = file.decode(span).replaceAll("\r\n", "\n");
     const onlyBreak = actual.includes(wanted.join("\n"));
     return {

@@ -6,7 +6,7 @@ import { digestOf, type Version } from "../../../change/version.ts";
 import type { Changed } from "../../../ledger/events.ts";
 import { warning } from "../../../report/blocks.ts";
 import { readWhole } from "../../../text/disk.ts";
-import { below, type Entry, isListed, isTaken, liesIn, listEntries } from "../../../text/entries.ts";
+import { below, type DiskEntry, isListed, isTaken, liesIn, listEntries } from "../../../text/entries.ts";
 import { exists, type FilePath } from "../../../text/paths.ts";
 import type { EntryChange, Outcome, ToolContext } from "../../../workspace/tool.ts";
 import { listTop, MAX_ENTRIES, outcomeOfEntry, planDeletion } from "../move/entries.ts";
@@ -54,13 +54,13 @@ function moveBack(from: FilePath, to: FilePath, made: string | undefined, undoin
   return outcomeOfEntry(change, ["Moved back", "Would move back"], [], context);
 }
 
-function isThere(path: FilePath, { kind, link, id }: Entry): boolean {
+function isThere(path: FilePath, { kind, link, id }: DiskEntry): boolean {
   const [now] = exists(path.real) ? listEntries(path.real, 0) : [];
   return now?.kind === kind && now.link === link && (!id || digestOf(readWhole(path).bytes) === id);
 }
 
 /** `was` is where the versions were kept for. */
-function restore(to: FilePath, was: FilePath, deleted: Entry[], undoing: Undoing, context: ToolContext) {
+function restore(to: FilePath, was: FilePath, deleted: DiskEntry[], undoing: Undoing, context: ToolContext) {
   const { files } = context;
   if (deleted.every((entry) => isThere(below(to, entry.name, files.show), entry)))
     return undoNothing(isBackAlready(to), to, undoing);
@@ -69,7 +69,7 @@ function restore(to: FilePath, was: FilePath, deleted: Entry[], undoing: Undoing
     const version = id && files.recall(below(was, name, files.show), id);
     if (version) contents.set(name, version);
   }
-  const isKept = ({ name, kind }: Entry) => kind === "folder" || kind === "link" || contents.has(name);
+  const isKept = ({ name, kind }: DiskEntry) => kind === "folder" || kind === "link" || contents.has(name);
   const lost = deleted.filter((entry) => !isKept(entry)).map(({ name }) => below(to, name, files.show).shown);
   const message = `The content of ${listSome(lost, MAX_NAMED)} is not kept.`;
   if (lost.length > 0 && contents.size === 0)

@@ -1,11 +1,11 @@
 // Why a call of our tools failed, as a person would say it. The result's text is written for the model.
-import type { ErrorCode } from "../../../../base/tool-error.ts";
+import type { ToolErrorCode } from "../../../../base/tool-error.ts";
 import { type Fields, fieldsOf, stringOf } from "../../../../render/fields.ts";
 
 const MALFORMED = "The model's request was malformed.";
 
 /** The others' texts name a cause that only they know, such as a full disk. */
-const CAUSES: Partial<Record<ErrorCode, string>> = {
+const CAUSES: Partial<Record<ToolErrorCode, string>> = {
   "hash-mismatch": "The lines that the model pointed to are no longer as it saw them.",
   "file-not-read": "The model had not read what it was about to change.",
   "file-changed": "The file has changed since the model last saw it.",
@@ -61,7 +61,7 @@ export function failureOf({ tool, error }: Fields): Failure {
   const { code, details } = fieldsOf(error);
   const objections = [fieldsOf(details).objections].flat().map((one) => stringOf(fieldsOf(one).code));
   const harms = [...new Set(objections.flatMap((one) => HARMS.get(one) ?? []))];
-  const cause = harms.length > 0 ? `It would have ${harms.join(", and ")}.` : CAUSES[code as ErrorCode];
+  const cause = harms.length > 0 ? `It would have ${harms.join(", and ")}.` : CAUSES[code as ToolErrorCode];
   if (typeof cause !== "string") return { isRefusal: false };
   const writes = tool === "edit" || tool === "write";
   return { isRefusal: writes || code === "blocked", words: writes ? `Nothing was changed. ${cause}` : cause };

@@ -2,7 +2,7 @@ import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ComponentChild } from "preact";
 import { countDiff, wasStopped } from "../../../../base/pi-text.ts";
 import { isFileName } from "../../../../render/diff-lines.ts";
-import { fieldsOf, stringOf, textOf } from "../../../../render/fields.ts";
+import { contentText, fieldsOf, stringOf } from "../../../../render/fields.ts";
 import { blocksOf } from "../../../../report/stored.ts";
 import { escapeText } from "../../../../text/escape.ts";
 import { NO_RESULT } from "../../../client/wording.ts";
@@ -53,7 +53,7 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
   const isRunning = isError === undefined && isOpen;
   const details = fieldsOf(result.details);
   const value = fieldsOf(details.ptcValue);
-  const text = textOf(result.content);
+  const text = contentText(result.content);
   const diffLines = isError ? [] : stringOf(details.diff).split("\n");
   const { added, removed } = countDiff(diffLines);
   const diff = added + removed > 0 ? diffLines : undefined;
