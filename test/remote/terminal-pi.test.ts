@@ -91,6 +91,10 @@ describe("a Pi in a terminal", () => {
     await eventually(() => !terminal.screen().includes("Attached:"), terminal.screen);
     const sent = await runBin("pi-client", ["send", "by a script"], desk).done;
     expect(sent).toMatchObject({ code: 0, stdout: "You said: by a script\n" });
+    const asking = runBin("pi-client", ["send", "/confirm"], desk);
+    await eventually(() => asking.stderr.includes("at the terminal: Deploy?"));
+    terminal.press("Enter");
+    expect((await asking.done).stdout).toBe("confirm gave true\n");
     expect(storedIn(desk)).toMatchObject([{ prompts: ["from afar", "at the desk", "by a script"] }]);
   });
 

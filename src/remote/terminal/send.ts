@@ -4,10 +4,11 @@ import { CUT_OFF, textOf } from "../client/wording.ts";
 import { plainText } from "../plain-text.ts";
 import { RECAP } from "../protocol/entries.ts";
 
-/** Gathers the notices and messages that arrive, and declines dialogs, which nobody is there to answer. */
+/** Gathers the notices and messages that arrive, and declines dialogs, unless a terminal is there to answer them. */
 function watch(remote: Remote): Item[] {
   let { items, epoch } = remote.view();
   const arrived: Item[] = [];
+  let lastDialog = "";
   remote.subscribe(() => {
     const view = remote.view();
     const added = view.epoch === epoch ? view.items.slice(items.length) : [];
@@ -17,7 +18,9 @@ function watch(remote: Remote): Item[] {
       if (item.role === "notice" && item.level !== "info" && !item.crash) console.error(plainText(item.text));
     }
     const dialog = remote.nextDialog();
-    if (!dialog) return;
+    if (!dialog || dialog.id === lastDialog) return;
+    lastDialog = dialog.id;
+    if (view.live.terminal) return console.error(`Waiting for an answer at the terminal: ${plainText(dialog.title)}`);
     console.error(`Cancelled a dialog, which only "pi-client connect" can answer: ${plainText(dialog.title)}`);
     remote.answer(dialog.id, { cancelled: true });
   });
