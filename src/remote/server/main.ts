@@ -4,11 +4,11 @@ import { runAndExit } from "../program.ts";
 import { pageUrl, withServeFlags, withStartFlags } from "./cli/flags.ts";
 
 const AFTERWORD = `
+serve takes the options above --root.
 PI_SERVER_TOKEN also sets the token. Whoever can connect can run commands as you.
 
 Examples:
   pi-server start --root ~/projects
-  pi-server start --help
   pi-server pair --url https://desk.example.com
   pi-server serve --cwd ~/project -- --continue`;
 
@@ -24,9 +24,8 @@ function run(args: string[]) {
   const command = (usage: string, description: string) => program.command(usage).description(description) as Command;
   const reporting = (name: string, description: string) => command(name, description).option("--json", "Print JSON");
 
-  withStartFlags(command("start", "Run many sessions and the page, in the background")).action(async (flags) =>
-    (await running()).start(flags, piArgs),
-  );
+  const start = withStartFlags(command("start", "Run many sessions and the page, in the background"));
+  start.action(async (flags) => (await running()).start(flags, piArgs));
   reporting("status", "Describe the server").action(async (flags) => (await managing()).status(flags));
   reporting("list", "List the sessions, running and stored").action(async (flags) => (await managing()).list(flags));
   command("logs", "Print the log")
@@ -48,7 +47,8 @@ function run(args: string[]) {
   withServeFlags(command("serve", "Run one session, in the foreground")).action(async (flags) =>
     (await running()).serve(flags, piArgs),
   );
-  return program.addHelpText("after", AFTERWORD).parseAsync(args.slice(0, split), { from: "user" });
+  program.addHelpText("after", () => `\n${start.helpInformation()}${AFTERWORD}`);
+  return program.parseAsync(args.slice(0, split), { from: "user" });
 }
 
 export const main = () => runAndExit("pi-server", () => run(process.argv.slice(2)));
