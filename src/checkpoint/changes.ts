@@ -1,7 +1,8 @@
 // What changed between two checkpoints.
+
+import { itemsOf } from "../base/git.ts";
 import { createPacer } from "../base/pacer.ts";
 import { type Checkpoint, type FileState, gapAt, stateOf, type Uncovered } from "./checkpoint.ts";
-import { itemsOf } from "./git.ts";
 import type { Store } from "./store.ts";
 
 export type { FileState, Uncovered };

@@ -1,10 +1,11 @@
 // What git ignores. The repository that a file belongs to is asked, since only it knows all of its rules.
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { itemsOf, joinItems } from "../base/git.ts";
 import { createPacer } from "../base/pacer.ts";
 import { isWithin } from "../text/paths.ts";
 import { upFrom } from "./checkpoint.ts";
-import { itemsOf, joinItems, NoCheckpoint, runGit } from "./git.ts";
+import { NoCheckpoint, runGit } from "./git.ts";
 import type { Store } from "./store.ts";
 
 /** A `.git` is a repository, or a file that names one. */

@@ -1,6 +1,7 @@
 // Works out a restore, and writes none of the user's files.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { itemsOf } from "../base/git.ts";
 import { createPacer } from "../base/pacer.ts";
 import { type ChangedFile, changesBetween, filesOf } from "./changes.ts";
 import {
@@ -13,7 +14,6 @@ import {
   type Uncovered,
   upFrom,
 } from "./checkpoint.ts";
-import { itemsOf } from "./git.ts";
 import type { Store } from "./store.ts";
 import { statsOf } from "./survey.ts";
 

@@ -2,13 +2,14 @@
 import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, posix } from "node:path";
+import { joinItems } from "../base/git.ts";
 import { createKeyedQueue } from "../base/keyed-queue.ts";
 import { createPacer } from "../base/pacer.ts";
 import { cacheFolder } from "../base/system.ts";
 import { messageOf } from "../base/tool-error.ts";
 import { isWithin, realPathOf } from "../text/paths.ts";
 import { type Checkpoint, executable } from "./checkpoint.ts";
-import { type GitOptions, joinItems, NoCheckpoint } from "./git.ts";
+import { type GitOptions, NoCheckpoint } from "./git.ts";
 import { FRESH_MS, scan } from "./scan.ts";
 import { randomName, type Store, writeWhole } from "./store.ts";
 import { stampOf, survey, type TreeSurvey } from "./survey.ts";

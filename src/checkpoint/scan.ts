@@ -1,9 +1,9 @@
 // Finds the paths that may differ from the index, with no look at a file's content.
 import { readdirSync } from "node:fs";
 import { join, posix } from "node:path";
+import { itemsOf } from "../base/git.ts";
 import { createPacer } from "../base/pacer.ts";
 import { upFrom } from "./checkpoint.ts";
-import { itemsOf } from "./git.ts";
 import { stampOf, statsOf } from "./survey.ts";
 
 /** Git may compare times in whole seconds, so we watch a file ourselves for this long after it has changed. */

@@ -1,10 +1,9 @@
 // The files of a git commit. No filter, textconv or hook of the project runs, and nothing is fetched.
-import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { askGit, itemsOf } from "../../base/git.ts";
 import { quote } from "../../base/quote.ts";
-import { programsOnPath } from "../../base/system.ts";
-import { ToolError } from "../../base/tool-error.ts";
+import { ToolError, throwIfAborted } from "../../base/tool-error.ts";
 import { escapeLine } from "../../text/escape.ts";
 import { exists, realPathOf } from "../../text/paths.ts";
 import { SEARCH_SECONDS, workTreeOf } from "../processes/ripgrep.ts";
@@ -47,32 +46,21 @@ const OBJECT_ID = /^[0-9a-f]{40,64}$/;
 const MAX_REVISION_CHARS = 500;
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
-/** A git hook's variables would point us at another repository, and a partial clone would fetch what it lacks. */
-const environment = () => ({
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG|CEILING)/.test(name))),
-  GIT_ALLOW_PROTOCOL: "none",
-  GIT_NO_LAZY_FETCH: "1",
-  GIT_LITERAL_PATHSPECS: "1",
-});
-
 /** Exit code 1 with no complaint says only that nothing was found. */
-function runGit(cwd: string, args: string[], signal: AbortSignal | undefined): Promise<Buffer> {
-  const [git] = programsOnPath(process.platform === "win32" ? "git.exe" : "git");
-  if (!git) throw new ToolError("binary-missing", "git is not installed.", { hint: "Leave out rev." });
-  const limits = { timeout: SEARCH_SECONDS * 1000, maxBuffer: MAX_OUTPUT_BYTES };
-  const options = { ...limits, cwd, env: environment(), signal, encoding: "buffer", windowsHide: true } as const;
-  return new Promise((resolve, reject) => {
-    execFile(git, ["-c", "core.fsmonitor=false", ...args], options, (error, output, complaints) => {
-      if (!error || (error.code === 1 && complaints.length === 0)) return resolve(output);
-      if (signal?.aborted) return reject(new ToolError("aborted", "The call was aborted."));
-      if (error.killed) return reject(new ToolError("timeout", `git did not finish in ${SEARCH_SECONDS} s.`));
-      const cause = /^(?:fatal|error): (.*)/m.exec(`${complaints}`)?.[1] ?? error.message;
-      reject(new ToolError("io-error", `git failed: ${escapeLine(cause.slice(0, 200))}`));
-    });
+async function runGit(cwd: string, args: string[], signal: AbortSignal | undefined): Promise<Buffer> {
+  const limits = { timeoutMs: SEARCH_SECONDS * 1000, maxBytes: MAX_OUTPUT_BYTES };
+  const { code, output, complaint } = await askGit(args, {
+    ...limits,
+    cwd,
+    signal,
+    env: { GIT_LITERAL_PATHSPECS: "1" },
   });
+  if (code === 0 || (code === 1 && !complaint)) return output;
+  throwIfAborted(signal);
+  if (code === "missing") throw new ToolError("binary-missing", "git is not installed.", { hint: "Leave out rev." });
+  if (code === "timeout") throw new ToolError("timeout", `git did not finish in ${SEARCH_SECONDS} s.`);
+  throw new ToolError("io-error", `git failed: ${escapeLine(complaint.slice(0, 200))}`);
 }
-
-const recordsOf = (output: Buffer) => `${output}`.split("\0").slice(0, -1);
 
 type Ask = (...args: string[]) => Promise<string>;
 
@@ -117,7 +105,7 @@ export async function openCommit({ revision, path, shown, allows, signal }: Comm
   const nameOf = (absolute: string) => relative(top, absolute).split(sep).join("/") || ".";
 
   const list = async (name: string, ...flags: string[]): Promise<TreeEntry[]> => {
-    return recordsOf(await git("ls-tree", "-z", "--full-tree", ...flags, id, "--", name)).map((record) => {
+    return itemsOf(await git("ls-tree", "-z", "--full-tree", ...flags, id, "--", name)).map((record) => {
       const [, mode = "", id = "", size, name = ""] = /^(\d+) \w+ (\w+) *(\d*)[^\t]*\t(.*)$/s.exec(record) ?? [];
       return { path: join(top, name), kind: KINDS[mode] ?? "file", id, size: Number(size) };
     });
@@ -134,7 +122,7 @@ export async function openCommit({ revision, path, shown, allows, signal }: Comm
     async filesMatching(folder, pattern) {
       const flags = ["-lzIP", "--no-color", "--no-textconv", "--no-recurse-submodules"];
       const names = await git("grep", ...flags, "-e", pattern, id, "--", nameOf(folder));
-      return recordsOf(names).map((name) => join(top, name.slice(id.length + 1)));
+      return itemsOf(names).map((name) => join(top, name.slice(id.length + 1)));
     },
     lastChangeTo: async (path) => (await ask("rev-list", "-1", id, "--", nameOf(path))) || undefined,
   };

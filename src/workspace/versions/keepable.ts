@@ -1,7 +1,6 @@
 // Which files we may keep a copy or a map of on disk.
-import { execFile } from "node:child_process";
 import { dirname, join } from "node:path";
-import { programsOnPath } from "../../base/system.ts";
+import { askGit, itemsOf, joinItems } from "../../base/git.ts";
 import { exists, realPathOf } from "../../text/paths.ts";
 import { hasSecretName, holdsPrivateKey } from "../../text/secrets.ts";
 
@@ -14,20 +13,10 @@ function repositoryOf(path: string): string | undefined {
 }
 
 /** Where git cannot say, all count as ignored. */
-function askGit(repository: string, paths: string[]): Promise<Set<string>> {
-  const [git] = programsOnPath(process.platform === "win32" ? "git.exe" : "git");
-  if (!git) return Promise.resolve(new Set(paths));
-  // A repository's settings must not make us run a program, nor a git hook's variables point us at another.
-  const args = ["-c", "core.fsmonitor=false", "check-ignore", "--stdin", "-z"];
-  const env = { ...process.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-  const options = { cwd: repository, env, timeout: GIT_TIMEOUT_MS, maxBuffer: Infinity, windowsHide: true };
-  return new Promise((resolve) => {
-    execFile(git, args, options, (error, listed) =>
-      resolve(new Set(error && error.code !== 1 ? paths : listed.split("\0"))),
-    )
-      .stdin?.on("error", () => {})
-      .end(paths.join("\0"));
-  });
+async function ignoredAmong(cwd: string, paths: string[]): Promise<Set<string>> {
+  const call = { cwd, input: joinItems(paths), timeoutMs: GIT_TIMEOUT_MS };
+  const { code, output } = await askGit(["check-ignore", "--stdin", "-z"], call);
+  return new Set(code === 0 || code === 1 ? itemsOf(output) : paths);
 }
 
 /** By repository, the questions for git's next run. Answers are not kept, since a rule may be added at any time. */
@@ -43,7 +32,7 @@ async function isIgnored(real: string): Promise<boolean> {
     const ignored = lastRun
       .then(() => {
         waiting.delete(repository);
-        return askGit(repository, [...paths]);
+        return ignoredAmong(repository, [...paths]);
       })
       .catch(() => paths);
     lastRun = ignored;
