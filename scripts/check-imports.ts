@@ -24,11 +24,20 @@ const MAY_IMPORT = {
   ledger: [...BASE, "change"],
   report: [...BASE, "change", "ledger"],
   workspace: [...BASE, ...CORE, "outline", "notebook"],
+  upgrade: [...BASE, ...CORE],
   tools: [...BASE, ...CORE, ...ENGINES],
   // A remote client draws with these, so they must not reach an engine or the disk.
-  render: ["base", "text/escape.ts", "text/terminal.ts", "report/stored.ts", "report/row-format.ts", "tools/index.ts"],
+  render: [
+    "base",
+    "text/escape.ts",
+    "text/terminal.ts",
+    "report/stored.ts",
+    "report/row-format.ts",
+    "upgrade/results.ts",
+    "tools/index.ts",
+  ],
   "hosts/pi/remote": [...BASE, "hosts/pi", "remote"],
-  "hosts/pi": [...BASE, ...CORE, ...ENGINES, "tools", "render", "recap", "checkpoint"],
+  "hosts/pi": [...BASE, ...CORE, ...ENGINES, "tools", "render", "recap", "checkpoint", "upgrade"],
   "hosts/mcp": [...BASE, ...CORE, "tools"],
   "hosts/cli": [...BASE, ...CORE, ...ENGINES, "tools", "hosts/mcp"],
   "remote/server/review": ["remote", "base", "text", "checkpoint"],
@@ -36,7 +45,14 @@ const MAY_IMPORT = {
   "remote/server": ["remote", "base", "search/processes/binaries.ts", "search/processes/process.ts"],
   // These run in a browser.
   "remote/client": IN_BROWSER,
-  "remote/web/page": [...IN_BROWSER, "remote/client", "render/diff-lines.ts", "render/fields.ts", "report/stored.ts"],
+  "remote/web/page": [
+    ...IN_BROWSER,
+    "remote/client",
+    "render/diff-lines.ts",
+    "render/fields.ts",
+    "render/stored-blocks.ts",
+    "report/stored.ts",
+  ],
   remote: ["base", "text/escape.ts", "text/terminal.ts", "render"],
   "index.ts": ["hosts/pi"],
 };

@@ -44,12 +44,10 @@ export class History {
 
   change(event: Changed, at: number): void {
     const given = ChangeSet.fromJSON({ ...event.changes, kept: event.followed ?? event.changes.kept });
-    const isProven = event.by === "edit" || event.changes.proven;
-    const kept = given.kept.filter(({ from, to }) => isProven || from === to);
     if (given.before.id !== this.latest.id) this.#step(new ChangeSet(this.latest, given.before), { by: "outside" }, at);
     const undone = event.undoes && this.#lastStep((step) => step.event.transaction === event.undoes?.at(-1));
     const restores = undone?.changes.before.id === given.after.id ? undone : undefined;
-    this.#step(new ChangeSet(given.before, given.after, kept), event, at, restores);
+    this.#step(given, event, at, restores);
   }
 
   deliver(event: Delivered, at: number): void {

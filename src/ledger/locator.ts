@@ -36,6 +36,8 @@ function standing(readings: Meaning[][]): Meaning[][] {
   return readings.filter((reading) => !reading.some((one, side) => yields(one, latest[side])));
 }
 
+const standingAlone = (meanings: Meaning[]) => standing(meanings.map((one) => [one])).flat();
+
 /** Ends that were shown in one version go together, unless one of them has been shown since. */
 function pairs(firsts: Meaning[], lasts: Meaning[]): Meaning[][] {
   const all = firsts.flatMap((first) => lasts.map((last) => [first, last]));
@@ -57,7 +59,7 @@ export class Locator {
   /** See `Changed`. */
   basis = 0;
   readonly #policy: Policy;
-  #counts: Map<string, number> | undefined;
+  #byText: Map<string, number[]> | undefined;
 
   constructor(file: TextFile, seen: Seen, policy: Policy) {
     this.file = file;
@@ -66,7 +68,7 @@ export class Locator {
   }
 
   line(anchor: Reference): number | undefined {
-    return this.#decide(anchor, standing(this.#meanings(anchor).map((one) => [one])).flat());
+    return this.#decide(anchor, standingAlone(this.#meanings(anchor)));
   }
 
   /** Gives "reversed" for ends that are in the wrong order as they were written. */
@@ -78,9 +80,7 @@ export class Locator {
     const [starts, ends] = [this.#meanings(start), this.#meanings(end)];
     const readings = end.isEnd ? [] : standing(pairs(starts, ends));
     const [firsts = [], lasts = []] = [starts, ends].map((all, side) =>
-      readings.length > 0
-        ? all.filter((one) => readings.some((reading) => reading[side] === one))
-        : standing(all.map((one) => [one])).flat(),
+      readings.length > 0 ? all.filter((one) => readings.some((reading) => reading[side] === one)) : standingAlone(all),
     );
     const [first, last] = [this.#decide(start, firsts), this.#decide(end, lasts)];
     const inOrder = first !== undefined && last !== undefined && first <= last;
@@ -157,12 +157,8 @@ export class Locator {
 
   #isUnique(index: number): boolean {
     const { file } = this;
-    if (!this.#counts) {
-      const texts = indexesOf({ start: 0, end: file.lineCount }).map((at) => file.text(at).trim());
-      this.#counts = new Map();
-      for (const text of texts) this.#counts.set(text, (this.#counts.get(text) ?? 0) + 1);
-    }
-    return this.#counts.get(file.text(index).trim()) === 1;
+    this.#byText ??= Map.groupBy(indexesOf({ start: 0, end: file.lineCount }), (at) => file.text(at).trim());
+    return this.#byText.get(file.text(index).trim())?.length === 1;
   }
 
   /** The line that stood at `index` at that time. */
@@ -170,13 +166,8 @@ export class Locator {
     const { entries, history } = this.seen;
     const next = entries.findIndex((entry) => isStep(entry) && entry.at > time);
     const version = entries[next]?.version ?? history.version;
-    return {
-      ...follow(this.seen, (next === -1 ? entries.length : next) - 1, index),
-      at: 0,
-      version,
-      isSure: false,
-      permits: true,
-    };
+    const line = follow(this.seen, (next === -1 ? entries.length : next) - 1, index);
+    return { ...line, at: 0, version, isSure: false, permits: true };
   }
 
   #meanings(anchor: Reference): Meaning[] {

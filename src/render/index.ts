@@ -1,6 +1,5 @@
 // Everything here draws from a call and its result alone, so that a remote client can use it too.
 import type { ToolRenderers } from "@earendil-works/pi-coding-agent";
-import { blocksOf } from "../report/stored.ts";
 import { warningRows } from "./blocks.ts";
 import { describeCall } from "./calls.ts";
 import { createCommandRenderers } from "./command.ts";
@@ -10,6 +9,7 @@ import { contentText, type Fields, fieldsOf, stringOf } from "./fields.ts";
 import { createView, cut, wrap } from "./layout.ts";
 import { createPen, linesOf, type Pen } from "./pen.ts";
 import { contentRows, drawEntries, drawFailure, drawMatches, drawRead, drawText, drawWrite } from "./results.ts";
+import { blocksOf } from "./stored-blocks.ts";
 
 const STREAMING_LINES = 6;
 

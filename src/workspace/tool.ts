@@ -72,7 +72,7 @@ export interface FileChange {
   /** For the person: a unified patch. */
   patch?: string;
   /** For the person: what a `write` replaced, in Pi's display form. */
-  diff?: string;
+  diff?(): Promise<string | undefined>;
   /** The value that an edit of this file alone would have. */
   value?: { summary: string; diff: string; firstChangedLine: number | null };
 }

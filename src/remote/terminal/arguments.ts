@@ -111,7 +111,7 @@ export async function readArguments(args: string[]): Promise<Invocation> {
     token: given ?? token,
     readOnly,
     target: { session, cwd, fresh, takeover },
-    // `connect` has always been refused beside another writer, and a script must not wait for its turn unseen.
+    // At a named address the other writer may be somebody else, and a script must not wait for its turn unseen.
     share: isOwn && prompt === undefined && !readOnly && process.stdin.isTTY === true,
     clientName: `Terminal on ${hostname()}`,
   };

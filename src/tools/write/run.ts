@@ -130,8 +130,10 @@ export async function run(
 
   const { file } = after;
   // The session stores the diff, and must not be left with the old lines of a secret.
-  const isShown = isRewritten && (await mayKeep(path.real, before.file.bytes));
-  const diff = isShown ? formatDiff(path.shown, before.file, file, hunks).diff : undefined;
+  const diff = async () =>
+    isRewritten && (await mayKeep(path.real, before.file.bytes))
+      ? formatDiff(path.shown, before.file, file, hunks).diff
+      : undefined;
   const end = context.policy.lenient ? Math.min(file.lineCount, MAX_LINES_IN_VALUE) : 0;
   // The model typed every line whole, so none counts as clipped.
   const lines = indexesOf({ start: 0, end }).map((index) => lineOf(anchoredLine(file, index)));

@@ -63,12 +63,13 @@ export async function executeInPi(execution: Execution): Promise<AgentToolResult
   const { data, mimeType } = value.ok && value.tool === "read" ? value : {};
   // The other file of a move has had a nested call of its own.
   const own = changes.filter(({ named }) => named || !changes[0]?.named);
+  const diff = await own[0]?.diff?.();
   return {
     content: [{ type: "text", text }, ...(data && mimeType ? [{ type: "image" as const, data, mimeType }] : [])],
     details: {
       ...(edited && editDetails(edited, own.map(({ patch }) => patch).join(""))),
       ...(edited && !workspace.policy.lenient && { strict: true }),
-      ...(own[0]?.diff && { diff: own[0].diff }),
+      ...(diff && { diff }),
       ptcValue: value,
       ...(value.ok && { contextHygiene: hygieneOfTool(value, input, own, workspace.files) }),
       layout,

@@ -4,7 +4,7 @@ import { isRecord } from "../../../base/guards.ts";
 import { plural } from "../../../base/plural.ts";
 import { account } from "../../../recap/account.ts";
 import { textIn } from "../../../recap/history.ts";
-import { blocksOf } from "../../../report/stored.ts";
+import { blocksOf } from "../../../render/stored-blocks.ts";
 import { markIn } from "./mark.ts";
 import { requestsOf, roomOf } from "./requests.ts";
 import type { PiMessage } from "./steps.ts";

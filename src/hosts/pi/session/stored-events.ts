@@ -11,7 +11,8 @@ import { isRecord } from "../../../base/guards.ts";
 import type { LedgerEvent } from "../../../ledger/events.ts";
 import type { Settings } from "../../../settings/load.ts";
 import { isWithin } from "../../../text/paths.ts";
-import { sortOldCopies } from "../../../workspace/versions/old-copies.ts";
+import { sortOldCopies } from "../../../upgrade/copies.ts";
+import { eventsOfOldResult, upgradeEvent } from "../../../upgrade/events.ts";
 import { VersionStore, versionsFolder } from "../../../workspace/versions/store.ts";
 import { Workspace } from "../../../workspace/workspace.ts";
 import { hygieneIn } from "../hygiene/hygiene.ts";
@@ -28,13 +29,10 @@ function isEvent(data: unknown): data is LedgerEvent {
 }
 
 function* eventsIn(entry: SessionEntry): Generator<LedgerEvent> {
-  if (entry.type === "custom" && entry.customType === ENTRY_TYPE && isEvent(entry.data)) yield entry.data;
+  if (entry.type === "custom" && entry.customType === ENTRY_TYPE && isEvent(entry.data)) yield upgradeEvent(entry.data);
   if (entry.type !== "message" || entry.message.role !== "toolResult") return;
-  // A result with no layout is from before there were events, so the model has rows that we cannot follow.
   const { details } = entry.message;
-  if (isRecord(details) && !details.layout)
-    for (const { kind, key } of hygieneIn(details)?.resources ?? [])
-      if (kind === "file") yield { type: "untracked", key: String(key).slice("file:".length) };
+  if (isRecord(details) && !details.layout) yield* eventsOfOldResult(hygieneIn(details)?.resources ?? []);
 }
 
 /** Each entry with its events, and the ledger's time before them. */

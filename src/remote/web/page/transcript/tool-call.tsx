@@ -3,7 +3,7 @@ import type { ComponentChild } from "preact";
 import { countDiff, wasStopped } from "../../../../base/pi-text.ts";
 import { isFileName } from "../../../../render/diff-lines.ts";
 import { contentText, fieldsOf, stringOf } from "../../../../render/fields.ts";
-import { blocksOf } from "../../../../report/stored.ts";
+import { blocksOf } from "../../../../render/stored-blocks.ts";
 import { escapeText } from "../../../../text/escape.ts";
 import { NO_RESULT } from "../../../client/wording.ts";
 import type { LiveShell, LiveTool } from "../../../protocol/frames.ts";

@@ -1,13 +1,13 @@
-// Releases up to 213d32f kept a copy of every file, named by its digest alone. Only the sessions know whose it is.
+// Release 0.1.0 kept a copy of every file, named by its digest alone. Only the sessions know whose it is.
 import { createReadStream } from "node:fs";
 import { readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import type { LedgerEvent } from "../../ledger/events.ts";
-import { realOfKey } from "../../text/paths.ts";
-import { holdsPrivateKey } from "../../text/secrets.ts";
-import { mayKeep } from "./keepable.ts";
-import { copyPath, VERSION_ID } from "./store.ts";
+import type { LedgerEvent } from "../ledger/events.ts";
+import { realOfKey } from "../text/paths.ts";
+import { holdsPrivateKey } from "../text/secrets.ts";
+import { mayKeep } from "../workspace/versions/keepable.ts";
+import { copyPath, VERSION_ID } from "../workspace/versions/store.ts";
 
 /** For a copy that no session names. */
 const LIKE_SECRET =
