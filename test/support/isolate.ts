@@ -16,7 +16,7 @@ for (const [folder, names] of Object.entries({ home: ["HOME", "USERPROFILE"], tm
 process.env.PI_OFFLINE = "1";
 // These try the tools with thousands of prompts, each of which would run git several times. Jobs signal by files.
 if (
-  /[\\/]test[\\/](?:drift|edit|hosts|ledger|notebook|outline|pi.jobs|recap|saving.kill|saving.lock|text|tools)\b/.test(
+  /[\\/]test[\\/](?:drift|edit|hosts(?!.pi.checkpoints)|ledger|notebook|outline|pi.jobs|recap|saving.kill|saving.lock|text|tools)\b/.test(
     expect.getState().testPath,
   )
 )
