@@ -46,6 +46,8 @@ export interface Files {
   loadOrAbsent(path: FilePath): OpenFile;
   /** An earlier version, if it is still kept. */
   recall(path: FilePath, id: string): Version | undefined;
+  /** Where a file is now that is known to have moved from this real path. */
+  movedTo(real: string): string | undefined;
 }
 
 export interface FilesOptions {
@@ -55,6 +57,7 @@ export interface FilesOptions {
   encodings: Record<string, string>;
   versions: VersionStore;
   latestOf(key: string): string | undefined;
+  movedTo: Files["movedTo"];
   /** Told of each file that has no record, in the same step as it is read. */
   onNew(path: FilePath, version: Version): void;
   /** Told of each file that is not as it last was, in the same step as it is read. */
@@ -133,6 +136,7 @@ export function createFiles({ cwd, versions, latestOf, onNew, onChanged, ...opti
     locate,
     encodingOf,
     recall,
+    movedTo: options.movedTo,
     load: (path) => open(path, readWhole(path)),
     loadOrAbsent: (path) => open(path, exists(path.real) ? readWhole(path) : undefined),
 

@@ -8,6 +8,7 @@ import { exists, type FilePath, ledgerKeyOf, realOfKey } from "../text/paths.ts"
 export class MovedFiles {
   readonly #ledger: Ledger;
   readonly #keys = new Set<string>();
+  readonly #heirs = new Map<string, string>();
   /** The files by their latest version, as of a time of the ledger. */
   #index: { at: number; byId: Map<string | undefined, string[]> } | undefined;
 
@@ -18,6 +19,16 @@ export class MovedFiles {
   /** To be told of every event. */
   note(event: LedgerEvent): void {
     if (event.type !== "left") this.#keys.add((event.type === "untracked" && event.heir) || event.key);
+    if (event.type !== "untracked" || !event.heir) return;
+    // Without this, a move there and back would be a loop.
+    this.#heirs.delete(event.heir);
+    this.#heirs.set(event.key, event.heir);
+  }
+
+  /** Where the file that was at `real` is now, if it has moved. */
+  placeOf(real: string): string | undefined {
+    const heir = this.#heirs.get(real);
+    return heir && (exists(heir) ? heir : this.placeOf(heir));
   }
 
   /** What tells the ledger that a file or a folder has moved. */

@@ -74,6 +74,7 @@ export class Workspace {
       encodings: settings.encodings,
       versions: this.versions,
       latestOf: (key) => this.ledger.latest(key)?.id,
+      movedTo: (real) => this.#moved.placeOf(real),
       onNew: (path, version) => {
         const origin = this.policy.lenient && this.#moved.originOf(path, version);
         if (origin) this.followMove(origin, path.real);
@@ -107,6 +108,13 @@ export class Workspace {
   /** Lets the records of a file, or of a folder's files, go with them. */
   followMove(from: string, to: string): void {
     for (const event of this.#moved.eventsOf(from, to)) this.record(event);
+  }
+
+  /** As `followMove`, for files that a command or a restore moved, and may have changed. Of twins, none is followed. */
+  followOutsideMoves(moves: { from: string; to: string }[]): void {
+    if (!this.policy.lenient) return;
+    for (const [id, [move, twin]] of Map.groupBy(moves, ({ from }) => this.ledger.latest(from)?.id))
+      if (id && move && !twin) this.followMove(move.from, move.to);
   }
 
   /** Records a call that a kill left with no effect, lest an undo that is meant for it take back an earlier one. */

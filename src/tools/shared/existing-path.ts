@@ -48,6 +48,9 @@ export async function statExisting(path: FilePath, files: Files): Promise<BigInt
       throw new ToolError(error.code, error.message, {
         hint: "A path takes no wildcards. Name a file or a folder; searches take a glob apart.",
       });
+    const place = files.movedTo(path.real);
+    if (place && files.allows(place))
+      throw new ToolError(error.code, error.message, { hint: `It has moved to ${files.show(place)}` });
     const near = await nearMatches(path, files);
     throw near.length > 0
       ? new ToolError(error.code, error.message, { hint: `Did you mean: ${near.join(", ")}` })

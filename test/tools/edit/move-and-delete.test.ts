@@ -127,6 +127,15 @@ describe.each(HOSTS)("in %s", (name) => {
     expect(host.content(path)).toBe("theirs");
   });
 
+  test("a call by a file's old name is told where it went, however often it has moved", async () => {
+    const folder = host.fresh({ "x/a.txt": `${name}${TEXT}` });
+    await host.call("read", { path: `${folder}/x/a.txt` });
+    await host.edit(`${folder}/x/a.txt`, to(`${folder}/x/b.txt`));
+    await host.edit(`${folder}/x`, to(`${folder}/y`));
+    const { text } = await host.edit(`${folder}/x/a.txt`, setLine(FOURTH, "end"));
+    expect(text).toContain(`It has moved to ${folder}/y/b.txt`);
+  });
+
   test("anchors follow git mv, but not to one of two files that were alike", async () => {
     const text = `${name}\n}\nb {\n}\n`;
     const folder = host.fresh({ "a.txt": text, "c.txt": `${text}c\n`, "d.txt": `${text}c\n` });

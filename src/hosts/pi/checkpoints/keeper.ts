@@ -3,15 +3,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  type ExtensionAPI,
-  type ExtensionContext,
-  getAgentDir,
-  type ToolResultEvent,
-  type ToolResultEventResult,
-} from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../../base/lazy.ts";
 import { messageOf } from "../../../base/tool-error.ts";
+import type { TreeChanges } from "../../../checkpoint/changes.ts";
 import { NoCheckpoint } from "../../../checkpoint/git.ts";
 import { Recorder } from "../../../checkpoint/recorder.ts";
 import { CHECKPOINT_ENTRY, type PromptRun } from "../../../checkpoint/runs.ts";
@@ -19,7 +14,7 @@ import { randomName, Store } from "../../../checkpoint/store.ts";
 import { escapeLine } from "../../../text/escape.ts";
 import { warn } from "../warn.ts";
 
-const loadNote = lazy(() => import("./note.ts"));
+const loadChanges = lazy(() => import("../../../checkpoint/changes.ts"));
 
 /** How long a wait may last before it is explained or, if nothing needs its result, given up. */
 const PATIENCE_MS = 1000;
@@ -145,11 +140,12 @@ export class Keeper {
     return isReady;
   }
 
-  async noteChanges(event: ToolResultEvent): Promise<ToolResultEventResult | undefined> {
-    const before = this.#commands.get(event.toolCallId);
-    const after = this.#commands.delete(event.toolCallId) && (await this.#tryTake());
+  /** What the shell call of this id has changed, if anything. */
+  async changesBy(command: string): Promise<TreeChanges | undefined> {
+    const before = this.#commands.get(command);
+    const after = this.#commands.delete(command) && (await this.#tryTake());
     if (!before || !after || before === after) return undefined;
-    return (await loadNote()).withChanges(event, this.store, before, after);
+    return (await loadChanges()).changesBetween(this.store, before, after);
   }
 
   /** Gives the checkpoint at the run's end. */

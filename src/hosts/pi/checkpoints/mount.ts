@@ -7,6 +7,7 @@ import type { Departure } from "./navigation.ts";
 import type { UndoScene } from "./scene.ts";
 
 const loadKeeper = lazy(() => import("./keeper.ts"));
+const loadNote = lazy(() => import("./note.ts"));
 const loadNavigation = lazy(() => import("./navigation.ts"));
 
 /** Pi makes our extension anew for a fork, so the session that was left reaches it through the process. */
@@ -63,9 +64,13 @@ export function mountCheckpoints(pi: ExtensionAPI, state: SessionState, isSpare:
     const isReady = await keeper.beforeChange(context, isWatched ? toolCallId : undefined);
     return isReady ? undefined : { block: true, reason: "The call was aborted." };
   });
-  pi.on("tool_result", async (event) =>
-    SHELLS.includes(event.toolName) ? (await keepers.get(state))?.noteChanges(event) : undefined,
-  );
+  pi.on("tool_result", async (event, context) => {
+    const changes = SHELLS.includes(event.toolName) && (await (await keepers.get(state))?.changesBy(event.toolCallId));
+    if (!changes) return undefined;
+    const [{ followMoves, withChanges }, scene] = await Promise.all([loadNote(), sceneOf(context)]);
+    await followMoves(scene, changes.files);
+    return withChanges(event, scene.keeper.store, changes);
+  });
 
   // Pi does not wait for the answer, since a program that drives it may never give one.
   async function offerToFollow(context: ExtensionContext, left: Departure | undefined): Promise<void> {

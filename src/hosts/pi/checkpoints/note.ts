@@ -1,12 +1,13 @@
 // The line that tells the model which files have changed.
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import { splitStatus } from "../../../base/pi-text.ts";
 import { listSome } from "../../../base/quote.ts";
-import { type ChangedFile, changesBetween } from "../../../checkpoint/changes.ts";
+import type { ChangedFile, TreeChanges } from "../../../checkpoint/changes.ts";
 import type { Store } from "../../../checkpoint/store.ts";
 import { escapeLine } from "../../../text/escape.ts";
-import { exists } from "../../../text/paths.ts";
+import { exists, realPathOf } from "../../../text/paths.ts";
+import type { UndoScene } from "./scene.ts";
 
 const MAX_PATH_CHARS = 120;
 const NAMES_AFTER_A_COMMAND = 8;
@@ -29,13 +30,20 @@ export function summarise(files: ChangedFile[], most: number): string {
     .join("; ");
 }
 
-export async function withChanges(
+/** The model is told of these moves, and takes its anchors along. */
+export async function followMoves({ state, context, keeper }: UndoScene, files: ChangedFile[]): Promise<void> {
+  const root = realPathOf(keeper.store.root);
+  const moves = files.flatMap(({ path, oldPath }) =>
+    oldPath === undefined ? [] : { from: resolve(root, oldPath), to: resolve(root, path) },
+  );
+  if (moves.length > 0) (await state.openWorkspace(context)).followOutsideMoves(moves);
+}
+
+export function withChanges(
   { content, structuredContent, isError }: ToolResultEvent,
   store: Store,
-  before: string,
-  after: string,
-): Promise<ToolResultEventResult | undefined> {
-  const { files, uncovered } = await changesBetween(store, before, after);
+  { files, uncovered }: TreeChanges,
+): ToolResultEventResult | undefined {
   // What git ignores changes with every build, and is no news.
   const others = uncovered
     .filter(({ why }) => why !== "ignored" && why !== "repository")

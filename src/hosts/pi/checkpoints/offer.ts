@@ -10,7 +10,7 @@ import { randomName } from "../../../checkpoint/store.ts";
 import type { Changed } from "../../../ledger/events.ts";
 import { escapeLine, escapeText } from "../../../text/escape.ts";
 import { tell } from "../warn.ts";
-import { summarise } from "./note.ts";
+import { followMoves, summarise } from "./note.ts";
 import { filesIn, type OwnChange, takeBack } from "./own-changes.ts";
 import type { UndoScene } from "./scene.ts";
 import { uncoveredAmong } from "./uncovered.ts";
@@ -116,6 +116,7 @@ async function carryOut(
     "back",
   );
   const changes = changesOf(plan, taken).filter(({ path }) => !failed.has(path));
+  await followMoves(scene, changes);
   const kept = winner === "later" ? plan.conflicts : [];
   const left = [
     ...(kept.length > 0 ? [`Later changes were kept in: ${listPaths(kept)}`] : []),

@@ -7,7 +7,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { Store } from "../../../../src/checkpoint/store.ts";
 import { replyWith, startWithPerson } from "../../../support/checkpoints.ts";
 import { makeProject } from "../../../support/project.ts";
-import { numbered, replace } from "../../../support/rows.ts";
+import { anchor, numbered, replace, setLine } from "../../../support/rows.ts";
 import { INIT, sh, treeOf } from "../../../support/trees.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -304,4 +304,18 @@ test("the model's request does not wait for a checkpoint, but its first change d
   await pi.bash("echo new > a");
   await pi.hashline("undo");
   expect([pi.person.questions.length, pi.content("a")]).toEqual([1, "old"]);
+});
+
+test("anchors follow a file that is changed and moved by a command, and moved back by an undo", async () => {
+  const text = `${numbered(9)}a {\n}\nb {\n}\n`;
+  const pi = await startWithPerson({ "old/a.txt": text });
+  const read = (path) => readFileSync(join(pi.cwd, path), "utf8");
+  const close = (path, line, fresh) => ["edit", { path, edits: [setLine(anchor(line, "}"), fresh)] }];
+  await pi.prompt("look", [["read", { path: "old/a.txt" }]]);
+  await pi.prompt("move", [bash("echo more >> old/a.txt; mv old new"), close("new/a.txt", 13, "end")]);
+  expect(read("new/a.txt")).toBe(`${numbered(9)}a {\n}\nb {\nend\nmore\n`);
+  expect((await pi.call("read", { path: "old/a.txt" })).text).toContain("It has moved to new/a.txt");
+  await pi.hashline("undo");
+  await pi.prompt("again", [close("old/a.txt", 11, "first")]);
+  expect(read("old/a.txt")).toBe(`${numbered(9)}a {\nfirst\nb {\n}\n`);
 });
