@@ -60,3 +60,14 @@ test.each([
   await pi.call(...touch("next"));
   expect(["early", "late", "next"].map((file) => existsSync(join(pi.cwd, file)))).toEqual([true, false, true]);
 });
+
+test("after a refused edit, the reply deletes no file, and its other edits go ahead", async () => {
+  const pi = await startPi({ files: { [path]: "a\n", "old.txt": "wanted\n" } });
+  const [, skipped, edited] = await pi.callAll([
+    ["edit", { path, edits: [replace("absent", "wanted")] }],
+    ["edit", { path: "old.txt", edits: [{ delete_file: true }] }],
+    ["edit", { path, edits: [replace("a", "b")] }],
+  ]);
+  expect([skipped.text, edited.isError]).toEqual(["Not run: an earlier edit of this reply was refused.", false]);
+  expect(existsSync(join(pi.cwd, "old.txt"))).toBe(true);
+});

@@ -7,6 +7,10 @@ import { storedValue } from "./stored-value.ts";
 
 const SHELLS = new Set(["bash", "powershell", "nu"]);
 
+/** The refused call may have been the one that saves the file's text elsewhere. */
+const deletes = (input: object) =>
+  "edits" in input && Array.isArray(input.edits) && input.edits.some((item) => isRecord(item) && item.delete_file);
+
 export function followReplies(pi: ExtensionAPI, state: SessionState, isOurs: (name: string) => boolean): void {
   const changesFiles = (name: string) =>
     isOurs(name) && Object.values(TOOLS).some((tool) => tool.name === name && tool.effect === "changes");
@@ -49,7 +53,7 @@ export function followReplies(pi: ExtensionAPI, state: SessionState, isOurs: (na
         block: true,
         reason: `Not run: an earlier command of this reply has not ended. It is job ${unfinished}.`,
       };
-    if (!refused || !SHELLS.has(toolName)) return undefined;
+    if (!refused || !(SHELLS.has(toolName) || (changesFiles(toolName) && deletes(input)))) return undefined;
     return { block: true, reason: `Not run: an earlier ${refused} of this reply was refused.` };
   });
 }
