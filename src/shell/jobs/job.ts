@@ -29,6 +29,8 @@ export interface Wait {
 const QUIET_MS = 100;
 /** So many such spans are granted to output that is still on its way, as from `tee >(sort)`. */
 const SPANS_BEFORE_LINGERING = 3;
+/** The awaited line is seldom the last: an address or a trace follows it, or "ready" was part of "already in use". */
+const AFTER_LINE_MS = 500;
 const CLEAN_UP_SECONDS = 2;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -76,7 +78,7 @@ export class Job extends EventEmitter<{ output: []; status: [] }> {
 
   /** Passes on new output until the wait is over, and gives the status as of the last of it. */
   async follow(pass: (chunk: Buffer) => void, { seconds, line, signal }: Wait): Promise<JobStatus> {
-    const deadline = performance.now() + seconds * 1000;
+    let deadline = performance.now() + seconds * 1000;
     const { backlog, status: first } = this;
     const passAll = async () => {
       for await (const chunk of backlog.take()) {
@@ -96,7 +98,8 @@ export class Job extends EventEmitter<{ output: []; status: [] }> {
           await passAll();
         }
       }
-      if (isOver || line?.outcome) return status;
+      if (isOver || line?.outcome === "too slow") return status;
+      if (line?.outcome) deadline = Math.min(deadline, performance.now() + AFTER_LINE_MS);
       if (status === this.status && chunksSeen === this.#chunksSeen)
         await this.#next(["output", "status"], deadline, signal);
     }

@@ -49,6 +49,13 @@ describe("a job", () => {
     expect(pi.signals).toEqual([]);
   });
 
+  test("is not said to run if the awaited line was among its last words", async () => {
+    const pi = await startAttended();
+    const command = "echo 'Port 3000 is already in use'; sleep 0.05; echo '  at listen'; exit 1";
+    const { text, isError } = await pi.bash({ command, until: "ready" });
+    expect([text, isError]).toEqual(["Port 3000 is already in use\n  at listen\n\n\nCommand exited with code 1", true]);
+  });
+
   test("is waited for by plain text too, and a wait that fails says why and kills nothing", async () => {
     const pi = await startAttended();
     const command = `printf 'listening (port 80'; ${awaitFile("a")}; echo; echo ${"a".repeat(50)}!; sleep 600`;
