@@ -70,7 +70,7 @@ export function leave(
       ? `keeps the ${plural(sound.length, "sound item")}, so send only item ${listSome(
           bad.map(({ item }) => item),
           10,
-        )}`
+        )}, or edits:[] to drop ${bad.length > 1 ? "them" : "it"}`
       : "";
   const texts = hasLongText ? "lets an item leave out its new text, if that is as before" : "";
   return [note(`[retry:true ${[others, texts].filter(Boolean).join(". It ")}.]`)];
@@ -130,6 +130,11 @@ export function withLeftovers(
     });
   }
   const { failed } = leftover;
+  if (given.length + leftover.sound.length === 0) {
+    throw new ToolError("invalid-argument", `No item of the refused call on ${path.shown} was sound.`, {
+      hint: "Send them mended. To drop them all takes no call.",
+    });
+  }
   const pairs = pair(given, failed);
   const lastItem = Math.max(...[...leftover.sound, ...failed].map(({ item }) => item));
   const mended = given.map((operation, at) => ({
@@ -139,10 +144,11 @@ export function withLeftovers(
   // One that is given again as it was must not be applied twice.
   const again = new Set(mended.map(({ kind, fields }) => JSON.stringify([kind, fields])));
   const sound = leftover.sound.filter(({ kind, fields }) => !again.has(JSON.stringify([kind, fields])));
+  const fate = given.length > 0 ? `not kept, and ${plural(given.length, "item")} came in its place` : "dropped";
   const message = `Refused item ${listSome(
     failed.map(({ item }) => item),
     10,
-  )} was not kept, and ${plural(given.length, "item")} came in its place.`;
+  )} was ${fate}.`;
   return {
     operations: [...sound, ...mended].sort((a, b) => a.item - b.item),
     warnings: given.length < failed.length ? [warning("dropped-items", message)] : [],

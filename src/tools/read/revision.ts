@@ -38,7 +38,7 @@ async function missing(path: FilePath, place: string, at: string, commit: Commit
     ...(near.length > 0 ? [`Of that name there is ${near.join(", ")}.`] : []),
     ...(deletion ? [`It was gone by then: rev "${short(deletion)}^" has it last.`] : []),
   ];
-  const hint = hints.join(" ") || "Read its folder at that rev, or leave out rev.";
+  const hint = hints.join(" ") || "If it has moved since, give its old path. Else leave out rev.";
   return new ToolError("file-not-found", `${path.shown} does not exist at ${at}.`, { hint });
 }
 

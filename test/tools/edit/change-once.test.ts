@@ -241,12 +241,21 @@ describe("retry", () => {
   test("keeps the sound operations, and the refusal says so", async () => {
     const file = await open(numbered(9));
     const { text } = await file.edit([insertAfter(at(1), long), setLine("5:000", "five"), replace("line 9", "nine")]);
-    expect(text).toContain("[retry:true keeps the 2 sound items, so send only item 2.]");
+    expect(text).toContain("[retry:true keeps the 2 sound items, so send only item 2, or edits:[] to drop it.]");
     await file.edit([setLine(at(5), "five")], { retry: true });
     expect(file.content()).toBe(
       numbered(9).replace("\n", `\n${long}`).replace("line 5", "five").replace("line 9", "nine"),
     );
     expect((await file.edit([setLine(at(6), "x")], { retry: true })).text).toContain("No refused call");
+  });
+
+  test("with no items drops the failed one, and says so if nothing is then left", async () => {
+    const file = await open(numbered(3));
+    await file.edit([insertAfter(at(1), long), replace("absent", "x")]);
+    expect((await file.edit([], { retry: true })).text).toContain("Refused item 2 was dropped.");
+    expect(file.content()).toBe(numbered(3).replace("\n", `\n${long}`));
+    await file.edit([replace("absent", "x")]);
+    expect((await file.edit([], { retry: true })).text).toMatch(/No item of the refused call on .* was sound/);
   });
 
   test("keeps the text of the one that failed", async () => {

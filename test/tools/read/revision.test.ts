@@ -142,6 +142,7 @@ describe.each(MODEL_HOSTS)("in %s", (_, start) => {
     [{ rev: "--output=made" }, "names no commit"],
     [{ rev: "$(touch made)" }, "names no commit"],
     [{ path: "src/cart.py" }, "Of that name there is old/deep/cart.py."],
+    [{ path: "new/name.js" }, "If it has moved since, give its old path."],
     [{ path: "src/price.js", offset: 5 }, "past the end"],
     [{ path: "link.js" }, "is a symlink to src/price.js"],
   ])("%j is refused", async (args, cause) => {
