@@ -82,6 +82,12 @@ describe("lines that only look like noise", () => {
   });
 });
 
+it.each(["npm run dev", "npx vite --port 3000"])("the error of %s loses only the server's own frames", (command) => {
+  const kept = ['6:29:26 AM [vite] Internal server error: Failed to resolve import "./a"', "    at f (/app/a.js:1:2)"];
+  const frame = "      at normalizeUrl (file:///app/node_modules/vite/dist/node/chunks/dep.js:64307:23)";
+  expect(shown(command, ...kept, frame, "      at async Promise.all (index 4)")).toEqual(kept);
+});
+
 describe("regrouping", () => {
   it("keeps every path that find printed, in order", () => {
     const { command, output } = loadCases("sample").find(({ name }) => name === "listing-find");

@@ -77,8 +77,8 @@ const BUNDLED_FILE = /^( *\S+\.\w+) +([\d.,]+ ?(?:[kmM]?[bB])\b.*)$/;
 
 export const bundler: Filter = {
   name: "bundler",
-  claims: runs("vite build|esbuild .*--out(?:dir|file)\\S*"),
-  signature: /^vite v\d\S* building |^(?:✘ \[ERROR\]|▲ \[WARNING\]) /,
+  claims: runs("vite|esbuild .*--out(?:dir|file)\\S*"),
+  signature: /^vite v\d\S* building |^[\d:.]+(?:\s[AP]M)? \[vite\] |^(?:✘ \[ERROR\]|▲ \[WARNING\]) /,
   apply: (lines) =>
     dropNoise(dropNodeFrames(lines), {
       noise: [/^(?:transforming|rendering chunks|computing gzip size)(?: \(\d+\))?\.\.\.$/, /^ +╵ +[~^]+$/],
