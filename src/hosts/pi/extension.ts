@@ -57,9 +57,10 @@ export async function registerHashline(pi: ExtensionAPI): Promise<void> {
     pi.registerCommand("hashline", {
       description:
         "Show pi-hashline's settings and figures; diff, undo, redo: what the last prompt did to the files; jobs, stop: background commands",
+      // While a completion is on offer, Enter takes it and runs nothing.
       getArgumentCompletions: (typed) =>
         ["diff", "undo", "redo", "jobs", "stop"]
-          .filter((word) => word.startsWith(typed))
+          .filter((word) => word.startsWith(typed) && word !== typed)
           .map((value) => ({ value, label: value })),
       handler: async (words, context) => (await loadCommand()).runCommand(words.trim(), pi, state, context),
     });
