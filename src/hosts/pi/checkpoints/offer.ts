@@ -1,8 +1,10 @@
 // Every restore goes this way: plan, ask, record, write, and tell the model.
 import { isAbsolute } from "node:path";
+import { itemsOf } from "../../../base/git.ts";
 import { plural } from "../../../base/plural.ts";
 import type { ChangedFile } from "../../../checkpoint/changes.ts";
 import { upFrom } from "../../../checkpoint/checkpoint.ts";
+import { runGit } from "../../../checkpoint/git.ts";
 import { planRestore, type RestorePlan, type RestoreStep, type Winner } from "../../../checkpoint/plan.ts";
 import { restore } from "../../../checkpoint/restore.ts";
 import type { PromptRun } from "../../../checkpoint/runs.ts";
@@ -88,6 +90,18 @@ async function ask({ context, signal }: UndoScene, question: string, offer: Rest
   return CHOICES[(await ui.select([question, ...lines, clash].join("\n"), Object.keys(CHOICES), { signal })) ?? "No"];
 }
 
+/** The index is the user's, so it stays. A commit would then bring back what was just undone. */
+async function noteStaged(cwd: string, changes: ChangedFile[]): Promise<string[]> {
+  const question = ["diff-index", "--cached", "--name-only", "--relative", "-z", "HEAD", "--"];
+  // It fails in a folder that is no repository, or has no commit.
+  const answer = await runGit(question, { cwd, asUser: true }).catch(() => undefined);
+  const restored = pathsOf(changes);
+  const staged = (answer ? itemsOf(answer.output) : []).filter((path) => restored.has(path));
+  return staged.length > 0
+    ? [`git still has staged changes (git restore --staged drops them): ${listPaths(staged)}`]
+    : [];
+}
+
 async function carryOut(
   scene: UndoScene,
   { kind, back, done, news }: RestoreOffer,
@@ -131,6 +145,7 @@ async function carryOut(
   const report = [
     `${done}: ${plural(changes.length, "file")}.${way}`,
     ...left,
+    ...(kind === "redo" ? [] : await noteStaged(keeper.store.root, changes)),
     ...refusals.map(({ text }) => escapeText(text)),
   ];
   tell(context, report.join("\n"), refused.size + failures.length > 0 ? "warning" : "info");

@@ -319,3 +319,11 @@ test("anchors follow a file that is changed and moved by a command, and moved ba
   await pi.prompt("again", [close("old/a.txt", 11, "first")]);
   expect(read("old/a.txt")).toBe(`${numbered(9)}a {\nfirst\nb {\n}\n`);
 });
+
+test("an undo names the files whose changes git still has staged", async () => {
+  const setUp = `${INIT}; git add .; git -c user.name=a -c user.email=a@example.com commit --allow-empty -m first`;
+  const pi = await startWithPerson({ a: "a\n", b: "b\n", c: "c\n" }, { setUp });
+  sh(pi.cwd, "echo mine >> c; git add c");
+  await pi.prompt("move", [bash("git mv a d; echo more >> b")]);
+  expect(await pi.hashline("undo")).toMatch(/\ngit still has staged changes .*: a, d$/);
+});
