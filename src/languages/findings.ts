@@ -23,7 +23,7 @@ export interface Lead extends Extent {
   role: "attribute" | "doc" | "comment";
 }
 
-export interface SyntaxProblem {
+export interface ParserProblem {
   /** An offset into the text. */
   at: number;
   /** Where the code that could not be read ends, if that is known. */
@@ -40,7 +40,7 @@ export interface SyntaxProblem {
 export interface Findings {
   declarations: Declaration[];
   leads?: Lead[];
-  problems?: SyntaxProblem[];
+  problems?: ParserProblem[];
   note?: string;
 }
 

@@ -1,4 +1,4 @@
-import type { Declaration, Extent, Findings, Lead, Parser, SyntaxProblem } from "./findings.ts";
+import type { Declaration, Extent, Findings, Lead, Parser, ParserProblem } from "./findings.ts";
 import { shorten } from "./signature.ts";
 import { type SyntaxMatch, scanSyntax } from "./syntax-scan.ts";
 
@@ -91,7 +91,7 @@ function declarationOf(rule: SymbolRule, extent: Extent, holder: string, holderA
   return { ...extent, kind, name: shorten(name, 200), owner, nameAt };
 }
 
-function problemOf({ text }: SyntaxMatch, { start, end }: Extent): SyntaxProblem {
+function problemOf({ text }: SyntaxMatch, { start, end }: Extent): ParserProblem {
   const lines = text.trimEnd().split("\n");
   const near = `cannot parse "${shorten(lines[0] ?? "", 40)}"`;
   return { at: start, end, message: lines.length > 1 ? `${near} and the ${lines.length - 1} lines after` : near };

@@ -20,7 +20,7 @@ export function createLineFinder(starts: number[]): (offset: number) => number {
 }
 
 /** Each line without its ending, with the offset of its start. */
-export function* linesOf(text: string): Generator<{ line: string; start: number }> {
+export function* linesWithOffsets(text: string): Generator<{ line: string; start: number }> {
   for (let start = 0; start < text.length; ) {
     const found = text.indexOf("\n", start);
     const end = found < 0 ? text.length : found;

@@ -17,7 +17,7 @@ export interface Reference extends Anchor {
 }
 
 /** A reason to refuse. */
-export type Problem =
+export type Doubt =
   | { kind: "anchor"; anchor: Reference; meanings: Meaning[] }
   | { kind: "inside"; span: Span; changed: Span[] }
   | { kind: "symbol"; name: string; changed: Span[] };
@@ -51,7 +51,7 @@ function pairs(firsts: Meaning[], lasts: Meaning[]): Meaning[][] {
 export class Locator {
   readonly file: TextFile;
   readonly seen: Seen;
-  readonly problems: Problem[] = [];
+  readonly problems: Doubt[] = [];
   /** The ranges that a refusal must show; `whole` if we cannot tell what changed inside. */
   readonly ranges: { span: Span; whole: boolean }[] = [];
   /** Anchors that hold, and their lines. */

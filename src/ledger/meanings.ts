@@ -126,8 +126,8 @@ export function meaningsOf(anchor: Anchor, seen: Seen, file: TextFile): Meaning[
     const hash = hashIn(view, index);
     if (hash === undefined || (anchor.hash ?? hash) !== hash) continue;
     const line = follow(seen, position, index);
-    const textOf = () => (line.fate === "kept" ? file.text(line.index) : seen.recall(event.version.id)?.text(index));
-    const text = anchor.start === undefined ? "" : textOf();
+    const shownText = () => (line.fate === "kept" ? file.text(line.index) : seen.recall(event.version.id)?.text(index));
+    const text = anchor.start === undefined ? "" : shownText();
     // A line whose text is no longer kept may have fitted. That keeps a meaning open, and must not end one.
     if (text !== undefined && !startsLike(text, anchor)) continue;
     if (isAnswer && text !== undefined) {

@@ -32,7 +32,7 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
   const list = memberOf(root, "cells") as JsonNode;
   const style = styleOf(json, root);
   const margin = (depth: number) => style.step.repeat(depth);
-  const textOf = ({ start, end }: JsonNode) => json.slice(start, end);
+  const jsonOf = ({ start, end }: JsonNode) => json.slice(start, end);
   const outputNodes = new Map(
     cells.flatMap(({ outputs }, index) => {
       const nodes = memberOf(list.children[index] as JsonNode, "outputs")?.children ?? [];
@@ -46,10 +46,10 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
   function attachmentsOf(draft: CellDraft, own?: JsonNode): string | undefined {
     const added = [...picturesFor(draft)].map(([name, holder]) => {
       const all = memberOf(list.children[holder] as JsonNode, "attachments") as JsonNode;
-      return textOf(memberOf(all, name) as JsonNode);
+      return jsonOf(memberOf(all, name) as JsonNode);
     });
     if (added.length === 0) return undefined;
-    const texts = [...(own?.children.map(textOf) ?? []), ...added];
+    const texts = [...(own?.children.map(jsonOf) ?? []), ...added];
     return style.wrap("{}", texts, margin(3));
   }
 
@@ -63,7 +63,7 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
     const isOneBlank = isSameList(source, [""]);
     if (like && json[like.valueStart] === '"' && !isOneBlank) return style.quote(source.join(""));
     const own = isOwn && like && json[like.valueStart] === "[" ? like : undefined;
-    const written = new Map(own?.children.map((child) => [JSON.parse(textOf(child)) as string, textOf(child)]));
+    const written = new Map(own?.children.map((child) => [JSON.parse(jsonOf(child)) as string, jsonOf(child)]));
     // Jupyter stores no empty line after a final line feed.
     const lines = source.at(-1) === "" && !isOneBlank ? source.slice(0, -1) : source;
     return listOf(
@@ -75,7 +75,7 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
   const outputsOf = ({ outputs }: CellDraft, node?: JsonNode) =>
     listOf(
       node && json[node.valueStart] === "[" ? node : undefined,
-      outputs.map((output) => ({ text: textOf(outputNodes.get(output) as JsonNode) })),
+      outputs.map((output) => ({ text: jsonOf(outputNodes.get(output) as JsonNode) })),
     );
 
   function newCell(draft: CellDraft): string {
@@ -108,13 +108,13 @@ export function saveView(notebook: Notebook, view: string, origins: Origins): st
     if (isCode && !isSameList(notesOf(draft.outputs), notesOf(old.outputs)))
       changes.set("outputs", outputsOf(draft, memberOf(node, "outputs")));
     if (!isSameList(draft.source, old.source)) changes.set("source", sourceOf(draft, memberOf(node, "source"), true));
-    if (changes.size === 0) return textOf(node);
+    if (changes.size === 0) return jsonOf(node);
     const attachments = attachmentsOf(draft, memberOf(node, "attachments"));
     if (attachments) changes.set("attachments", attachments);
 
     const members = node.children.flatMap((child, was): (JsonItem & { key: string })[] => {
       const { key = "", start, valueStart } = child;
-      if (!changes.has(key)) return [{ key, was, text: textOf(child) }];
+      if (!changes.has(key)) return [{ key, was, text: jsonOf(child) }];
       const value = changes.get(key);
       return value === undefined ? [] : [{ key, was, text: json.slice(start, valueStart) + value }];
     });

@@ -1,7 +1,7 @@
 import { firstWhere } from "../base/bisect.ts";
-import type { Declaration, SyntaxProblem } from "../languages/findings.ts";
+import type { Declaration, ParserProblem } from "../languages/findings.ts";
 import { CALLABLE_KINDS } from "../languages/kinds.ts";
-import { indentOf } from "../languages/scanner/tokens.ts";
+import { indentWidth } from "../languages/scanner/tokens.ts";
 import type { LineRange, OutlineSymbol } from "./types.ts";
 
 const CLOSER = /^(?:[)\]}]|(?:end|fi|done|esac)\b)/;
@@ -22,7 +22,7 @@ export interface Claim {
 type Layout = "confirms" | "contradicts" | "silent";
 
 function createLayoutReader(lines: string[]): (claim: Claim) => Layout {
-  const rows = lines.map((line) => ({ code: line.trimStart().slice(0, 200), indent: indentOf(line) }));
+  const rows = lines.map((line) => ({ code: line.trimStart().slice(0, 200), indent: indentWidth(line) }));
   const nextCode = new Int32Array(rows.length + 1).fill(rows.length);
   for (let at = rows.length - 1; at >= 0; at--)
     nextCode[at] = ASIDE.test(rows[at]?.code ?? "") ? (nextCode[at + 1] ?? 0) : at;
@@ -70,7 +70,7 @@ function merge(ranges: LineRange[]): LineRange[] {
 export function weighProblems(
   text: string,
   claims: Claim[],
-  problems: (LineRange & Pick<SyntaxProblem, "confined">)[],
+  problems: (LineRange & Pick<ParserProblem, "confined">)[],
 ): LineRange[] {
   if (problems.length === 0) return [];
   const lines = text.split("\n");

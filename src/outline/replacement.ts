@@ -1,5 +1,5 @@
 import { CALLABLE_KINDS, DATA_KINDS, VALUE_KINDS } from "../languages/kinds.ts";
-import { indentOf } from "../languages/scanner/tokens.ts";
+import { indentWidth } from "../languages/scanner/tokens.ts";
 import { joinPath, type Place, pathOf, placesOf } from "./places.ts";
 import type { LineRange, Outline, OutlineSymbol } from "./types.ts";
 
@@ -58,10 +58,10 @@ function fateOf({ symbol, lines, startLine }: Landed, declared: OutlineSymbol[],
 
   const oldCode = old.filter((line) => !NO_CODE.test(line));
   const oldBody = new Set(oldCode.slice(1).map((line) => line.trim()));
-  const indent = indentOf(first);
+  const indent = indentWidth(first);
   const looksLikeBody =
-    indent > indentOf(oldCode[0] ?? "") ||
-    lines.some((line) => indentOf(line) === indent && STATEMENT.test(line)) ||
+    indent > indentWidth(oldCode[0] ?? "") ||
+    lines.some((line) => indentWidth(line) === indent && STATEMENT.test(line)) ||
     (opener !== undefined && members.has(opener.name)) ||
     oldBody.has(first.trim());
   // A head that a syntax error hides from the parser is still there.

@@ -2,7 +2,7 @@ import { keyHint, type ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { plural } from "../base/plural.ts";
 import type { StoredBlock } from "../report/stored.ts";
 import type { Fields } from "./fields.ts";
-import { cut, fit, type ScreenRow } from "./layout.ts";
+import { cut, fitWidth, type ScreenRow } from "./layout.ts";
 import type { Pen } from "./pen.ts";
 
 export type RenderResult = NonNullable<ToolRenderers["renderResult"]>;
@@ -50,15 +50,15 @@ export function layOut(
   const { summary, size, preview = 0 } = drawing;
   const { expanded } = context;
   const limit = expanded ? EXPANDED_LINES : preview;
-  const body = fit(limit > 0 ? drawing.rows(limit) : [], width, limit);
+  const body = fitWidth(limit > 0 ? drawing.rows(limit) : [], width, limit);
   const hidden = size - body.whole;
   const more = plural(hidden, "more line");
   const ending =
     pen.paint("muted", "… ") + (expanded ? pen.paint("muted", more) : expandHint(pen, context, `${more}, `));
   const heading = hidden > 0 && limit === 0 && summary ? `${summary} ${expandHint(pen, context)}` : summary;
-  const notes = fit(warnings, width, expanded ? EXPANDED_LINES : WARNING_LINES);
+  const notes = fitWidth(warnings, width, expanded ? EXPANDED_LINES : WARNING_LINES);
   return [
-    ...(heading ? fit([{ text: heading }], width, EXPANDED_LINES).lines : []),
+    ...(heading ? fitWidth([{ text: heading }], width, EXPANDED_LINES).lines : []),
     ...body.lines,
     ...(hidden > 0 && limit > 0 ? [cut(ending, width)] : []),
     ...notes.lines,

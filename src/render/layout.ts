@@ -26,7 +26,7 @@ export function wrap({ gutter = "", text }: ScreenRow, width: number): string[] 
 }
 
 /** Wraps rows into at most `maxLines` lines. `whole` counts the rows of which nothing is left out. */
-export function fit(rows: ScreenRow[], width: number, maxLines: number): { lines: string[]; whole: number } {
+export function fitWidth(rows: ScreenRow[], width: number, maxLines: number): { lines: string[]; whole: number } {
   const lines: string[] = [];
   let whole = 0;
   for (const row of rows) {

@@ -31,7 +31,7 @@ export interface Relocation {
 export type ListedEntry = DiskEntry & { stats: BigIntStats };
 
 /** `top` and all below it, each folder before its content. It stops one past `limit`. */
-export function listEntries(top: string, limit: number): ListedEntry[] {
+export function listDiskEntries(top: string, limit: number): ListedEntry[] {
   const entries: ListedEntry[] = [];
   const names = [""];
   for (const name of names) {

@@ -31,8 +31,8 @@ function createSpaceCheck({ absolute }: FilePath, before: TextFile, after: TextF
     const [was, is] = [before.decode(old), after.decode(fresh)];
     if (!NESTED.test(absolute) || was.replace(/\s+/g, "") !== is.replace(/\s+/g, "")) return isMere(was, is);
     levels ??= [before, after].map(levelled);
-    const textOf = (side: number, { start, end }: Span) => levels?.[side]?.slice(start, end).join("\n") ?? "";
-    return isMere(textOf(0, old), textOf(1, fresh));
+    const levelledText = (side: number, { start, end }: Span) => levels?.[side]?.slice(start, end).join("\n") ?? "";
+    return isMere(levelledText(0, old), levelledText(1, fresh));
   };
 }
 

@@ -1,5 +1,5 @@
-import type { Declaration, Lead, Parser, SyntaxProblem } from "../findings.ts";
-import { linesOf } from "../line-index.ts";
+import type { Declaration, Lead, Parser, ParserProblem } from "../findings.ts";
+import { linesWithOffsets } from "../line-index.ts";
 import { shorten } from "../signature.ts";
 import { type Continuation, nextLogicalLine } from "./continued-lines.ts";
 
@@ -25,8 +25,8 @@ function continuationOf(text: string): Continuation {
 export const parse: Parser = ({ text }) => {
   const declarations: Declaration[] = [];
   const leads: Lead[] = [];
-  const problems: SyntaxProblem[] = [];
-  const lines = linesOf(text);
+  const problems: ParserProblem[] = [];
+  const lines = linesWithOffsets(text);
   const continuation = continuationOf(text);
   let stage: Declaration | undefined;
   let stages = 0;

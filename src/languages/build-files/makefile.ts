@@ -1,5 +1,5 @@
-import type { Declaration, Lead, Parser, SyntaxProblem } from "../findings.ts";
-import { linesOf } from "../line-index.ts";
+import type { Declaration, Lead, Parser, ParserProblem } from "../findings.ts";
+import { linesWithOffsets } from "../line-index.ts";
 import { shorten } from "../signature.ts";
 import { type Continuation, type LogicalLine, nextLogicalLine } from "./continued-lines.ts";
 
@@ -38,8 +38,8 @@ function maskExpansions(code: string): string {
 export const parse: Parser = ({ text }) => {
   const declarations: Declaration[] = [];
   const leads: Lead[] = [];
-  const problems: SyntaxProblem[] = [];
-  const lines = linesOf(text);
+  const problems: ParserProblem[] = [];
+  const lines = linesWithOffsets(text);
   const next = () => nextLogicalLine(lines, CONTINUATION);
   /** Where each open conditional starts. */
   const conditionals: number[] = [];

@@ -1,4 +1,4 @@
-import type { SyntaxProblem } from "../findings.ts";
+import type { ParserProblem } from "../findings.ts";
 import type { Token } from "../scanner/tokens.ts";
 import {
   declaredIn,
@@ -148,7 +148,7 @@ export function* statementsOf(tokens: Token[], text: string, className?: string)
 }
 
 /** Statements of a function that plainly lack their `;`: a return, assignment or call that no macro could end. */
-export function missingSemicolons(block: Token, problems: SyntaxProblem[] = []): SyntaxProblem[] {
+export function missingSemicolons(block: Token, problems: ParserProblem[] = []): ParserProblem[] {
   const tokens = block.inner ?? [];
   let from = 0;
   let assigns = false;

@@ -1,4 +1,4 @@
-import type { Declaration, Extent, Findings, Lead, SyntaxProblem } from "../findings.ts";
+import type { Declaration, Extent, Findings, Lead, ParserProblem } from "../findings.ts";
 import { coverConditionals, resolveConditionals } from "../scanner/conditionals.ts";
 import { extentOf, groupAngles, groupBrackets, splitAt, unread } from "../scanner/groups.ts";
 import { CHARACTER, type Lexicon, type Token, tokenize } from "../scanner/tokens.ts";
@@ -35,7 +35,7 @@ export function parse({ text }: { text: string }): Findings {
   const { tokens: code, conditionals } = resolveConditionals(lexed.tokens);
   const grouped = groupBrackets(code);
   const declarations: Declaration[] = [];
-  const problems: SyntaxProblem[] = [...lexed.problems, ...grouped.problems];
+  const problems: ParserProblem[] = [...lexed.problems, ...grouped.problems];
   const bracketsPair = problems.length === 0;
 
   function add(kind: string, { name, nameAt, owner }: Named, extent: Extent, isBlock = false): void {

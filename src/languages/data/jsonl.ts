@@ -1,7 +1,7 @@
 import { isRecord } from "../../base/guards.ts";
 import { plural } from "../../base/plural.ts";
 import type { Findings, Parser } from "../findings.ts";
-import { linesOf } from "../line-index.ts";
+import { linesWithOffsets } from "../line-index.ts";
 import { shorten } from "../signature.ts";
 
 const MAX_KEYS = 100;
@@ -12,7 +12,7 @@ export const parse: Parser = ({ text }) => {
   const keys = new Set<string>();
   const problems: NonNullable<Findings["problems"]> = [];
   let records = 0;
-  for (const { line, start } of linesOf(text)) {
+  for (const { line, start } of linesWithOffsets(text)) {
     if (!line.trim()) continue;
     records++;
     if (start > MAX_PARSED || problems.length >= 100) continue;

@@ -1,4 +1,4 @@
-import type { Declaration, Lead, Parser, SyntaxProblem } from "../findings.ts";
+import type { Declaration, Lead, Parser, ParserProblem } from "../findings.ts";
 
 const TOKEN = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|[\w.]+|\S/g;
 const BLOCKS = new Set(["message", "enum", "service", "oneof", "extend"]);
@@ -30,7 +30,7 @@ function declarationOf(words: Token[], end: number, parent: string | undefined):
 export const parse: Parser = ({ text }) => {
   const declarations: Declaration[] = [];
   const leads: Lead[] = [];
-  const problems: SyntaxProblem[] = [];
+  const problems: ParserProblem[] = [];
   const blocks: { at: number; declaration: Declaration | undefined }[] = [];
   /** The brackets of arguments, options and their values, whose content declares nothing. */
   const brackets: Token[] = [];

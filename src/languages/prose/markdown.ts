@@ -1,6 +1,6 @@
 // markdown-it takes time that grows with the square of some quotes: over a minute for 160 KB. This is one pass.
 import type { Parser } from "../findings.ts";
-import { linesOf } from "../line-index.ts";
+import { linesWithOffsets } from "../line-index.ts";
 import { collectHeadings } from "./headings.ts";
 
 const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\r?\n(?=\S)[\s\S]*?\n(?:\1|\.\.\.)[ \t]*(?:\r?\n|$)/;
@@ -34,7 +34,7 @@ export const parse: Parser = ({ text }) => {
 
   const addHeading = (level: number, title: string, start: number) => add(level, title, start, `${"#".repeat(level)} `);
 
-  for (const { line, start } of linesOf(text)) {
+  for (const { line, start } of linesWithOffsets(text)) {
     if (start < bodyStart) continue;
     if (closes) {
       if (closes(line)) closes = undefined;

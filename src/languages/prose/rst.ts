@@ -1,5 +1,5 @@
 import type { Parser } from "../findings.ts";
-import { linesOf } from "../line-index.ts";
+import { linesWithOffsets } from "../line-index.ts";
 import { collectHeadings } from "./headings.ts";
 
 const SIGN = /^[!-/:-@[-`{-~]/;
@@ -14,7 +14,7 @@ function isAdornment(line: string): boolean {
 
 /** reStructuredText has no fixed levels: each new style of underline is one deeper than the last. */
 export const parse: Parser = ({ text }) => {
-  const lines = Array.from(linesOf(text), ({ line, start }) => ({ line: line.trimEnd(), start }));
+  const lines = Array.from(linesWithOffsets(text), ({ line, start }) => ({ line: line.trimEnd(), start }));
   const lineAt = (index: number) => lines[index]?.line ?? "";
   const headings = collectHeadings(text);
   const styles: string[] = [];

@@ -1,5 +1,5 @@
 import { countBelow } from "../../base/bisect.ts";
-import type { Declaration, Extent, SyntaxProblem } from "../findings.ts";
+import type { Declaration, Extent, ParserProblem } from "../findings.ts";
 import { closes, opens } from "./groups.ts";
 import type { Token } from "./tokens.ts";
 
@@ -133,7 +133,7 @@ export function resolveConditionals(flat: Token[], { keepAll = false } = {}): Br
  * Widens each declaration that holds part of a conditional over all of it, so that no edit leaves half of one behind.
  * If that would take in a neighbour, the range is unsure instead. Returns where a left-out branch may hide a symbol.
  */
-export function coverConditionals(declarations: Declaration[], conditionals: Conditional[]): SyntaxProblem[] {
+export function coverConditionals(declarations: Declaration[], conditionals: Conditional[]): ParserProblem[] {
   const marked = conditionals.flatMap((one) => one.marks.map((at) => ({ at, one }))).sort((a, b) => a.at - b.at);
   const marks = marked.map(({ at }) => at);
   const edges = declarations.flatMap(({ start, end }) => [start, end - 1]).sort((a, b) => a - b);

@@ -1,4 +1,4 @@
-import type { SyntaxProblem } from "../findings.ts";
+import type { ParserProblem } from "../findings.ts";
 import type { Token } from "./tokens.ts";
 
 /** Brackets that nest deeper are left as plain signs, which lets scanners recurse freely. */
@@ -15,7 +15,7 @@ type Group = Token & { inner: Token[] };
 
 export interface Grouped {
   tokens: Token[];
-  problems: SyntaxProblem[];
+  problems: ParserProblem[];
 }
 
 export function opens({ type, text }: Token): boolean {
@@ -28,7 +28,7 @@ export function closes({ type, text }: Token): boolean {
 
 function pair(flat: Token[], byLayout: boolean): Grouped {
   const tokens: Token[] = [];
-  const problems: SyntaxProblem[] = [];
+  const problems: ParserProblem[] = [];
   const open: { group: Group; indent: number }[] = [];
   const siblings = () => open.at(-1)?.group.inner ?? tokens;
   let tooDeep = 0;
@@ -123,7 +123,7 @@ export function extentOf(tokens: Token[]): { start: number; end: number } {
 }
 
 /** A doubt about tokens that a scanner could make nothing of. */
-export function unread(tokens: Token[]): SyntaxProblem {
+export function unread(tokens: Token[]): ParserProblem {
   const { start, end } = extentOf(tokens);
   return { at: start, end, message: "this is no declaration of a known form", doubtful: true, confined: true };
 }

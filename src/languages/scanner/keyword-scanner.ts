@@ -1,4 +1,4 @@
-import type { Declaration, Findings, Lead, Parser, SyntaxProblem } from "../findings.ts";
+import type { Declaration, Findings, Lead, Parser, ParserProblem } from "../findings.ts";
 import { createGrammarParser, type Grammar, nameByKeyword } from "../grammar.ts";
 import { shorten } from "../signature.ts";
 import { coverConditionals, resolveConditionals } from "./conditionals.ts";
@@ -64,7 +64,7 @@ export function scanDeclarations(lexed: Lexed, text: string, dialect: Dialect): 
   const { tokens: code, conditionals } = resolveConditionals(lexed.tokens, { keepAll: true });
   const grouped = groupBrackets(code);
   const declarations: Declaration[] = [];
-  const problems: SyntaxProblem[] = [...lexed.problems, ...grouped.problems];
+  const problems: ParserProblem[] = [...lexed.problems, ...grouped.problems];
   const bracketsPair = problems.length === 0;
 
   /** The index after the statement that starts at `from` and has its keyword at `keywordAt`. */

@@ -1,4 +1,4 @@
-import type { Extent, SyntaxProblem } from "../findings.ts";
+import type { Extent, ParserProblem } from "../findings.ts";
 
 /** Strings within the code within strings are followed this deep. */
 const MAX_HOLE_DEPTH = 50;
@@ -44,13 +44,13 @@ export interface Lexicon {
 export interface Lexed {
   tokens: Token[];
   comments: Extent[];
-  problems: SyntaxProblem[];
+  problems: ParserProblem[];
 }
 
 export const CHARACTER = String.raw`'(?:[^'\\\n]|\\[^\n]){1,10}'`;
 
 /** The column of a line's first sign, with a tab stop at every eighth. */
-export function indentOf(line: string): number {
+export function indentWidth(line: string): number {
   let column = 0;
   for (let at = 0; line[at] === " " || line[at] === "\t"; at++) column += line[at] === " " ? 1 : 8 - (column % 8);
   return column;
@@ -149,7 +149,7 @@ export function tokenize(text: string, lexicon: Lexicon): Lexed {
       const lastBreak = comment === "/*" ? text.slice(start, end).lastIndexOf("\n") : -1;
       if (lastBreak >= 0) [lineStart, opensLine] = [start + lastBreak + 1, true];
     } else {
-      if (opensLine) indent = indentOf(text.slice(lineStart, start));
+      if (opensLine) indent = indentWidth(text.slice(lineStart, start));
       const type = directive ? "directive" : word ? "word" : quote || atom ? "literal" : "sign";
       lexed.tokens.push({ type, text: found, start, end, opensLine, indent, inner: undefined });
       opensLine = false;

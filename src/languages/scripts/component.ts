@@ -1,7 +1,7 @@
 // Vue, Svelte, Astro and HTML: each script and style goes to its own parser.
 import { type EmbeddedBlock, embeddedBlocks } from "../../search/structure/embedded.ts";
 import { endingOf, languageOfFile } from "../../search/structure/languages.ts";
-import type { Declaration, Extent, Findings, Lead, Parser, SyntaxProblem } from "../findings.ts";
+import type { Declaration, Extent, Findings, Lead, Parser, ParserProblem } from "../findings.ts";
 import { createLineFinder, lineStarts } from "../line-index.ts";
 import { shorten } from "../signature.ts";
 import { parse as parseStyle } from "./css.ts";
@@ -30,7 +30,7 @@ export const parse: Parser = async ({ path, text, signal }) => {
   const blocks = embeddedBlocks(text, host).filter(({ inner }) => text.slice(inner.start, inner.end).trim());
   const declarations: Declaration[] = [];
   const leads: Lead[] = [];
-  const problems: SyntaxProblem[] = [];
+  const problems: ParserProblem[] = [];
 
   function add(findings: Findings | undefined, code: string, by: number): void {
     const doubt = host === "html" && TEMPLATE.test(code) && { doubtful: true as const };

@@ -1,4 +1,4 @@
-import type { Declaration, Lead, Parser, SyntaxProblem } from "../findings.ts";
+import type { Declaration, Lead, Parser, ParserProblem } from "../findings.ts";
 import { shorten } from "../signature.ts";
 
 /** Comments, what hides a sign (an address, a string, an escape, an interpolation), the signs, and words. */
@@ -11,7 +11,7 @@ const MAX_HEAD = 1000;
 export const parse: Parser = ({ text }) => {
   const declarations: Declaration[] = [];
   const leads: Lead[] = [];
-  const problems: SyntaxProblem[] = [];
+  const problems: ParserProblem[] = [];
   const open: { at: number; rule?: Declaration }[] = [];
   /** What has been read of the present statement. */
   let head: { start: number; end: number } | undefined;

@@ -1,8 +1,8 @@
 // The slash commands that a client carries out itself. Pi's own do not work over RPC.
 import type { RpcCommand } from "@earendil-works/pi-coding-agent";
 import { plural } from "../../base/plural.ts";
-import { newId } from "./link.ts";
 import type { Remote } from "./remote.ts";
+import { newId } from "./uplink.ts";
 import { describeAge, describeSession, titleOf } from "./wording.ts";
 
 export interface Choice {

@@ -1,6 +1,6 @@
 import { PROTOCOL_VERSION, type SessionList } from "../protocol/frames.ts";
-import { type LinkOptions, newId, openLink } from "./link.ts";
 import { type AskServer, createRequests } from "./requests.ts";
+import { newId, openUplink, type UplinkOptions } from "./uplink.ts";
 
 export interface LobbyState {
   /** The last one heard, if any was. */
@@ -10,13 +10,16 @@ export interface LobbyState {
   error?: Error;
 }
 
-export interface Lobby {
+export interface LobbyClient {
   askServer: AskServer;
   close(): void;
 }
 
 /** Follows the server's list of sessions, attached to none of them. */
-export function watchSessions(options: LinkOptions & { token: string }, onChange: (state: LobbyState) => void): Lobby {
+export function watchSessions(
+  options: UplinkOptions & { token: string },
+  onChange: (state: LobbyState) => void,
+): LobbyClient {
   const clientId = newId();
   const auth = { type: "token", token: options.token } as const;
   const requests = createRequests((frame) => link.send(frame));
@@ -27,7 +30,7 @@ export function watchSessions(options: LinkOptions & { token: string }, onChange
     onChange(state);
   }
 
-  const link = openLink(options, {
+  const link = openUplink(options, {
     hello: () => ({ type: "hello", protocolVersion: PROTOCOL_VERSION, clientId, auth, lobby: true }),
     onFrame(frame) {
       requests.settle(frame);

@@ -2,8 +2,8 @@
 // server's word, so that no lost connection, reload or restart can drop it or double it.
 import type { ImageContent } from "@earendil-works/pi-ai";
 import type { Command, Fate, Writing } from "../protocol/frames.ts";
-import { newId } from "./link.ts";
 import type { AskPi, AskServer } from "./requests.ts";
+import { newId } from "./uplink.ts";
 import type { View } from "./view.ts";
 
 export interface Prompt extends Writing {

@@ -1,8 +1,8 @@
 import type { RpcExtensionUIResponse } from "@earendil-works/pi-coding-agent";
 import { type DialogFrame, type HelloFrame, PROTOCOL_VERSION, type ServerFrame } from "../protocol/frames.ts";
-import { type Link, type LinkOptions, newId, openLink } from "./link.ts";
 import { createPrompts, type Prompts, type Shelf, shelfInMemory } from "./prompts.ts";
 import { type AskPi, type AskServer, createRequests } from "./requests.ts";
+import { newId, openUplink, type Uplink, type UplinkOptions } from "./uplink.ts";
 import { advanceView, type Notice, type View, welcomed, withEarlier, withItem } from "./view.ts";
 
 /** Which session to attach to. */
@@ -10,7 +10,7 @@ export type Target = Pick<HelloFrame, "session" | "cwd" | "fresh" | "takeover">;
 
 export type Answer = { value: string } | { confirmed: boolean } | { cancelled: true };
 
-export interface RemoteOptions extends LinkOptions, Pick<HelloFrame, "share" | "tail" | "clientName"> {
+export interface RemoteOptions extends UplinkOptions, Pick<HelloFrame, "share" | "tail" | "clientName"> {
   token?: string;
   /** One that was used before takes up its turn to write. */
   clientId?: string;
@@ -66,7 +66,7 @@ export async function attach(options: RemoteOptions): Promise<Remote> {
   /** Why the session was stopped, to be said below the history that follows. */
   let parting: string | undefined;
   // Both are set by the first `welcome`, before anything can read them.
-  let link: Link;
+  let link: Uplink;
   let view: View;
   let position: Pick<HelloFrame, "serverId" | "lastSeq"> = {};
   let finish: (error?: Error) => void;
@@ -114,7 +114,7 @@ export async function attach(options: RemoteOptions): Promise<Remote> {
 
   function moveTo(target: Target): Promise<void> {
     return new Promise((resolve, reject) => {
-      const own = openLink(options, {
+      const own = openUplink(options, {
         hello: () => ({
           type: "hello",
           protocolVersion: PROTOCOL_VERSION,

@@ -16,16 +16,16 @@ export type AskServer = <Method extends keyof Requests>(
   fields: Requests[Method]["fields"],
 ) => Promise<Requests[Method]["data"]>;
 
-type Question = Extract<ClientFrame, { type: "command" | "request" }>;
+type Asking = Extract<ClientFrame, { type: "command" | "request" }>;
 
 interface Pending {
-  frame: Question;
+  frame: Asking;
   resolve(data: unknown): void;
   reject(error: Error): void;
 }
 
 /** Frames that await an answer. A command that changes anything is sent again only if it is known not to have arrived. */
-export function createRequests(transmit: (frame: Question) => void) {
+export function createRequests(transmit: (frame: Asking) => void) {
   const open = new Map<string, Pending>();
   // From the clock, since a page keeps its `clientId` across a reload.
   let lastId = Date.now() * 1000;
@@ -38,7 +38,7 @@ export function createRequests(transmit: (frame: Question) => void) {
     return pending;
   }
 
-  async function send<Data>(frameOf: (id: string) => Question): Promise<Data> {
+  async function send<Data>(frameOf: (id: string) => Asking): Promise<Data> {
     if (ending) throw ending;
     const id = String(++lastId);
     const frame = frameOf(id);

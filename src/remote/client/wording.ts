@@ -13,19 +13,19 @@ const AGES = { d: 86_400_000, h: 3_600_000, min: 60_000 };
 
 export const IN_TERMINAL = "in a terminal";
 export const NO_RESULT = "Interrupted before it gave a result.";
-export const CUT_OFF = "The answer was cut off at the model's limit.";
+export const RUN_CUT_OFF = "The answer was cut off at the model's limit.";
 
 type Content = string | readonly { type: string; text?: string }[];
 
 /** The text of a message, with a mark for each image. */
-export function textOf(content: Content): string {
+export function wordsOf(content: Content): string {
   if (typeof content === "string") return content;
   return content.flatMap((block) => (block.type === "image" ? "[image]" : (block.text ?? []))).join("\n");
 }
 
 /** What the user typed, where Pi has expanded a skill into the message. */
 export function typedText(content: Content): string {
-  const text = textOf(content);
+  const text = wordsOf(content);
   const [, skill, rest = ""] = SKILL.exec(text) ?? [];
   return skill ? `/skill:${skill} ${rest.trim()}` : text;
 }
@@ -38,7 +38,7 @@ function shortValue(value: unknown): string {
 }
 
 /** Such as `grep TODO src limit=5`. */
-export function describeCall(name: string, args: Record<string, unknown>): string {
+export function callInWords(name: string, args: Record<string, unknown>): string {
   const words = Object.entries(args).map(([key, value]) =>
     ["command", "pattern", "path"].includes(key) ? shortValue(value) : `${key}=${shortValue(value)}`,
   );
@@ -54,7 +54,7 @@ export function describeActivity({ retry, compaction, running, tools, terminal }
   if (retry) return describeRetry(retry);
   if (compaction) return "Compacting the context…";
   const nested = tools.findLast((tool) => tool.parentToolCallId);
-  if (nested) return `Running ${describeCall(nested.toolName, isRecord(nested.args) ? nested.args : {})}`;
+  if (nested) return `Running ${callInWords(nested.toolName, isRecord(nested.args) ? nested.args : {})}`;
   return running ? "Working…" : undefined;
 }
 

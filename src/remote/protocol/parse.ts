@@ -3,7 +3,7 @@ import { isRecord, recordIn } from "../../base/guards.ts";
 import { expectation, hasKind, object, oneOf } from "../../base/schema.ts";
 import type { ClientFrame, Command, ErrorCode, HelloFrame, RequestFrame } from "./frames.ts";
 import { PROTOCOL_VERSION } from "./frames.ts";
-import { Refusal } from "./refusal.ts";
+import { Rejection } from "./rejection.ts";
 import { ARGUMENTS, HELLO, type Narrowed, NOTHING, name, REQUEST_FIELDS } from "./schemas.ts";
 
 /** What `pi-server`'s own commands and the user's Pis ask of the running server. They are no part of the published protocol. */
@@ -34,7 +34,7 @@ export function isQuery(command: RpcCommand): boolean {
 function check(value: unknown, schema: Narrowed, code: ErrorCode, subject: string, id?: string): void {
   const { fields = {}, required = [], items, minimum = -Infinity, accepts = () => true } = schema;
   if (!hasKind(schema, value) || (typeof value === "number" && value < minimum) || !accepts(value)) {
-    throw new Refusal(code, `${subject} must be ${schema.expects ?? expectation(schema)}.`, id);
+    throw new Rejection(code, `${subject} must be ${schema.expects ?? expectation(schema)}.`, id);
   }
   if (items) for (const item of value as unknown[]) check(item, items, code, `Each of ${subject}`, id);
   for (const [field, inner] of Object.entries(fields)) {
@@ -46,20 +46,20 @@ function check(value: unknown, schema: Narrowed, code: ErrorCode, subject: strin
 function parseObject(data: string, code: ErrorCode): Record<string, unknown> {
   // Not the parser's own message: it quotes the frame, which may hold a token.
   const frame = recordIn(data);
-  if (!frame) throw new Refusal(code, 'A frame must be a valid JSON object with a "type".');
+  if (!frame) throw new Rejection(code, 'A frame must be a valid JSON object with a "type".');
   return frame;
 }
 
 export function parseHello(data: string): HelloFrame {
   const frame = parseObject(data, "INVALID_HELLO");
   if (frame.type !== "hello" || frame.protocolVersion === undefined) {
-    throw new Refusal(
+    throw new Rejection(
       "INVALID_HELLO",
       'The first frame must be {"type":"hello","protocolVersion":1,"clientId":"..."}.',
     );
   }
   if (frame.protocolVersion !== PROTOCOL_VERSION) {
-    throw new Refusal("INCOMPATIBLE_PROTOCOL", `This server speaks protocol version ${PROTOCOL_VERSION} only.`);
+    throw new Rejection("INCOMPATIBLE_PROTOCOL", `This server speaks protocol version ${PROTOCOL_VERSION} only.`);
   }
   check(frame, HELLO, "INVALID_HELLO", "hello");
   return frame as unknown as HelloFrame;
@@ -67,13 +67,13 @@ export function parseHello(data: string): HelloFrame {
 
 function parseCommand(payload: unknown): Command {
   if (!isRecord(payload)) {
-    throw new Refusal("INVALID_COMMAND", '"payload" must be a Pi RPC command, such as {"type":"get_state"}.');
+    throw new Rejection("INVALID_COMMAND", '"payload" must be a Pi RPC command, such as {"type":"get_state"}.');
   }
   check(payload, object({}, { id: name }), "INVALID_COMMAND", "a command");
   const { id, type } = payload as { id?: string; type: string };
   check(payload, object({ type: name }, { promptId: name }), "INVALID_COMMAND", "a command", id);
   if (type === "extension_ui_response") {
-    throw new Refusal("INVALID_COMMAND", "Send extension_ui_response as a frame of its own, not as a command.", id);
+    throw new Rejection("INVALID_COMMAND", "Send extension_ui_response as a frame of its own, not as a command.", id);
   }
   const shape = (Object.hasOwn(ARGUMENTS, type) && ARGUMENTS[type]) || NOTHING;
   check(payload, shape, "INVALID_COMMAND", type, id);
@@ -90,7 +90,7 @@ function parseAnswer(frame: Record<string, unknown>): RpcExtensionUIResponse {
   if (frame.cancelled === true) return { ...head, cancelled: true };
   if (typeof frame.confirmed === "boolean") return { ...head, confirmed: frame.confirmed };
   if (typeof frame.value === "string") return { ...head, value: frame.value };
-  throw new Refusal(
+  throw new Rejection(
     "INVALID_FRAME",
     'An answer needs a string "value", a boolean "confirmed" or "cancelled":true.',
     head.id,
@@ -112,7 +112,7 @@ export function parseFrame(data: string): Exclude<ClientFrame, HelloFrame> | Own
   if (frame.type === "command") return { type: "command", payload: parseCommand(frame.payload) };
   if (frame.type === "extension_ui_response") return parseAnswer(frame);
   if (frame.type === "request") return parseRequest(frame);
-  throw new Refusal(
+  throw new Rejection(
     "INVALID_FRAME",
     'After hello, "type" must be one of command, extension_ui_response, request, ping.',
   );

@@ -20,7 +20,7 @@ export interface ReviewedPrompt {
   undone: boolean;
 }
 
-export interface FileChange {
+export interface ReviewedFile {
   path: string;
   kind: "added" | "deleted" | "changed" | "moved";
   oldPath?: string;
@@ -43,7 +43,7 @@ export interface ReviewReplies {
     since?: number;
     /** Why they could not be compared. */
     problem?: string;
-    files: FileChange[];
+    files: ReviewedFile[];
     /** These changed too, but no checkpoint holds their content. */
     uncovered: { path: string; why: string }[];
     /** How many were left out of the two lists. */

@@ -5,10 +5,10 @@ import { LRUCache } from "lru-cache";
 import { messageOf } from "../../base/tool-error.ts";
 import { describeHolder, holderOfSession } from "../claims.ts";
 import type { ErrorCode, Fate, SessionSummary } from "../protocol/frames.ts";
-import { Refusal } from "../protocol/refusal.ts";
+import { Rejection } from "../protocol/rejection.ts";
 import { isUuid } from "../protocol/schemas.ts";
 import { checkFolder, folderUnder, realFolder } from "./access/roots.ts";
-import type { Place } from "./pi/arguments.ts";
+import type { SessionPlace } from "./pi/arguments.ts";
 import type { OnRecord, Pi } from "./pi/source.ts";
 import { accessOf, type Client } from "./session/client.ts";
 import type { Fates } from "./session/prompts.ts";
@@ -51,7 +51,10 @@ interface Slot {
 export type Hub = ReturnType<typeof createHub>;
 
 export const notFound = (id: string) =>
-  new Refusal("SESSION_NOT_FOUND", `There is no session ${id} in the server's folders. List them, and choose another.`);
+  new Rejection(
+    "SESSION_NOT_FOUND",
+    `There is no session ${id} in the server's folders. List them, and choose another.`,
+  );
 
 /** The sessions in use, in any folder under the roots. With no roots, as under `serve`, there is one, and it is everyone's. */
 export function createHub(settings: SessionSettings, { maxSessions, idleMs }: HubOptions, onChange: () => void) {
@@ -90,7 +93,7 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
 
   function checkUnheld(id: string): void {
     const holder = holderOfSession(id);
-    if (holder) throw new Refusal("SESSION_IN_USE", describeHolder(holder));
+    if (holder) throw new Rejection("SESSION_IN_USE", describeHolder(holder));
   }
 
   const known = new LRUCache<string, Fate>({ max: REMEMBERED_PROMPTS });
@@ -100,7 +103,7 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
     forget: (promptId) => known.delete(promptId),
     async settle(session, promptId) {
       // A terminal's queue outlasts the server, and only it knows what is there.
-      if (!(await untilJoined(session, limits.welcomeMs))) throw new Refusal("PI_PROCESS_ERROR", SILENT_TERMINAL);
+      if (!(await untilJoined(session, limits.welcomeMs))) throw new Rejection("PI_PROCESS_ERROR", SILENT_TERMINAL);
       const entries = known.has(promptId) ? [] : await readEntries((await find(session))?.file);
       const isIt = (message: object) => "promptId" in message && message.promptId === promptId;
       const isStored = entries.some((entry) => entry.type === "message" && isIt(entry.message));
@@ -118,7 +121,7 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
       slots.delete(slot);
       // Pi's own words may name other projects.
       const wordsFor = (client: Client) => (accessOf(client) === "full" ? why : "The session has stopped.");
-      const dismiss = (client: Client) => code && client.dismiss(new Refusal(code, wordsFor(client)));
+      const dismiss = (client: Client) => code && client.dismiss(new Rejection(code, wordsFor(client)));
       // The reply to a `stop` goes out first, or its client would send it again.
       setImmediate(() => slot.session.roster.all().forEach(dismiss));
       onChange();
@@ -147,12 +150,12 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
 
   function checkSwitch(slot: Slot, file: string): void {
     const header = readHeader(file);
-    if (!header) throw new Refusal("SESSION_NOT_FOUND", `${file} is not a session file.`);
+    if (!header) throw new Rejection("SESSION_NOT_FOUND", `${file} is not a session file.`);
     checkFolder(roots, header.cwd);
     const holder = header.id === slot.id ? undefined : (claimantOf(header.id) ?? slotOf(header.id));
     const isOther = holder && holder !== slot;
     if (isOther && holder.session.overview().state !== "stored") {
-      throw new Refusal("SESSION_IN_USE", "Another Pi of this server has that session open. Attach to it instead.");
+      throw new Rejection("SESSION_IN_USE", "Another Pi of this server has that session open. Attach to it instead.");
     }
     if (header.id !== slot.id) checkUnheld(header.id);
     if (isOther) {
@@ -172,7 +175,7 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
       .sort((a, b) => Number(a.unused?.since) - Number(b.unused?.since));
     const blocker = running.find(({ stopping }) => stopping) ?? unused[0];
     if (!blocker) {
-      throw new Refusal(
+      throw new Rejection(
         "TOO_MANY_SESSIONS",
         `The server runs at most ${maxSessions} sessions at once, and all are in use. Stop one, or raise --max-sessions.`,
       );
@@ -223,7 +226,7 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
       use(session);
       session.attach(client, withPi && !readOnly);
     };
-    if (only && hello.fresh) throw new Refusal("INVALID_HELLO", ONLY_ONE);
+    if (only && hello.fresh) throw new Rejection("INVALID_HELLO", ONLY_ONE);
     if (only) return enter(only, false);
     const named = grant.onlySession ?? hello.session ?? "";
     await untilJoined(named, JOIN_MS);
@@ -234,7 +237,8 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
     const stored = choose(client, sessions);
     const found = slotOf(stored.id);
     if (found?.stopping) return found.stopping.then(() => open(client, use));
-    if (claimantOf(stored.id)) throw new Refusal("SESSION_MOVED", "A Pi is about to open that session. Attach again.");
+    if (claimantOf(stored.id))
+      throw new Rejection("SESSION_MOVED", "A Pi is about to open that session. Attach again.");
     enter(found ?? addSlot(stored), !hello.lazy || (hello.session === undefined && !sessions.includes(stored)));
   }
 
@@ -284,9 +288,9 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
     fateOf: async (session: string, promptId: string) => fates.get(promptId) ?? fates.settle(session, promptId),
 
     /** Takes a terminal's Pi as the source of its session. */
-    join(place: Place, accept: (onRecord: OnRecord) => Pi): void {
+    join(place: SessionPlace, accept: (onRecord: OnRecord) => Pi): void {
       const stored = { ...place, cwd: checkFolder(roots, place.cwd), updatedAt: Date.now() };
-      if (closed || claimantOf(place.id)) throw new Refusal("SESSION_IN_USE", "That session cannot be joined now.");
+      if (closed || claimantOf(place.id)) throw new Rejection("SESSION_IN_USE", "That session cannot be joined now.");
       const slot = slotOf(place.id) ?? addSlot(stored);
       slot.session.join(accept);
       note(slot, "A terminal's Pi has joined.");
@@ -316,7 +320,7 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
       await slotOf(id)?.stopping;
       const file = (await find(id))?.file;
       const digest = file && (await store.digest(file));
-      if (claimantOf(id)) throw new Refusal("SESSION_IN_USE", "A Pi is about to open that session. Try again.");
+      if (claimantOf(id)) throw new Rejection("SESSION_IN_USE", "A Pi is about to open that session. Try again.");
       const session = slotOf(id)?.session;
       if (file && digest && (!session || session.overview().state === "stored")) {
         checkUnheld(id);
@@ -331,7 +335,7 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
     },
 
     async stopSession(id: string): Promise<void> {
-      if (only) throw new Refusal("INVALID_COMMAND", ONLY_ONE);
+      if (only) throw new Rejection("INVALID_COMMAND", ONLY_ONE);
       const slot = slotOf(id);
       const kept = "The session was stopped. All that it did is kept.";
       if (slot) await (slot.session.stopAtTerminal() ?? halt(slot, kept, "SESSION_STOPPED"));
@@ -340,7 +344,7 @@ export function createHub(settings: SessionSettings, { maxSessions, idleMs }: Hu
 
     /** Refuses what would need a second session under `serve`. Resolves to whether `id` is free. */
     async isFree(id: string): Promise<boolean> {
-      if (only) throw new Refusal("INVALID_COMMAND", ONLY_ONE);
+      if (only) throw new Rejection("INVALID_COMMAND", ONLY_ONE);
       return !(await find(id));
     },
   };

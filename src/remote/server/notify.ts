@@ -4,7 +4,7 @@ import { errnoOf, messageOf } from "../../base/tool-error.ts";
 import { isLoopback } from "../loopback.ts";
 import { plainText } from "../plain-text.ts";
 import { readLinks } from "./access/links.ts";
-import type { Place } from "./pi/arguments.ts";
+import type { SessionPlace } from "./pi/arguments.ts";
 import type { Occasion } from "./session/attention.ts";
 
 const ANSWER_MS = 10_000;
@@ -29,7 +29,7 @@ export interface NotifyOptions {
   hasPage?: boolean;
 }
 
-export type Notify = (place: Place, occasion: Occasion) => void;
+export type Notify = (place: SessionPlace, occasion: Occasion) => void;
 
 /** Cut between two characters as a person counts them. */
 function shortened(whole: string): string {
@@ -45,7 +45,7 @@ const forDiscord = (text: string) => text.replace(/[\\*_~`|<>[\]#]/g, "\\$&");
 const pairedUrl = () =>
   readLinks()?.findLast(({ url, session }) => !session && !isLoopback(new URL(url).hostname))?.url;
 
-function noticeOf(options: NotifyOptions, { id, cwd, name }: Place, { event, text: said }: Occasion) {
+function noticeOf(options: NotifyOptions, { id, cwd, name }: SessionPlace, { event, text: said }: Occasion) {
   const [words, tag] = WORDING[event];
   const title = `Pi ${words}`;
   const excerpt = options.withText ? shortened(said) : "";
@@ -69,7 +69,7 @@ export function createNotifier(options: NotifyOptions, log: (line: string) => vo
   [url.username, url.password] = ["", ""];
   let inFlight = 0;
 
-  async function post(place: Place, occasion: Occasion): Promise<void> {
+  async function post(place: SessionPlace, occasion: Occasion): Promise<void> {
     if (inFlight > MAX_IN_FLIGHT) throw new Error(`${MAX_IN_FLIGHT} earlier ones have had no answer`);
     const { headers, body } = noticeOf(options, place, occasion);
     if (credentials) headers.set("authorization", `Basic ${Buffer.from(credentials).toString("base64")}`);

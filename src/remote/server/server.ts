@@ -7,7 +7,7 @@ import { type ServerOptions as SocketOptions, WebSocketServer } from "ws";
 import { errnoOf, messageOf } from "../../base/tool-error.ts";
 import { isLoopback } from "../loopback.ts";
 import { LIMITS, type Limits } from "../protocol/limits.ts";
-import { Refusal } from "../protocol/refusal.ts";
+import { Rejection } from "../protocol/rejection.ts";
 import { RELAY_UPGRADE } from "../relay.ts";
 import { createGate, type GateOptions } from "./access/gate.ts";
 import { readLinks } from "./access/links.ts";
@@ -54,7 +54,7 @@ function listenFailure(error: unknown, { host, port }: ServerOptions): Error {
   return new Error(`Cannot listen on ${host} (${messageOf(error)}). Give --host an address of this machine.`);
 }
 
-function refuseUpgrade(stream: Duplex, refusal: Refusal): void {
+function refuseUpgrade(stream: Duplex, refusal: Rejection): void {
   const status = /^FORBIDDEN|^UNAUTHORIZED/.test(refusal.code) ? 403 : 503;
   const body = JSON.stringify(refusal.frame);
   const head = [`HTTP/1.1 ${status} ${STATUS_CODES[status]}`, "Connection: close", "Content-Type: application/json"];
@@ -95,7 +95,7 @@ export function createPiServer(options: ServerOptions) {
     const valid = new Set(readLinks()?.map(({ id }) => id));
     for (const { grant, dismiss } of admitted.values()) {
       if (grant.link === undefined || valid.has(grant.link)) continue;
-      dismiss(new Refusal("UNAUTHORIZED", 'This link was revoked. "pi-server pair" on the server makes a new one.'));
+      dismiss(new Rejection("UNAUTHORIZED", 'This link was revoked. "pi-server pair" on the server makes a new one.'));
     }
   }
 
@@ -103,7 +103,7 @@ export function createPiServer(options: ServerOptions) {
   function joinTerminal(request: IncomingMessage, stream: Duplex): void {
     const { headers, socket } = request;
     if (!isLoopback(socket.remoteAddress ?? "") || !gate.isOwner(headers.authorization?.replace(/^Bearer /, ""))) {
-      throw new Refusal("UNAUTHORIZED", "Only a Pi of the server's own user may join it.");
+      throw new Rejection("UNAUTHORIZED", "Only a Pi of the server's own user may join it.");
     }
     hub.join(placeIn(request), (onRecord) => acceptTerminal(stream, limits.recordBytes, log, onRecord));
   }
@@ -138,9 +138,9 @@ export function createPiServer(options: ServerOptions) {
     http.on("upgrade", (request, stream, head) => {
       stream.on("error", () => stream.destroy());
       upgrade(request, stream, head).catch((error) => {
-        const known = error instanceof Refusal;
+        const known = error instanceof Rejection;
         log(`Refused a connection from ${request.socket.remoteAddress}: ${known ? error.code : messageOf(error)}`);
-        refuseUpgrade(stream, known ? error : new Refusal("INTERNAL_ERROR", "See the server's log."));
+        refuseUpgrade(stream, known ? error : new Rejection("INTERNAL_ERROR", "See the server's log."));
       });
     });
     await once(http.listen(port, address), "listening").catch((error) => {

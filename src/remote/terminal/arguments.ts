@@ -23,7 +23,7 @@ Examples:
   git diff | pi-client send -
   pi-client connect wss://pi.example.com --cwd /srv/shop --token-file token`;
 
-export interface Invocation {
+export interface ClientArguments {
   options: RemoteOptions;
   /** Set for `send`. */
   prompt?: string;
@@ -79,7 +79,7 @@ function splitWords([command, ...words]: string[]): { address?: string; prompt?:
   throw new UsageError("send takes one prompt, in quotes, after the URL if there is one.");
 }
 
-export async function readArguments(args: string[]): Promise<Invocation> {
+export async function readArguments(args: string[]): Promise<ClientArguments> {
   const program = createProgram("pi-client", "Attaches to a Pi session that pi-server runs.")
     .usage(USAGE)
     .allowExcessArguments()

@@ -1,6 +1,6 @@
 import { WebSocket } from "ws";
 import { errnoOf } from "../../base/tool-error.ts";
-import type { Socket, SocketEvents, Transport } from "../client/link.ts";
+import type { Socket, SocketEvents, Transport } from "../client/uplink.ts";
 import { LIMITS } from "../protocol/limits.ts";
 
 const PING_MS = 5000;

@@ -5,7 +5,7 @@ import { readLines } from "../lines.ts";
 import { ringOnNews } from "./bell.ts";
 import { choiceLine, tableText } from "./layout.ts";
 import { createLinePrinter } from "./line-printer.ts";
-import { CANCEL, choice, type Question, questionFor } from "./line-questions.ts";
+import { CANCEL, choice, type LineQuestion, questionFor } from "./line-questions.ts";
 import { takeReturned } from "./returns.ts";
 
 const KEYS: [string, string][] = [
@@ -17,8 +17,8 @@ const KEYS: [string, string][] = [
 export async function runLineMode(remote: Remote): Promise<number> {
   const printer = createLinePrinter((text) => process.stdout.write(text));
   const typed: string[] = [];
-  let dialog: { id: string; watched: boolean; question: Question } | undefined;
-  let ownQuestion: Question | undefined;
+  let dialog: { id: string; watched: boolean; question: LineQuestion } | undefined;
+  let ownQuestion: LineQuestion | undefined;
   let connection = "";
   let submitting = 0;
   let inputEnded = false;

@@ -1,6 +1,6 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { Item, View } from "../client/view.ts";
-import { CUT_OFF, describeCall, describeRetry, textOf } from "../client/wording.ts";
+import { callInWords, describeRetry, RUN_CUT_OFF, wordsOf } from "../client/wording.ts";
 import { plainText } from "../plain-text.ts";
 import { RECAP } from "../protocol/entries.ts";
 
@@ -15,16 +15,16 @@ function indented(output: string, limit = Infinity): string {
 function describeItem(item: Exclude<Item, AssistantMessage>): string | undefined {
   switch (item.role) {
     case "user":
-      return `You: ${textOf(item.content)}`;
+      return `You: ${wordsOf(item.content)}`;
     case "toolResult":
-      return indented((item.isError ? "Failed: " : "") + textOf(item.content), RESULT_LINES);
+      return indented((item.isError ? "Failed: " : "") + wordsOf(item.content), RESULT_LINES);
     case "bashExecution": {
       const ending = item.cancelled ? "\n(stopped)" : item.exitCode ? `\n(exit ${item.exitCode})` : "";
       return `$ ${item.command}\n${indented(item.output.trimEnd() + ending)}`;
     }
     case "custom":
-      if (item.customType === RECAP) return `[${textOf(item.content)}]`;
-      return item.display ? `[${item.customType}] ${textOf(item.content)}` : undefined;
+      if (item.customType === RECAP) return `[${wordsOf(item.content)}]`;
+      return item.display ? `[${item.customType}] ${wordsOf(item.content)}` : undefined;
     case "compactionSummary":
       return `[Compacted from ${item.tokensBefore} tokens]`;
     case "branchSummary":
@@ -65,13 +65,13 @@ export function createLinePrinter(write: (text: string) => void) {
   }
 
   function printAnswer({ content, stopReason, errorMessage }: AssistantMessage): void {
-    stream(textOf(content));
+    stream(wordsOf(content));
     if (midLine) write("\n");
     [streamed, midLine] = ["", false];
-    for (const block of content) if (block.type === "toolCall") line(`> ${describeCall(block.name, block.arguments)}`);
+    for (const block of content) if (block.type === "toolCall") line(`> ${callInWords(block.name, block.arguments)}`);
     if (stopReason === "error") line(`Error: ${errorMessage}`);
     if (stopReason === "aborted") line("Stopped.");
-    if (stopReason === "length") line(CUT_OFF);
+    if (stopReason === "length") line(RUN_CUT_OFF);
   }
 
   function unprinted(view: View): readonly Item[] {
@@ -95,7 +95,7 @@ export function createLinePrinter(write: (text: string) => void) {
         if (text) line(text);
       }
       const { message, retry, compaction, queue } = view.live;
-      if (message?.role === "assistant") stream(textOf(message.content));
+      if (message?.role === "assistant") stream(wordsOf(message.content));
       if (retry && retry !== before?.live.retry) line(describeRetry(retry));
       if (compaction && !before?.live.compaction) line("Compacting the context…");
       const known = before ? [...before.live.queue.steering, ...before.live.queue.followUp] : [];

@@ -3,13 +3,13 @@ import type { DialogFrame } from "../protocol/frames.ts";
 
 export const CANCEL = "/cancel";
 
-export interface Question {
+export interface LineQuestion {
   text: string;
   /** False if the line is no answer to it. */
   take(line: string): boolean;
 }
 
-export function choice(title: string, options: string[], onChosen: (index: number | undefined) => void): Question {
+export function choice(title: string, options: string[], onChosen: (index: number | undefined) => void): LineQuestion {
   return {
     text: [title, ...options.map((option, index) => `  ${index + 1}. ${option}`), `Type a number, or ${CANCEL}.`].join(
       "\n",
@@ -23,7 +23,7 @@ export function choice(title: string, options: string[], onChosen: (index: numbe
   };
 }
 
-export function questionFor(dialog: DialogFrame, remote: Remote): Question {
+export function questionFor(dialog: DialogFrame, remote: Remote): LineQuestion {
   const give = (value: string | undefined) =>
     remote.answer(dialog.id, value === undefined ? { cancelled: true } : { value });
   if (dialog.method === "select")

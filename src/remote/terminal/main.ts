@@ -7,7 +7,7 @@ import { messageOf } from "../../base/tool-error.ts";
 import { attach, type RemoteOptions } from "../client/remote.ts";
 import { runAndExit } from "../program.ts";
 import type { ErrorCode } from "../protocol/frames.ts";
-import { Refusal } from "../protocol/refusal.ts";
+import { Rejection } from "../protocol/rejection.ts";
 import { readArguments } from "./arguments.ts";
 import { runLineMode } from "./line-mode.ts";
 import { loadScreen } from "./load-screen.ts";
@@ -73,7 +73,7 @@ async function run(): Promise<void> {
   try {
     process.exitCode = await (prompt === undefined ? connect(options, again) : send(options, prompt));
   } catch (error) {
-    throw error instanceof Refusal ? new Error(error.message + (ADVICE[error.code] ?? "")) : error;
+    throw error instanceof Rejection ? new Error(error.message + (ADVICE[error.code] ?? "")) : error;
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Remote } from "../client/remote.ts";
 import type { Item } from "../client/view.ts";
-import { CUT_OFF, textOf } from "../client/wording.ts";
+import { RUN_CUT_OFF, wordsOf } from "../client/wording.ts";
 import { plainText } from "../plain-text.ts";
 import { RECAP } from "../protocol/entries.ts";
 
@@ -36,13 +36,13 @@ function printAnswer(replies: readonly Item[]): void {
   if (!answer) throw new Error("The run ended without an answer. Attach to see why.");
   if (answer.stopReason === "aborted") throw new Error("The run was stopped.");
   if (answer.stopReason === "error") throw new Error(answer.errorMessage ?? "The run failed.");
-  console.log(plainText(textOf(answer.content)));
-  if (answer.stopReason === "length") throw new Error(CUT_OFF);
+  console.log(plainText(wordsOf(answer.content)));
+  if (answer.stopReason === "length") throw new Error(RUN_CUT_OFF);
 }
 
 function saidBy(item: Item): string[] {
   if (item.role === "notice" && item.level === "info") return [item.text];
-  return item.role === "custom" && item.display && item.customType !== RECAP ? [textOf(item.content)] : [];
+  return item.role === "custom" && item.display && item.customType !== RECAP ? [wordsOf(item.content)] : [];
 }
 
 /** Sends one prompt and prints its answer. Resolves to the exit code. */

@@ -11,13 +11,13 @@ export interface Match extends Stretch {
 const PART = new RegExp(`${METAVARIABLE.source}|\\w+|\\S`, "g");
 const NEXT = /\s*/y;
 
-export const nameOf = (variable: string) => variable.replace(/^\$+/, "");
+export const nameOfVariable = (variable: string) => variable.replace(/^\$+/, "");
 
 /** The pattern as tokens to find and as captures, whose place is known. */
 function stepsOf(pattern: string, { captures }: Match, text: string): (string | Stretch)[] {
   const parts: string[] = pattern.match(PART) ?? [];
   return parts.flatMap((part): (string | Stretch)[] => {
-    const capture = part.startsWith("$") ? captures.get(nameOf(part)) : undefined;
+    const capture = part.startsWith("$") ? captures.get(nameOfVariable(part)) : undefined;
     if (!capture) return part.startsWith("$$$") ? [] : [part];
     const isRepeated = parts.indexOf(part) !== parts.lastIndexOf(part);
     return isRepeated || capture.start === capture.end

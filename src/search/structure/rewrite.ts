@@ -6,7 +6,7 @@ import { prepareInput } from "./parser-input.ts";
 import { assertSomeSound, compileStructure, type Form, requirePattern, type StructurePattern } from "./pattern.ts";
 import { METAVARIABLE } from "./pattern-reading.ts";
 import { OPENER } from "./pattern-rules.ts";
-import { type Match, nameOf, spelledPart } from "./rewrite-extent.ts";
+import { type Match, nameOfVariable, spelledPart } from "./rewrite-extent.ts";
 import { fillTemplate, type Stretch } from "./rewrite-template.ts";
 import { type CodeView, viewsOf } from "./views.ts";
 
@@ -36,12 +36,12 @@ function assertCaptured(pattern: string, rewrite: string): void {
   const captured = new Set(
     pattern
       .match(METAVARIABLE)
-      ?.map(nameOf)
+      ?.map(nameOfVariable)
       .filter((name) => /^[A-Z]/.test(name)),
   );
   // PHP's `$_GET` is plain code, unless the pattern uses it as a wildcard.
   const isCode = (variable: string) => /^\$_\w/.test(variable) && !pattern.includes(variable);
-  const unknown = rewrite.match(METAVARIABLE)?.find((name) => !captured.has(nameOf(name)) && !isCode(name));
+  const unknown = rewrite.match(METAVARIABLE)?.find((name) => !captured.has(nameOfVariable(name)) && !isCode(name));
   if (!unknown) return;
   throw new ToolError("invalid-pattern", `The new text uses ${unknown}, which the pattern does not capture.`, {
     hint: "Give it the same name in both, such as $A or $$$ARGS.",
@@ -104,7 +104,7 @@ function withItsSemicolon(match: Match, { text, rewrite }: RewriteRequest): Matc
 function withNamedWildcards(pattern: string): string {
   let count = 0;
   return pattern.replace(METAVARIABLE, (variable) =>
-    /^[A-Z]/.test(nameOf(variable)) ? variable : `${/^\$+/.exec(variable)?.[0]}WILDCARD_${count++}`,
+    /^[A-Z]/.test(nameOfVariable(variable)) ? variable : `${/^\$+/.exec(variable)?.[0]}WILDCARD_${count++}`,
   );
 }
 

@@ -6,7 +6,7 @@ import { constants } from "node:os";
 import { messageOf } from "../../base/tool-error.ts";
 import type { AwaitedLine } from "./awaited-line.ts";
 import { Backlog } from "./backlog.ts";
-import { groupsOf, killTree, signalGroup } from "./process-tree.ts";
+import { killTree, processGroupsOf, signalGroup } from "./process-tree.ts";
 
 export type Ending =
   | { state: "exited"; code: number }
@@ -119,7 +119,7 @@ export class Job extends EventEmitter<{ output: []; status: [] }> {
   async stop(cause?: string): Promise<void> {
     if (isEnding(this.status)) return;
     this.#fate ??= { state: "stopped", cause };
-    const groups = groupsOf(this.#child);
+    const groups = processGroupsOf(this.#child);
     if (groups.filter((group) => signalGroup(group, "SIGTERM")).length > 0) await this.#ended(CLEAN_UP_SECONDS);
     for (const group of groups) signalGroup(group, "SIGKILL");
     await this.kill(this.#fate);

@@ -13,7 +13,7 @@ export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean 
 }
 
 /** The child's group, and those that its descendants have made, as `timeout` and task runners do. */
-export function groupsOf({ pid }: ChildProcess): number[] {
+export function processGroupsOf({ pid }: ChildProcess): number[] {
   if (pid === undefined || process.platform === "win32") return [];
   const [ps] = programsOnPath("ps");
   const table = ps && spawnSync(ps, ["-A", "-o", "pid=,ppid=,pgid="], { encoding: "utf8", timeout: 2000 }).stdout;
@@ -40,5 +40,5 @@ export function killTree(child: ChildProcess, platform = process.platform): void
     if (status !== 0) child.kill();
     return;
   }
-  for (const group of groupsOf(child)) signalGroup(group, "SIGKILL");
+  for (const group of processGroupsOf(child)) signalGroup(group, "SIGKILL");
 }

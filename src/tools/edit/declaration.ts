@@ -73,7 +73,7 @@ const OPERATIONS = {
 };
 
 const item = object({}, OPERATIONS);
-export type Item = Static<typeof item>;
+export type EditItem = Static<typeof item>;
 
 const forPaths = { path: ONE_PATH, file_path: ONE_PATH, file: ONE_PATH };
 const refusingPaths = (operations: Record<string, Schema>) =>
@@ -81,9 +81,9 @@ const refusingPaths = (operations: Record<string, Schema>) =>
     Object.entries(operations).map(([name, one]) => [name, { ...one, refuses: { ...one.refuses, ...forPaths } }]),
   );
 
-function editsOf(operations: Record<string, Schema>): Schema<Item[]> {
+function editsOf(operations: Record<string, Schema>): Schema<EditItem[]> {
   const expects = `Write [{"set_line":{"anchor":…,"new_text":…}}]. The operations are ${Object.keys(operations).join(", ")}.`;
-  const one: Schema<Item> = {
+  const one: Schema<EditItem> = {
     kind: "object",
     fields: refusingPaths(operations),
     refuses: { ...forRanges, ...forPaths },

@@ -3,11 +3,11 @@ import { ToolError } from "../../base/tool-error.ts";
 import type { Locator, Reference } from "../../ledger/locator.ts";
 import type { Policy } from "../../ledger/policy.ts";
 import { escapeLine } from "../../text/escape.ts";
-import type { Item } from "./declaration.ts";
+import type { EditItem } from "./declaration.ts";
 
-export type Kind = keyof Item;
+export type Kind = keyof EditItem;
 export type AnchorField = "anchor" | "start_anchor" | "end_anchor" | "after_anchor";
-type Fields = { [Each in Exclude<Kind, "undo" | "move_file" | "delete_file">]: NonNullable<Item[Each]> };
+type Fields = { [Each in Exclude<Kind, "undo" | "move_file" | "delete_file">]: NonNullable<EditItem[Each]> };
 
 /** One item of a call. */
 export interface Operation {
@@ -30,7 +30,7 @@ const HALF_ANCHOR = /^\s*([0-9a-f]{3})\|\s*([^\r\n]*)\r?\n?$/;
 /** Enough to tell lines apart in a message. */
 const LABEL_CHARS = 30;
 
-export const whereIs = ({ item, kind }: Operation, field: string) => `Item ${item}: ${kind}.${field}`;
+export const whereIs = ({ item, kind }: Operation, field: string) => `EditItem ${item}: ${kind}.${field}`;
 
 export function missing(operation: Operation, field: string, expected = "a string"): ToolError {
   return new ToolError("invalid-edit-variant", `${whereIs(operation, field)} is missing.`, {
@@ -111,7 +111,7 @@ export function referenceOf<Edge extends "0" | "end">(
   });
 }
 
-export function parseOperations(items: Item[], { lenient }: Policy): Operation[] {
+export function parseOperations(items: EditItem[], { lenient }: Policy): Operation[] {
   if (items.length > MAX_OPERATIONS) {
     throw new ToolError("invalid-argument", `A call takes at most ${MAX_OPERATIONS} operations, not ${items.length}.`, {
       hint: "Split them over several calls.",
@@ -122,7 +122,7 @@ export function parseOperations(items: Item[], { lenient }: Policy): Operation[]
     const [[kind, fields] = []] = entries;
     if (entries.length !== 1)
       throw shapeError(
-        `Item ${at + 1} must hold exactly one operation, but has ${entries.length > 0 ? quote(Object.keys(given)) : "none"}.`,
+        `EditItem ${at + 1} must hold exactly one operation, but has ${entries.length > 0 ? quote(Object.keys(given)) : "none"}.`,
         lenient,
       );
     const own: Operation["fields"] =

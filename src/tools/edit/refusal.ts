@@ -2,7 +2,7 @@ import { plural } from "../../base/plural.ts";
 import { listSome } from "../../base/quote.ts";
 import type { ToolErrorCode } from "../../base/tool-error.ts";
 import { type Anchor, type Asked, jsonOfSpan } from "../../ledger/events.ts";
-import type { Problem, Reference } from "../../ledger/locator.ts";
+import type { Doubt, Reference } from "../../ledger/locator.ts";
 import { ASKED_CHARS, type Meaning, meaningsOf } from "../../ledger/meanings.ts";
 import { type Block, Refusal, type RowsBlock, type ShownRow } from "../../report/blocks.ts";
 import { escapeLine } from "../../text/escape.ts";
@@ -51,7 +51,7 @@ const someOf = (spans: Span[]) =>
   spans.flatMap(({ start, end }) => indexesOf({ start, end: Math.min(end, start + PAGE.maxLines + 1) }));
 
 /** The lines that a problem is about. A line that is gone has none, unless just one other stands in its place. */
-function marksOf(draft: Draft, problem: Problem): number[] {
+function marksOf(draft: Draft, problem: Doubt): number[] {
   if (problem.kind !== "anchor") return someOf(problem.changed);
   const { anchor, meanings } = problem;
   if (meanings.length === 0) return [...draft.locator.placesOf(anchor, []), lookAlikeOf(draft, anchor) ?? -1];
@@ -124,7 +124,7 @@ function describeUnshown(draft: Draft, anchor: Reference): string {
   return `${label} does not match: line ${line} is ${line}:${draft.file.hash(line - 1)}${other}`;
 }
 
-function describe(draft: Draft, problem: Problem): string {
+function describe(draft: Draft, problem: Doubt): string {
   switch (problem.kind) {
     case "anchor": {
       const { anchor, meanings } = problem;

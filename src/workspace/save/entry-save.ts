@@ -5,7 +5,7 @@ import { errnoOf, messageOf, ToolError, throwIfAborted } from "../../base/tool-e
 import { ChangeSet } from "../../change/change-set.ts";
 import { ABSENT } from "../../change/version.ts";
 import { fileError } from "../../text/disk.ts";
-import { below, isTaken, type ListedEntry, listEntries, type Relocation } from "../../text/entries.ts";
+import { below, isTaken, type ListedEntry, listDiskEntries, type Relocation } from "../../text/entries.ts";
 import { exists, type FilePath } from "../../text/paths.ts";
 import { overtakenError } from "../../text/safe-write.ts";
 import type { EntryChange } from "../tool.ts";
@@ -20,7 +20,7 @@ function isAsPlanned({ from, to, listed = [] }: EntryChange): boolean {
   const stampOf = ({ name, kind, stats: { ino, size, mtimeNs, ctimeNs } }: ListedEntry) =>
     [name, kind, ...(to || kind === "folder" ? [] : [ino, size, mtimeNs, ctimeNs])].join("\0");
   if (!from) return true;
-  const now = exists(from.real) ? listEntries(from.real, listed.length) : [];
+  const now = exists(from.real) ? listDiskEntries(from.real, listed.length) : [];
   return now.map(stampOf).join("\0") === listed.map(stampOf).join("\0");
 }
 

@@ -21,7 +21,7 @@ import { LIMITS } from "../../../remote/protocol/limits.ts";
 import { advanceLive, idleLive } from "../../../remote/protocol/live.ts";
 import type { ToTerminal } from "../../../remote/relay.ts";
 import { type Signal, STATUS_SIGNAL } from "../../../remote/server/pi/hooks.ts";
-import { createPrompts } from "../../../remote/server/session/prompts.ts";
+import { trackPrompts } from "../../../remote/server/session/prompts.ts";
 import { agentSessionOf } from "./agent-session.ts";
 import { createAnswers } from "./answers.ts";
 import { keepDialling } from "./dial.ts";
@@ -58,7 +58,7 @@ export function startRelay(pi: ExtensionAPI, context: ExtensionContext, ui: Exte
   let isClearing = false;
   let typedAt = 0;
 
-  const prompts = createPrompts({ live: () => live, announce });
+  const prompts = trackPrompts({ live: () => live, announce });
   const answer = createAnswers(pi, session, (line) => ui.notify(plainText(line), "info"));
   const takeAnswer = relayDialogs(context.ui, {
     show(request) {

@@ -2,7 +2,7 @@ import { timingSafeEqual } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { EXPOSED, isExposed, isLoopback } from "../../loopback.ts";
 import type { Limits } from "../../protocol/limits.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import { hashOf, type Link } from "./links.ts";
 import type { Peer } from "./peer.ts";
 
@@ -17,10 +17,10 @@ export interface GateOptions {
   privateNetwork?: boolean;
   limits: Pick<Limits, "failedAttempts" | "failedAttemptsMs">;
   /** Set where there is a page. */
-  pairing?: Pairing;
+  pairing?: PairingCode;
 }
 
-export interface Pairing {
+export interface PairingCode {
   /** The secret of this user's own programs. */
   ownerToken: string;
   /** The server was told of an address for other devices. */
@@ -37,6 +37,7 @@ export interface Grant {
   onlySession?: string;
 }
 
+/** In constant time, so that timing tells nothing of a secret. */
 const matches = (offered: string | undefined, secret: string) =>
   offered !== undefined && timingSafeEqual(Buffer.from(hashOf(offered)), Buffer.from(hashOf(secret)));
 const namesThisMachine = ({ host }: Peer["headers"]) => isLoopback(host?.replace(/:\d+$/, "") ?? "");
@@ -77,19 +78,19 @@ export function createGate({ token, allowedOrigins, privateNetwork, limits, pair
       const origin = headers.origin ?? headers["sec-websocket-origin"]?.toString();
       if (origin === undefined || allowedOrigins.includes(origin)) return;
       if (!privateNetwork && isExposed(urlOf(origin))) {
-        throw new Refusal("FORBIDDEN_ORIGIN", `This page's connection ${EXPOSED}`);
+        throw new Rejection("FORBIDDEN_ORIGIN", `This page's connection ${EXPOSED}`);
       }
       // The server's own page, or a library that names the server.
       if (headers.host !== undefined && urlOf(origin)?.host === headers.host) return;
       // The same page, behind a proxy that does not pass on Host.
       if (pairing?.links()?.some(({ url }) => urlOf(url)?.origin === origin)) return;
-      throw new Refusal("FORBIDDEN_ORIGIN", "This Origin is not allowed. Name it with --allow-origin on the server.");
+      throw new Rejection("FORBIDDEN_ORIGIN", "This Origin is not allowed. Name it with --allow-origin on the server.");
     },
 
     /** The page holds no secret, but a server that nobody was told of has no reason to answer to another name. */
     checkHost(headers: Peer["headers"]): void {
       if (namesThisMachine(headers) || token !== undefined || pairing?.isPublic || pairing?.links()) return;
-      throw new Refusal("UNAUTHORIZED", `No device is paired yet, so this server answers only as localhost. ${PAIR}`);
+      throw new Rejection("UNAUTHORIZED", `No device is paired yet, so this server answers only as localhost. ${PAIR}`);
     },
 
     checkToken(peer: Peer, offered: string | undefined): Grant {
@@ -99,7 +100,7 @@ export function createGate({ token, allowedOrigins, privateNetwork, limits, pair
       if (token === undefined && !pairing) {
         if (!doubt) return {};
         const fix = "Start the server with --token-file, and give the client the same token.";
-        throw new Refusal(
+        throw new Rejection(
           "UNAUTHORIZED",
           `This connection ${doubt}, so it needs a token, and the server has none. ${fix}`,
         );
@@ -111,13 +112,13 @@ export function createGate({ token, allowedOrigins, privateNetwork, limits, pair
         known && known.until > Date.now() ? known : { count: 0, until: Date.now() + limits.failedAttemptsMs };
       if (record.count >= limits.failedAttempts) {
         const seconds = Math.ceil((record.until - Date.now()) / 1000);
-        throw new Refusal("TOO_MANY_ATTEMPTS", `Too many failed attempts. Try again in ${seconds} s.`);
+        throw new Rejection("TOO_MANY_ATTEMPTS", `Too many failed attempts. Try again in ${seconds} s.`);
       }
       if (token !== undefined && matches(offered, token)) return {};
       // Only a token that the user chose could be guessed.
       if (token !== undefined) failures.set(source, { ...record, count: record.count + 1 });
       const problem = offered === undefined ? "This server needs a token." : "The token is wrong.";
-      throw new Refusal("UNAUTHORIZED", pairing ? `${problem} ${PAIR}` : problem);
+      throw new Rejection("UNAUTHORIZED", pairing ? `${problem} ${PAIR}` : problem);
     },
   };
 }

@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { expandHome } from "../../../base/system.ts";
 import type { Requests } from "../../protocol/frames.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 
 const LISTED_FOLDERS = 1000;
 
@@ -32,7 +32,7 @@ export function folderUnder(roots: string[], path: string): string | undefined {
 export function checkFolder(roots: string[], path: string): string {
   const folder = folderUnder(roots, expandHome(path));
   if (folder !== undefined) return folder;
-  throw new Refusal(
+  throw new Rejection(
     "FORBIDDEN_FOLDER",
     `${path} is not a folder under the server's roots (${roots.join(", ") || "it has none"}). To add a root, stop the server and start it with --root.`,
   );
@@ -41,7 +41,7 @@ export function checkFolder(roots: string[], path: string): string {
 export async function listFolders(roots: string[], path: string): Promise<Requests["folders"]["data"]> {
   const parent = checkFolder(roots, path);
   const entries = await readdir(parent, { withFileTypes: true }).catch((error: Error) => {
-    throw new Refusal("FORBIDDEN_FOLDER", `The server cannot read that folder (${error.message}).`);
+    throw new Rejection("FORBIDDEN_FOLDER", `The server cannot read that folder (${error.message}).`);
   });
   const folders = entries
     .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && folderUnder(roots, join(parent, entry.name))))

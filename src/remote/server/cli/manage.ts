@@ -14,7 +14,7 @@ import { shortId, shortPath, table } from "./table.ts";
 const STOP_MS = 15_000;
 const NAME_LENGTH = 48;
 
-export const printJson = (value: unknown) => console.log(JSON.stringify(value, null, 2));
+export const printIndented = (value: unknown) => console.log(JSON.stringify(value, null, 2));
 
 async function statusOf(server: RunningServer) {
   const { sessions, roots } = await visit(server);
@@ -38,7 +38,7 @@ export async function describeServer(server: RunningServer): Promise<string> {
 
 export async function status({ json }: { json?: true }): Promise<void> {
   const server = await findRunningServer();
-  if (json) printJson(server ? await statusOf(server) : { running: false });
+  if (json) printIndented(server ? await statusOf(server) : { running: false });
   else console.log(server ? await describeServer(server) : NO_SERVER);
   if (!server) process.exitCode = 1;
 }
@@ -61,7 +61,7 @@ export async function list({ json }: { json?: true }): Promise<void> {
       `$${cost.toFixed(2)}`,
     ];
   });
-  if (json) printJson(sessions);
+  if (json) printIndented(sessions);
   else if (rows.length === 0) console.log('No sessions yet. Run "pi-client" in a folder under a root to start one.');
   else console.log(table([["ID", "FOLDER", "NAME", "MODEL", "STATE", "COST"], ...rows]));
 }

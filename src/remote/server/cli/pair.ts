@@ -8,7 +8,7 @@ import type { SessionSummary } from "../../protocol/frames.ts";
 import { findRunningServer } from "../../running-server.ts";
 import { addLink, readLinks, removeLinks } from "../access/links.ts";
 import { realFolder } from "../access/roots.ts";
-import { printJson, shortTitle } from "./manage.ts";
+import { printIndented, shortTitle } from "./manage.ts";
 import { requireServer, visit } from "./owner.ts";
 import { shortId, shortPath, table } from "./table.ts";
 
@@ -51,7 +51,7 @@ export async function pair(id: string | undefined, flags: PairFlags): Promise<vo
   const { link, secret } = await addLink({ url, name: flags.name, session: session?.id });
   // A browser sends the fragment to no server, so it is in no proxy's log.
   const address = `${url}#${new URLSearchParams({ token: secret, ...(session && { session: session.id }) })}`;
-  if (flags.json) printJson({ id: link.id, link: address, token: secret, session: session?.id });
+  if (flags.json) printIndented({ id: link.id, link: address, token: secret, session: session?.id });
   else {
     const power = session
       ? `can watch "${plainText(shortTitle(session))}" in ${plainText(shortPath(session.cwd))}, and nothing else`
@@ -71,7 +71,7 @@ export async function links({ json }: { json?: true }): Promise<void> {
   const rows = all.map(({ id, name = "-", session, createdAt, url }) => {
     return [id, name, session === undefined ? "full" : `read-only ${shortId(session)}`, createdAt.slice(0, 10), url];
   });
-  if (json) printJson(all);
+  if (json) printIndented(all);
   else if (rows.length === 0) console.log('No links. "pi-server pair" makes one.');
   else console.log(table([["ID", "NAME", "ACCESS", "MADE", "ADDRESS"], ...rows]));
 }

@@ -4,7 +4,7 @@ import { messageOf } from "../../../base/tool-error.ts";
 import type { RequestFrame } from "../../protocol/frames.ts";
 import { LIMITS, type Limits } from "../../protocol/limits.ts";
 import { type OwnerRequest, parseFrame, parseHello } from "../../protocol/parse.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import type { Gate } from "../access/gate.ts";
 import type { Peer } from "../access/peer.ts";
 import { notFound } from "../hub.ts";
@@ -22,7 +22,7 @@ const TOO_BIG = 1009;
 export class ExplainingSocket extends WebSocket {
   override close(code?: number, reason?: string | Buffer): void {
     if (code === TOO_BIG && this.readyState === this.OPEN) {
-      const refusal = new Refusal("FRAME_TOO_LARGE", `A frame may hold at most ${LIMITS.frameBytes / 2 ** 20} MiB.`);
+      const refusal = new Rejection("FRAME_TOO_LARGE", `A frame may hold at most ${LIMITS.frameBytes / 2 ** 20} MiB.`);
       this.send(JSON.stringify(refusal.frame));
     }
     super.close(code, reason);
@@ -55,10 +55,10 @@ export function serveConnection(options: ConnectionOptions): void {
   let heardAt = Date.now();
 
   const isConnected = () => socket.readyState === socket.OPEN;
-  const dismissIn = (ms: number, refusal: Refusal) => setTimeout(() => dismiss(refusal), ms);
+  const dismissIn = (ms: number, refusal: Rejection) => setTimeout(() => dismiss(refusal), ms);
   let deadline = dismissIn(
     limits.helloMs,
-    new Refusal("HELLO_TIMEOUT", `Send hello within ${limits.helloMs / 1000} s.`),
+    new Rejection("HELLO_TIMEOUT", `Send hello within ${limits.helloMs / 1000} s.`),
   );
 
   const heartbeat = setInterval(() => {
@@ -78,7 +78,7 @@ export function serveConnection(options: ConnectionOptions): void {
     lobby.leave(client);
   }
 
-  function dismiss(refusal: Refusal): void {
+  function dismiss(refusal: Rejection): void {
     leave();
     onJudged();
     if (!isConnected()) return;
@@ -89,8 +89,9 @@ export function serveConnection(options: ConnectionOptions): void {
 
   /** Before its first frame, an error ends a connection. */
   function fail(error: unknown, id?: string): void {
-    if (!(error instanceof Refusal)) log(`Internal error: ${error instanceof Error ? error.stack : messageOf(error)}`);
-    const refusal = error instanceof Refusal ? error : new Refusal("INTERNAL_ERROR", "See the server's log.");
+    if (!(error instanceof Rejection))
+      log(`Internal error: ${error instanceof Error ? error.stack : messageOf(error)}`);
+    const refusal = error instanceof Rejection ? error : new Rejection("INTERNAL_ERROR", "See the server's log.");
     if (client?.outbox) client.outbox.send(encode({ ...refusal.frame, id: id ?? refusal.id }));
     else dismiss(refusal);
   }
@@ -105,7 +106,7 @@ export function serveConnection(options: ConnectionOptions): void {
     clearTimeout(deadline);
     deadline = dismissIn(
       limits.welcomeMs,
-      new Refusal("PI_PROCESS_ERROR", "Pi does not answer. See the server's log."),
+      new Rejection("PI_PROCESS_ERROR", "Pi does not answer. See the server's log."),
     );
     const admitted: Client = {
       key: `${onlySession === undefined ? "full" : grant.link} ${readOnly ? "ro" : "rw"} ${hello.clientId}`,
@@ -113,7 +114,7 @@ export function serveConnection(options: ConnectionOptions): void {
       open(first, feed) {
         clearTimeout(deadline);
         const onOverrun = () =>
-          dismiss(new Refusal("SLOW_CLIENT", "This client fell too far behind. Reconnect to catch up."));
+          dismiss(new Rejection("SLOW_CLIENT", "This client fell too far behind. Reconnect to catch up."));
         const outbox = createOutbox({ ...feed, socket, stream, limits, onOverrun });
         for (const frame of first) socket.send(JSON.stringify(frame), outbox.flush);
         admitted.outbox = outbox;
@@ -132,7 +133,7 @@ export function serveConnection(options: ConnectionOptions): void {
   function serveRequest(from: Client, request: RequestFrame | OwnerRequest): void {
     const { id, method } = request;
     if (openRequests >= limits.openRequests) {
-      throw new Refusal("TOO_MANY_COMMANDS", `Wait for a reply: ${limits.openRequests} requests are open.`);
+      throw new Rejection("TOO_MANY_COMMANDS", `Wait for a reply: ${limits.openRequests} requests are open.`);
     }
     openRequests++;
     answerRequest(request, from, session, options)
@@ -146,7 +147,8 @@ export function serveConnection(options: ConnectionOptions): void {
     try {
       if (frame.type === "ping") from.outbox?.send(encode({ type: "pong" }));
       else if (frame.type === "request") serveRequest(from, frame);
-      else if (!session) throw new Refusal("INVALID_COMMAND", "This connection is in the lobby. Attach to a session.");
+      else if (!session)
+        throw new Rejection("INVALID_COMMAND", "This connection is in the lobby. Attach to a session.");
       else if (frame.type === "command") session.command(from, frame.payload);
       else session.answer(from, frame);
     } catch (error) {
@@ -161,9 +163,9 @@ export function serveConnection(options: ConnectionOptions): void {
       if (client && !client.outbox) {
         early.push(() => onMessage(data, isBinary));
         if (early.length > limits.openCommands || received > 2 * limits.frameBytes) {
-          throw new Refusal("TOO_MANY_COMMANDS", "Wait for welcome before sending more.");
+          throw new Rejection("TOO_MANY_COMMANDS", "Wait for welcome before sending more.");
         }
-      } else if (isBinary) throw new Refusal(client ? "INVALID_FRAME" : "INVALID_HELLO", "Send JSON in text frames.");
+      } else if (isBinary) throw new Rejection(client ? "INVALID_FRAME" : "INVALID_HELLO", "Send JSON in text frames.");
       else if (client) obey(client, data.toString());
       else admit(data.toString());
     } catch (error) {
@@ -183,7 +185,7 @@ export function serveConnection(options: ConnectionOptions): void {
     [heard, heardAt] = [true, Date.now()];
     received += chunk.length;
     if (client || received <= limits.helloBytes) return;
-    dismiss(new Refusal("FRAME_TOO_LARGE", `hello may hold at most ${limits.helloBytes / 1024} KiB.`));
+    dismiss(new Rejection("FRAME_TOO_LARGE", `hello may hold at most ${limits.helloBytes / 1024} KiB.`));
     // Stop reading, or `ws` would go on collecting the frame until the socket is closed.
     socket.pause();
   });

@@ -4,7 +4,7 @@ import type { Limits } from "../../protocol/limits.ts";
 import type { Hub } from "../hub.ts";
 import type { Log } from "../log.ts";
 import { accessOf, type Client, encode } from "../session/client.ts";
-import { createJournal } from "../session/journal.ts";
+import { createReplayBuffer } from "../session/replay.ts";
 
 /** Changes within this time go out as one list. */
 const GATHER_MS = 200;
@@ -24,7 +24,7 @@ export type Lobby = ReturnType<typeof createLobby>;
 export function createLobby(hub: () => Hub, limits: Limits, log: Log) {
   /** With the last list that each was sent. */
   const clients = new Map<Client, Buffer>();
-  const feed = { journal: createJournal(limits), wants: () => false };
+  const feed = { replay: createReplayBuffer(limits), wants: () => false };
   let timer: NodeJS.Timeout | undefined;
   let changed = false;
   let listing = false;
@@ -61,7 +61,7 @@ export function createLobby(hub: () => Hub, limits: Limits, log: Log) {
       const frame = frameFor(client, await hub().list());
       if (!client.isConnected()) return;
       clients.set(client, encode(frame));
-      client.open([frame], { ...feed, cursor: feed.journal.newest() });
+      client.open([frame], { ...feed, cursor: feed.replay.newest() });
       // Something may have changed while the list was read.
       changed = true;
       schedule();

@@ -2,7 +2,7 @@ import { lazy } from "../../../base/lazy.ts";
 import { historyOf } from "../../protocol/entries.ts";
 import type { RequestFrame } from "../../protocol/frames.ts";
 import type { OwnerRequest } from "../../protocol/parse.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import { removeLinks } from "../access/links.ts";
 import { listFolders } from "../access/roots.ts";
 import type { Hub } from "../hub.ts";
@@ -55,8 +55,8 @@ function checkAsker(client: Client, { method }: Request): void {
     owner: client.grant.owner === true,
   }[ASKER[method]];
   if (allowed) return;
-  if (client.readOnly) throw new Refusal("READ_ONLY", `This connection is read-only, and may not ask for ${method}.`);
-  throw new Refusal("INVALID_COMMAND", `${method} is for pi-server's own commands.`);
+  if (client.readOnly) throw new Rejection("READ_ONLY", `This connection is read-only, and may not ask for ${method}.`);
+  throw new Rejection("INVALID_COMMAND", `${method} is for pi-server's own commands.`);
 }
 
 /** The `data` of the reply. */
@@ -69,7 +69,7 @@ export async function answerRequest(
   checkAsker(client, request);
   const session = () => {
     if (attached) return attached;
-    throw new Refusal("INVALID_COMMAND", `${request.method} needs a connection that is attached to a session.`);
+    throw new Rejection("INVALID_COMMAND", `${request.method} needs a connection that is attached to a session.`);
   };
   switch (request.method) {
     case "list":
@@ -111,7 +111,7 @@ export async function answerRequest(
       return {};
     case "take_over":
     case "hand_back":
-      if (!client.hello.share) throw new Refusal("INVALID_COMMAND", `${request.method} needs "share":true in hello.`);
+      if (!client.hello.share) throw new Rejection("INVALID_COMMAND", `${request.method} needs "share":true in hello.`);
       session().roster[request.method === "take_over" ? "takeOver" : "handBack"](client);
       return {};
     case "give_way":

@@ -1,6 +1,6 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { messageOf } from "../../../base/tool-error.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import type { Gate } from "../access/gate.ts";
 import type { Log } from "../log.ts";
 import { GUARD_HEADERS, servePage } from "./page.ts";
@@ -42,7 +42,7 @@ export function createRoutes({ gate, hasPage, isReady, prove, log }: RoutesOptio
 
   return (request, response) => {
     route(request, response).catch((error) => {
-      if (error instanceof Refusal) return answer(response, 403, { error: error.message });
+      if (error instanceof Rejection) return answer(response, 403, { error: error.message });
       log(`Cannot serve the page: ${messageOf(error)}`);
       answer(response, 500, { error: 'The page could not be served. See "pi-server logs".' });
     });

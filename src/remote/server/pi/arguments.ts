@@ -18,7 +18,7 @@ const SESSION_FLAGS = new Map(
 const PATH_FLAGS = ["--extension", "-e", "--skill", "--prompt-template", "--theme", "--session-dir", "--agent-dir"];
 
 /** Which conversation a Pi has open, and what it takes to bring another Pi to the same point. */
-export interface Place {
+export interface SessionPlace {
   id: string;
   cwd: string;
   file?: string;
@@ -40,7 +40,7 @@ export function withFullPaths(args: string[], cwd: string): string[] {
 }
 
 /** The arguments that open `place`, whatever session `args` chose. */
-export function resumeArguments(args: string[], { id, file, name }: Place): string[] {
+export function resumeArguments(args: string[], { id, file, name }: SessionPlace): string[] {
   const kept: string[] = [];
   for (let index = 0; index < args.length; index++) {
     const arg = args[index] ?? "";

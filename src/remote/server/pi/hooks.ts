@@ -3,7 +3,7 @@
 import type { ExtensionAPI, ExtensionContext, ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
 import { JOBS_CHANNEL, type RunningJob } from "../../../base/jobs.ts";
 import type { Fate, Live } from "../../protocol/frames.ts";
-import type { Place } from "./arguments.ts";
+import type { SessionPlace } from "./arguments.ts";
 
 /** A status, which holds a `Signal` as JSON. */
 export const STATUS_SIGNAL = "pi-server:signal";
@@ -14,10 +14,10 @@ export const LABEL_COMMAND = "pi-server:label";
 /** The `Choices` for the session that starts next, as JSON. A variable also outlasts this module, which Pi reloads. */
 export const CHOICES_VARIABLE = "PI_SERVER_CHOICES";
 
-export type Choices = Pick<Place, "model" | "thinkingLevel">;
+export type Choices = Pick<SessionPlace, "model" | "thinkingLevel">;
 
 export type Signal =
-  | { type: "opened"; place: Place }
+  | { type: "opened"; place: SessionPlace }
   | { type: "left" }
   | { type: "branched" }
   /** What goes on, where no event tells of it. */

@@ -32,6 +32,7 @@ export function spawnPi({ argv: [program, ...args], cwd, env, recordBytes, onRec
   const run = randomUUID();
   const child = spawn(program, args, {
     cwd,
+    // The agent's commands must not be able to print the token.
     env: { ...process.env, ...env, [TOKEN_VARIABLE]: undefined, [RUN_VARIABLE]: run },
     // Ctrl+C must reach the server alone, or Pi's exit would look like a crash.
     detached: process.platform !== "win32",

@@ -1,12 +1,12 @@
 import type { SessionEntry, SessionStats } from "@earendil-works/pi-coding-agent";
 import { branchOf } from "../../protocol/entries.ts";
 import type { Snapshot } from "../../protocol/frames.ts";
-import type { Source } from "./source.ts";
+import type { PiSource } from "./source.ts";
 
-export type Status = Pick<Snapshot, "sessionState" | "stats">;
+export type PiStatus = Pick<Snapshot, "sessionState" | "stats">;
 
 /** Calls back with nothing if Pi dies first. */
-export function fetchStatus(source: Source, onStatus: (status?: Status) => void): void {
+export function fetchStatus(source: PiSource, onStatus: (status?: PiStatus) => void): void {
   let stats: SessionStats | undefined;
   source.request({ type: "get_session_stats" }, (response) => {
     if (response.success && response.command === "get_session_stats") stats = response.data;
@@ -18,7 +18,7 @@ export function fetchStatus(source: Source, onStatus: (status?: Status) => void)
 
 /** Calls back with an error, or at the point of Pi's stream that the branch reaches: no event is missed or doubled. */
 export function fetchBranch(
-  source: Source,
+  source: PiSource,
   onBranch: (branch: SessionEntry[] | string) => void,
   leafId?: string,
 ): void {

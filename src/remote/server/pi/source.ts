@@ -8,7 +8,7 @@ import type { PiEvent } from "../../protocol/frames.ts";
 export type PiRecord = PiEvent | RpcExtensionUIRequest;
 
 /** What answers for a session: its Pi, or its file while it has none. */
-export interface Source {
+export interface PiSource {
   /**
    * Sends a command under a new id, and returns that id. The answer comes by callback, not by promise, so that it is
    * handled exactly between the events that Pi wrote before and after it.
@@ -17,7 +17,7 @@ export interface Source {
 }
 
 /** A running Pi, which the server has started or a terminal has brought. */
-export interface Pi extends Source {
+export interface Pi extends PiSource {
   exited: Promise<unknown>;
   write(record: object): void;
   /** Answers every open command with a failure. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RpcSessionState } from "@earendil-works/pi-coding-agent";
 import { plainText } from "../../plain-text.ts";
 import type { Limits } from "../../protocol/limits.ts";
-import { HOOKS_EXTENSION, OWN_EXTENSION, type Place, resumeArguments } from "./arguments.ts";
+import { HOOKS_EXTENSION, OWN_EXTENSION, resumeArguments, type SessionPlace } from "./arguments.ts";
 import { CHOICES_VARIABLE } from "./hooks.ts";
 import { type PiExit, type PiProcess, spawnPi } from "./process.ts";
 import { ask, type OnRecord } from "./source.ts";
@@ -35,7 +35,7 @@ export interface PiListener {
   /** `reason` is for clients. */
   onExit(pi: PiProcess, reason: string): void;
   /** Where the next Pi is to start. With none, Pi's arguments decide. */
-  place(): Place | undefined;
+  place(): SessionPlace | undefined;
 }
 
 function startFailure({ how, stderr }: PiExit): Error {

@@ -1,15 +1,15 @@
 // The server's end of the relay from a terminal's Pi.
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import { RELAY_UPGRADE } from "../../relay.ts";
 import type { Log } from "../log.ts";
-import type { Place } from "./arguments.ts";
+import type { SessionPlace } from "./arguments.ts";
 import { type OnRecord, type Pi, speakRpc } from "./source.ts";
 
-export function placeIn({ url = "" }: IncomingMessage): Place {
+export function placeIn({ url = "" }: IncomingMessage): SessionPlace {
   const { id, cwd, file } = Object.fromEntries(new URLSearchParams(url.slice(url.indexOf("?"))));
-  if (!id || !cwd || !file) throw new Refusal("INVALID_HELLO", "A terminal names its session by id, cwd and file.");
+  if (!id || !cwd || !file) throw new Rejection("INVALID_HELLO", "A terminal names its session by id, cwd and file.");
   return { id, cwd, file };
 }
 

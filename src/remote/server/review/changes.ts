@@ -9,9 +9,9 @@ import { Recorder } from "../../../checkpoint/recorder.ts";
 import { promptsOf, type StoredEntry } from "../../../checkpoint/runs.ts";
 import { Store } from "../../../checkpoint/store.ts";
 import type { Requests } from "../../protocol/frames.ts";
-import { Refusal } from "../../protocol/refusal.ts";
-import { type FileChange, REVIEW_LIMITS, type ReviewReplies } from "../../protocol/review.ts";
-import type { Place } from "../pi/arguments.ts";
+import { Rejection } from "../../protocol/rejection.ts";
+import { REVIEW_LIMITS, type ReviewedFile, type ReviewReplies } from "../../protocol/review.ts";
+import type { SessionPlace } from "../pi/arguments.ts";
 import { decode, projectOf, wholeLines } from "./files.ts";
 
 const { entries: MAX_ENTRIES, textBytes, promptCharacters } = REVIEW_LIMITS;
@@ -19,7 +19,7 @@ const { entries: MAX_ENTRIES, textBytes, promptCharacters } = REVIEW_LIMITS;
 /** One that is used again reads only what has changed. */
 const recorders = new LRUCache<string, Recorder>({ max: 8, ttl: 600_000, ttlAutopurge: true, updateAgeOnGet: true });
 
-function recorderFor(place: Place | undefined): Recorder {
+function recorderFor(place: SessionPlace | undefined): Recorder {
   if (!place?.file) throw new NoCheckpoint("this session is not stored");
   const [root, folder] = [projectOf(place), dirname(place.file)];
   const key = `${root}\0${folder}`;
@@ -30,9 +30,9 @@ function recorderFor(place: Place | undefined): Recorder {
   return recorder;
 }
 
-function describe({ before, after, ...names }: ChangedFile, lines: FileChange["lines"]): FileChange {
+function describe({ before, after, ...names }: ChangedFile, lines: ReviewedFile["lines"]): ReviewedFile {
   const hasNewMode = before && after && before.mode !== after.mode && !before.isLink && !after.isLink;
-  const modes: FileChange["modes"] = hasNewMode ? [before.mode, after.mode] : undefined;
+  const modes: ReviewedFile["modes"] = hasNewMode ? [before.mode, after.mode] : undefined;
   return { ...names, before: before?.blob, after: after?.blob, lines, modes, isLink: (after ?? before)?.isLink };
 }
 
@@ -60,7 +60,7 @@ function explain(error: unknown): string {
 /** With no `number`, since the last prompt that changed anything. */
 export async function listChanges(
   branch: StoredEntry[],
-  place: Place | undefined,
+  place: SessionPlace | undefined,
   number?: number,
 ): Promise<ReviewReplies["changes"]> {
   const all = promptsOf(branch);
@@ -100,9 +100,9 @@ async function patchBetween(store: Store, blobs: (string | undefined)[]): Promis
   return patch === "" || patch.startsWith("@@") ? patch : undefined;
 }
 
-export async function diffOf(place: Place | undefined, { before, after }: Requests["diff"]["fields"]) {
+export async function diffOf(place: SessionPlace | undefined, { before, after }: Requests["diff"]["fields"]) {
   const patch = await patchBetween(new Store(projectOf(place)), [before, after]).catch((error) => {
-    throw new Refusal("NO_CHECKPOINT", explain(error));
+    throw new Rejection("NO_CHECKPOINT", explain(error));
   });
   const cut = Buffer.byteLength(patch ?? "") > textBytes;
   return { patch: patch && cut ? wholeLines(Buffer.from(patch).toString("utf8", 0, textBytes)) : patch, cut };

@@ -7,17 +7,17 @@ import { detectEncoding } from "../../../text/detect-encoding.ts";
 import { fileError } from "../../../text/disk.ts";
 import { decodeText } from "../../../text/encoding.ts";
 import { isWithin } from "../../../text/paths.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import { REVIEW_LIMITS, type ReviewReplies } from "../../protocol/review.ts";
 import { realFolder } from "../access/roots.ts";
-import type { Place } from "../pi/arguments.ts";
+import type { SessionPlace } from "../pi/arguments.ts";
 
 const { entries: MAX_ENTRIES, textBytes, pictureBytes } = REVIEW_LIMITS;
 const PICTURES: Record<string, string> = { png: "png", jpg: "jpeg", jpeg: "jpeg", gif: "gif", webp: "webp" };
 
-export function projectOf(place: Place | undefined): string {
+export function projectOf(place: SessionPlace | undefined): string {
   const root = place && realFolder(place.cwd);
-  if (root === undefined) throw new Refusal("FILE_UNAVAILABLE", "The session's folder is not there.");
+  if (root === undefined) throw new Rejection("FILE_UNAVAILABLE", "The session's folder is not there.");
   return root;
 }
 
@@ -56,14 +56,17 @@ async function contentOf(real: string) {
   return { kind: "text", text: cut ? wholeLines(text) : text, bytes, cut } as const;
 }
 
-export async function openFile(place: Place | undefined, path: string): Promise<ReviewReplies["file"]> {
+export async function openFile(place: SessionPlace | undefined, path: string): Promise<ReviewReplies["file"]> {
   const root = projectOf(place);
   const real = await realpath(resolve(root, path)).catch(() => undefined);
   // One answer for what is missing and what is outside, so that it says nothing of what lies outside.
   if (real === undefined || !isWithin(root, real))
-    throw new Refusal("FILE_UNAVAILABLE", `${path} is not in the session's folder, or is a link that leads out of it.`);
+    throw new Rejection(
+      "FILE_UNAVAILABLE",
+      `${path} is not in the session's folder, or is a link that leads out of it.`,
+    );
   const content = await contentOf(real).catch((error) => {
-    throw new Refusal("FILE_UNAVAILABLE", fileError(error, path).message);
+    throw new Rejection("FILE_UNAVAILABLE", fileError(error, path).message);
   });
   return { path: relative(root, real).replaceAll(sep, "/"), ...content };
 }

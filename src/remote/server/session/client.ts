@@ -1,8 +1,8 @@
 import type { Access, HelloFrame, ServerFrame } from "../../protocol/frames.ts";
-import type { Refusal } from "../../protocol/refusal.ts";
+import type { Rejection } from "../../protocol/rejection.ts";
 import type { Grant } from "../access/gate.ts";
-import type { Entry, Journal } from "./journal.ts";
 import type { Outbox } from "./outbox.ts";
+import type { KeptFrame, ReplayBuffer } from "./replay.ts";
 
 /** A connection that has been admitted. */
 export interface Client {
@@ -19,10 +19,10 @@ export interface Client {
   /** When it was last heard, if it was dropped for its silence. It may have missed all that came later. */
   silentSince?: number;
   isConnected(): boolean;
-  /** Sends the first frames, and from then on what `journal` holds after `cursor`. */
-  open(first: ServerFrame[], feed: { journal: Journal; cursor: number; wants(entry: Entry): boolean }): void;
+  /** Sends the first frames, and from then on what `replay` holds after `cursor`. */
+  open(first: ServerFrame[], feed: { replay: ReplayBuffer; cursor: number; wants(entry: KeptFrame): boolean }): void;
   /** Sends the error and closes the connection. */
-  dismiss(refusal: Refusal): void;
+  dismiss(refusal: Rejection): void;
 }
 
 export const encode = (frame: ServerFrame) => Buffer.from(JSON.stringify(frame));

@@ -4,23 +4,23 @@ import type { Command, ServerFrame, WelcomeFrame } from "../../protocol/frames.t
 import type { Limits } from "../../protocol/limits.ts";
 import { startsRun } from "../../protocol/live.ts";
 import { isQuery } from "../../protocol/parse.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import { LABEL_COMMAND } from "../pi/hooks.ts";
-import type { Source } from "../pi/source.ts";
+import type { PiSource } from "../pi/source.ts";
 import { type Client, encode } from "./client.ts";
-import type { Delivery, Journal } from "./journal.ts";
-import type { Prompts } from "./prompts.ts";
+import type { PromptTracker } from "./prompts.ts";
+import type { Addressing, ReplayBuffer } from "./replay.ts";
 import type { Roster } from "./roster.ts";
 
 const REMEMBERED_CLIENTS = 1024;
 
 interface CommandsOptions {
-  journal: Journal;
+  replay: ReplayBuffer;
   roster: Roster;
   /** None while a terminal follows them. */
-  prompts(): Prompts | undefined;
+  prompts(): PromptTracker | undefined;
   limits: Pick<Limits, "openCommands">;
-  publish(frame: ServerFrame, delivery: Delivery): void;
+  publish(frame: ServerFrame, delivery: Addressing): void;
   /** A command may have changed Pi's state, which no event announces. */
   onChange(): void;
 }
@@ -36,7 +36,7 @@ export interface Open {
 }
 
 /** Carries commands to Pi, and each response back to the client that asked, also across its reconnects. */
-export function createCommands({ journal, roster, prompts, limits, publish, onChange }: CommandsOptions) {
+export function createCommands({ replay, roster, prompts, limits, publish, onChange }: CommandsOptions) {
   const open = new Set<Open>();
   const lastReceived = new LRUCache<string, { id: string | null }>({ max: REMEMBERED_CLIENTS });
 
@@ -46,7 +46,7 @@ export function createCommands({ journal, roster, prompts, limits, publish, onCh
     const failure = { output: response.success ? "" : response.error, exitCode: 1, cancelled: false, truncated: false };
     const result = response.success && response.command === "bash" ? response.data : failure;
     const message = { role: "bashExecution", command, excludeFromContext, ...result, timestamp: Date.now() } as const;
-    publish({ type: "shell_end", seq: journal.newest() + 1, id, message }, { update: true });
+    publish({ type: "shell_end", seq: replay.newest() + 1, id, message }, { update: true });
   }
 
   function amended({ id, own }: Command, response: RpcResponse): RpcResponse {
@@ -65,10 +65,10 @@ export function createCommands({ journal, roster, prompts, limits, publish, onCh
     open.delete(entry);
     if (command.type === "bash") endShell(command, response);
     const payload = amended(command, response);
-    const frame: ServerFrame = { type: "event", seq: journal.newest() + 1, payload };
+    const frame: ServerFrame = { type: "event", seq: replay.newest() + 1, payload };
     if (client.readOnly) {
-      // Not kept, or a viewer's queries could push the writer's replay out of the journal.
-      journal.append();
+      // Not kept, or a viewer's queries could push the writer's replay out of the buffer.
+      replay.append();
       roster.flush();
       roster.get(client.key)?.outbox?.send(encode(frame));
     } else publish(frame, { to: client.key });
@@ -81,7 +81,7 @@ export function createCommands({ journal, roster, prompts, limits, publish, onCh
     accept(client: Client, command: Command): Open {
       const { id } = command;
       if (openOf(client.key).length >= limits.openCommands) {
-        throw new Refusal("TOO_MANY_COMMANDS", `Wait for a response: ${limits.openCommands} commands are open.`);
+        throw new Rejection("TOO_MANY_COMMANDS", `Wait for a response: ${limits.openCommands} commands are open.`);
       }
       if (id !== undefined && !isQuery(command)) lastReceived.set(client.key, { id });
       const entry = { client, command };
@@ -90,7 +90,7 @@ export function createCommands({ journal, roster, prompts, limits, publish, onCh
     },
 
     /** Throws if the command cannot be passed on. */
-    send(source: Source, entry: Open): void {
+    send(source: PiSource, entry: Open): void {
       const { command } = entry;
       try {
         entry.piId = source.request(command, (response) => {
@@ -99,15 +99,17 @@ export function createCommands({ journal, roster, prompts, limits, publish, onCh
           if (entry.stopped && startsRun(response)) source.request({ type: "abort" }, () => {});
         });
       } catch (error) {
-        throw error instanceof RangeError ? new Refusal("INVALID_COMMAND", "The command is nested too deeply.") : error;
+        throw error instanceof RangeError
+          ? new Rejection("INVALID_COMMAND", "The command is nested too deeply.")
+          : error;
       }
       prompts()?.onCommand(command);
       if (command.type !== "bash") return;
       const shell = { id: command.id, command: command.command, excludeFromContext: command.excludeFromContext };
-      publish({ type: "shell_start", seq: journal.newest() + 1, ...shell }, { update: true });
+      publish({ type: "shell_start", seq: replay.newest() + 1, ...shell }, { update: true });
     },
 
-    refuse(entry: Open, { frame }: Refusal): void {
+    refuse(entry: Open, { frame }: Rejection): void {
       open.delete(entry);
       roster.get(entry.client.key)?.outbox?.send(encode({ ...frame, id: entry.command.id }));
     },

@@ -1,6 +1,6 @@
 import type { RpcExtensionUIResponse } from "@earendil-works/pi-coding-agent";
 import type { DialogFrame } from "../../protocol/frames.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import type { Signal } from "../pi/hooks.ts";
 
 export const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -18,10 +18,10 @@ function checkAnswer(dialog: DialogFrame, answer: RpcExtensionUIResponse): void 
   if ("cancelled" in answer) return;
   const field = dialog.method === "confirm" ? "confirmed" : "value";
   if (!(field in answer)) {
-    throw new Refusal("INVALID_FRAME", `Answer a ${dialog.method} dialog with "${field}" or "cancelled".`);
+    throw new Rejection("INVALID_FRAME", `Answer a ${dialog.method} dialog with "${field}" or "cancelled".`);
   }
   if (dialog.method === "select" && "value" in answer && !dialog.options.includes(answer.value)) {
-    throw new Refusal("INVALID_FRAME", '"value" must be one of the options of the dialog.');
+    throw new Rejection("INVALID_FRAME", '"value" must be one of the options of the dialog.');
   }
 }
 
@@ -36,7 +36,7 @@ export function createDialogs({ timeoutMs, onClose }: DialogsOptions) {
 
   function close(answer: RpcExtensionUIResponse, expired = false): void {
     const entry = open.get(answer.id);
-    if (!entry) throw new Refusal("DIALOG_CLOSED", "That dialog is not open: it was answered or has expired.");
+    if (!entry) throw new Rejection("DIALOG_CLOSED", "That dialog is not open: it was answered or has expired.");
     checkAnswer(entry.dialog, answer);
     clearTimeout(entry.timer);
     open.delete(answer.id);

@@ -6,12 +6,12 @@ import type { Live, ServerFrame, SessionActivity, Snapshot, WelcomeFrame } from 
 import { PROTOCOL_VERSION } from "../../protocol/frames.ts";
 import type { Limits } from "../../protocol/limits.ts";
 import { advanceLive, idleLive } from "../../protocol/live.ts";
-import { Refusal } from "../../protocol/refusal.ts";
-import { fetchBranch, fetchStatus, type Status } from "../pi/queries.ts";
-import type { Source } from "../pi/source.ts";
+import { Rejection } from "../../protocol/rejection.ts";
+import { fetchBranch, fetchStatus, type PiStatus } from "../pi/queries.ts";
+import type { PiSource } from "../pi/source.ts";
 import { accessOf, type Client, encode } from "./client.ts";
 import { lastPage } from "./history.ts";
-import { createJournal, type Delivery } from "./journal.ts";
+import { type Addressing, createReplayBuffer } from "./replay.ts";
 import type { Roster } from "./roster.ts";
 
 type Picture = Omit<Snapshot, "currentSeq">;
@@ -27,9 +27,9 @@ interface FeedOptions {
   /** This session's part of `sharedReplayBytes`. */
   replayRoom(): number;
   /** None while Pi starts. */
-  source(): Source | undefined;
+  source(): PiSource | undefined;
   factsFor(client: Client): Pick<WelcomeFrame, "cwd" | "roots" | "commands">;
-  onStatus(status: Status): void;
+  onStatus(status: PiStatus): void;
   /** Every client has the present history. */
   onCurrent(): void;
 }
@@ -37,10 +37,10 @@ interface FeedOptions {
 /** Keeps a session's clients up to date: a picture to start from, and the frames that follow it. */
 export function createFeed({ limits, roster, replayRoom, source, factsFor, onStatus, onCurrent }: FeedOptions) {
   const serverId = randomUUID();
-  const journal = createJournal(limits);
+  const replay = createReplayBuffer(limits);
   /** All that the server remembers for those who come later. The history stays with its source. */
   let live = idleLive();
-  let status: Status | undefined;
+  let status: PiStatus | undefined;
   /** The history was replaced, and attached clients have yet to hear of it. */
   let replaced = false;
   let fetching = false;
@@ -49,9 +49,9 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
   const needsHistory = (client: Client) =>
     client.outbox ? replaced : replaced || !client.hello.updates || !resumePoint(client);
 
-  /** Where a client left off, if the journal reaches that far. */
+  /** Where a client left off, if the replay buffer reaches that far. */
   function resumePoint({ hello: { lastSeq, serverId: known = serverId } }: Client): number | undefined {
-    return known === serverId && lastSeq !== undefined && journal.canResume(lastSeq) ? lastSeq : undefined;
+    return known === serverId && lastSeq !== undefined && replay.canResume(lastSeq) ? lastSeq : undefined;
   }
 
   /** Starts a client's stream: at its `resumePoint`, or else at `picture`. */
@@ -59,9 +59,9 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
     const { hello, key } = client;
     const from = resumePoint(client);
     const resumed = from !== undefined;
-    const cursor = from ?? journal.newest();
+    const cursor = from ?? replay.newest();
     const frame: WelcomeFrame = {
-      ...{ type: "welcome", protocolVersion: PROTOCOL_VERSION, serverId, resumed, currentSeq: journal.newest() },
+      ...{ type: "welcome", protocolVersion: PROTOCOL_VERSION, serverId, resumed, currentSeq: replay.newest() },
       ...{ access: accessOf(client), control: roster.controlFor(client), ...factsFor(client) },
       ...(resumed && hello.updates ? { ...picture, messages: [] } : pictureFor(client, picture)),
     };
@@ -69,7 +69,7 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
     // A client that wants no updates may not know `live`, so it gets what still stands as frames.
     const standing = hello.updates ? [] : [...live.dialogs, ...(resumed ? [] : live.decorations)];
     client.open([frame, ...standing.filter(({ seq }) => seq <= cursor).sort((a, b) => a.seq - b.seq)], {
-      journal,
+      replay,
       cursor,
       wants: ({ to, update }) => (to === undefined || to === key) && (!update || hello.updates === true),
     });
@@ -79,7 +79,7 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
     if (status) roster.broadcast({ type: "state", ...status, jobs: live.jobs, terminal: live.terminal });
   }
 
-  function noteStatus(next: Status): void {
+  function noteStatus(next: PiStatus): void {
     if (status && next.sessionState.sessionId !== status.sessionState.sessionId) replaced = true;
     onStatus(next);
     if (isDeepStrictEqual(next, status)) return;
@@ -87,13 +87,13 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
     sendState();
   }
 
-  function deliver(fetched: Status, branch: SessionEntry[] = []): void {
+  function deliver(fetched: PiStatus, branch: SessionEntry[] = []): void {
     const picture = { ...fetched, messages: historyOf(branch), live };
     if (replaced) {
       replaced = false;
-      journal.cut();
+      replay.cut();
       for (const client of roster.all().filter(({ hello }) => hello.updates)) {
-        client.outbox?.send(encode({ type: "snapshot", ...pictureFor(client, picture), currentSeq: journal.newest() }));
+        client.outbox?.send(encode({ type: "snapshot", ...pictureFor(client, picture), currentSeq: replay.newest() }));
       }
     }
     for (const client of newcomers()) welcome(client, picture);
@@ -106,12 +106,12 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
     if (!from || fetching) return;
     fetching = true;
     const withHistory = roster.all().some(needsHistory);
-    let fetched: Status | undefined;
+    let fetched: PiStatus | undefined;
     const finish = (branch?: SessionEntry[] | string) => {
       fetching = false;
       if (source() !== from) return sendPictures();
       if (!fetched || typeof branch === "string") {
-        const refusal = new Refusal("PI_PROCESS_ERROR", `The session cannot be read. ${branch ?? ""}`);
+        const refusal = new Rejection("PI_PROCESS_ERROR", `The session cannot be read. ${branch ?? ""}`);
         for (const client of newcomers()) client.dismiss(refusal);
         return onCurrent();
       }
@@ -126,7 +126,7 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
   }
 
   return {
-    journal,
+    replay,
     sendPictures,
     live: () => live,
     cost: () => status?.stats?.cost,
@@ -136,12 +136,12 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
       return live.running || live.compaction || live.shells.length > 0 ? "working" : "idle";
     },
 
-    publish(frame: ServerFrame, delivery: Delivery = {}, text = JSON.stringify(frame)): void {
-      journal.append(text, delivery);
+    publish(frame: ServerFrame, delivery: Addressing = {}, text = JSON.stringify(frame)): void {
+      replay.append(text, delivery);
       live = advanceLive(live, frame);
       roster.flush();
       const sent = roster.all().reduce((least, { outbox }) => Math.min(least, outbox?.cursor() ?? least), Infinity);
-      journal.shed(Math.min(sent, journal.newest()), replayRoom());
+      replay.shed(Math.min(sent, replay.newest()), replayRoom());
     },
 
     amend(fields: Partial<Live>): void {
@@ -150,7 +150,7 @@ export function createFeed({ limits, roster, replayRoom, source, factsFor, onSta
     },
 
     closeDialog(id: string, seq: number): void {
-      journal.withdraw(seq);
+      replay.withdraw(seq);
       live = advanceLive(live, { type: "dialog_closed", id });
       roster.broadcast({ type: "dialog_closed", id });
     },

@@ -1,7 +1,7 @@
 // A history in pages, from its end. Pi holds it, so a cursor names a message and the server keeps nothing for it.
 import type { Message, Requests } from "../../protocol/frames.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 
 const DEFAULT_PAGE = 100;
 
@@ -22,7 +22,7 @@ export function lastPage(messages: Message[], limit = DEFAULT_PAGE, end = messag
 
 export function pageBefore(messages: Message[], cursor: string, limit: number | undefined): Page {
   const [, index, mark] = /^(\d+) (.+)$/.exec(cursor) ?? [];
-  if (index === undefined) throw new Refusal("INVALID_FRAME", '"before" must be the "cursor" of an "earlier".');
+  if (index === undefined) throw new Rejection("INVALID_FRAME", '"before" must be the "cursor" of an "earlier".');
   // A compaction moves the messages that it keeps. If it took this one, it took all before it too.
   const end =
     markOf(messages[Number(index)]) === mark ? Number(index) : messages.findIndex((other) => markOf(other) === mark);

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RpcSessionState, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../../base/tool-error.ts";
 import { describeHolder, holderOfSession } from "../../claims.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import { rationed } from "../log.ts";
 import { fetchBranch } from "../pi/queries.ts";
 import { ask, type OnRecord, type Pi } from "../pi/source.ts";
@@ -34,7 +34,7 @@ interface LifeListener extends Pick<PiListener, "onRecord" | "place"> {
   onAsleep(): void;
 }
 
-type Step = (failure?: Refusal) => void;
+type Step = (failure?: Rejection) => void;
 
 export function createLife(options: LifeOptions, { onRecord, place, onReady, onExit, onAsleep }: LifeListener) {
   const stored = place() && storedSource(place);
@@ -50,7 +50,7 @@ export function createLife(options: LifeOptions, { onRecord, place, onReady, onE
   /** The branch of a session that has had no prompt, which Pi keeps only in memory. */
   let unwritten: SessionEntry[] = [];
 
-  function release(failure?: Refusal): void {
+  function release(failure?: Rejection): void {
     for (const step of postponed.splice(0)) step(failure);
   }
 
@@ -67,7 +67,7 @@ export function createLife(options: LifeOptions, { onRecord, place, onReady, onE
     pi = undefined;
     onExit(reason, isCrash);
     ended?.failOpenCommands(reason);
-    release(new Refusal("PI_PROCESS_ERROR", reason));
+    release(new Rejection("PI_PROCESS_ERROR", reason));
     saveUnwritten();
   }
 
@@ -87,7 +87,7 @@ export function createLife(options: LifeOptions, { onRecord, place, onReady, onE
       const holder = holderOfSession(place()?.id ?? "");
       if (!holder) return;
       if (Date.now() < deadline) continue;
-      throw new Refusal("SESSION_IN_USE", `${describeHolder(holder)} Go on there, or here once it has ended.`);
+      throw new Rejection("SESSION_IN_USE", `${describeHolder(holder)} Go on there, or here once it has ended.`);
     }
   }
 
@@ -102,7 +102,7 @@ export function createLife(options: LifeOptions, { onRecord, place, onReady, onE
       (await supervisor.start()).ended.catch(options.onFailure);
     } catch (error) {
       if (joins !== before) return;
-      const refusal = error instanceof Refusal ? error : new Refusal("PI_PROCESS_ERROR", messageOf(error));
+      const refusal = error instanceof Rejection ? error : new Rejection("PI_PROCESS_ERROR", messageOf(error));
       [supervisor, waking] = [undefined, undefined];
       release(refusal);
       onAsleep();
@@ -130,7 +130,7 @@ export function createLife(options: LifeOptions, { onRecord, place, onReady, onE
 
     /** `isBusy` says whether its going, when it goes, cuts something off. */
     join(accept: (onRecord: OnRecord) => Pi, isBusy: () => boolean): void {
-      if (supervisor || terminal || stopping) throw new Refusal("SESSION_IN_USE", "That session has a Pi.");
+      if (supervisor || terminal || stopping) throw new Rejection("SESSION_IN_USE", "That session has a Pi.");
       const joined = accept(onRecord);
       [terminal, waking, joins] = [joined, Promise.resolve(), joins + 1];
       onStarted(joined);
@@ -147,7 +147,7 @@ export function createLife(options: LifeOptions, { onRecord, place, onReady, onE
 
     /** Does `step` now or, if Pi is starting, in its turn at `release`. */
     whenReady(step: Step): void {
-      if (stopping) step(new Refusal("PI_PROCESS_ERROR", "The session is stopping."));
+      if (stopping) step(new Rejection("PI_PROCESS_ERROR", "The session is stopping."));
       else if (waking && (!pi || postponed.length > 0)) postponed.push(step);
       else step();
     },

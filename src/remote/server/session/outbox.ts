@@ -1,23 +1,23 @@
 import type { Duplex } from "node:stream";
 import type { WebSocket } from "ws";
 import type { Limits } from "../../protocol/limits.ts";
-import { type Entry, FRAME_OVERHEAD, type Journal } from "./journal.ts";
+import { FRAME_OVERHEAD, type KeptFrame, type ReplayBuffer } from "./replay.ts";
 
 interface OutboxOptions {
   socket: WebSocket;
   stream: Duplex;
-  journal: Journal;
+  replay: ReplayBuffer;
   limits: Pick<Limits, "socketBytes" | "backlogBytes">;
-  /** The last frame of the journal that the client has. */
+  /** The last frame of the replay buffer that the client has. */
   cursor: number;
-  wants(entry: Entry): boolean;
+  wants(entry: KeptFrame): boolean;
   onOverrun(): void;
 }
 
 export type Outbox = ReturnType<typeof createOutbox>;
 
-/** Feeds one socket from the journal, no faster than it drains. */
-export function createOutbox({ socket, stream, journal, limits, cursor, wants, onOverrun }: OutboxOptions) {
+/** Feeds one socket from the replay buffer, no faster than it drains. */
+export function createOutbox({ socket, stream, replay, limits, cursor, wants, onOverrun }: OutboxOptions) {
   const backlog: { after: number; data: Buffer }[] = [];
   let backlogBytes = 0;
   let lagging = false;
@@ -31,10 +31,10 @@ export function createOutbox({ socket, stream, journal, limits, cursor, wants, o
     socket.send(data, { binary: false }, flush);
   }
 
-  /** Passes on what is new in the journal. */
+  /** Passes on what is new in the replay buffer. */
   function flush(): void {
     while (socket.readyState === socket.OPEN) {
-      if (!journal.reaches(cursor)) {
+      if (!replay.reaches(cursor)) {
         onOverrun();
         return;
       }
@@ -47,8 +47,8 @@ export function createOutbox({ socket, stream, journal, limits, cursor, wants, o
         backlog.shift();
         backlogBytes -= own.data.length + FRAME_OVERHEAD;
         write(own.data);
-      } else if (cursor < journal.newest()) {
-        const entry = journal.at(++cursor);
+      } else if (cursor < replay.newest()) {
+        const entry = replay.at(++cursor);
         if (entry?.data && wants(entry) && !(lagging && entry.superseded)) write(entry.data);
       } else {
         lagging = false;
@@ -61,13 +61,13 @@ export function createOutbox({ socket, stream, journal, limits, cursor, wants, o
     flush,
     cursor: () => cursor,
 
-    /** Sends a frame that is not in the journal, in order with those that are. */
+    /** Sends a frame that is not in the replay buffer, in order with those that are. */
     send(data: Buffer): void {
       if (backlogBytes > limits.backlogBytes) {
         onOverrun();
         return;
       }
-      backlog.push({ after: journal.newest(), data });
+      backlog.push({ after: replay.newest(), data });
       backlogBytes += data.length + FRAME_OVERHEAD;
       flush();
     },

@@ -30,7 +30,7 @@ interface PromptsOptions {
   announce(promptId: string, fate: Fate): void;
 }
 
-export function createPrompts({ live, announce }: PromptsOptions) {
+export function trackPrompts({ live, announce }: PromptsOptions) {
   const held = new Map<string, Held>();
   const at = (...stages: Held["stage"][]) =>
     stages.flatMap((stage) => [...held.values()].filter((prompt) => prompt.stage === stage));
@@ -141,4 +141,4 @@ export function createPrompts({ live, announce }: PromptsOptions) {
   };
 }
 
-export type Prompts = ReturnType<typeof createPrompts>;
+export type PromptTracker = ReturnType<typeof trackPrompts>;

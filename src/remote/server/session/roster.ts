@@ -1,6 +1,6 @@
 import type { Control, ServerFrame } from "../../protocol/frames.ts";
 import type { Limits } from "../../protocol/limits.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import { type Client, encode } from "./client.ts";
 
 /** A writer that is back within this time has only reloaded its page, or lost its connection. */
@@ -38,7 +38,8 @@ export function createRoster(limits: Pick<Limits, "viewers">) {
     const rival = clients.get(writer ?? "");
     if (rival?.hello.share) displaced.push(rival.key);
     giveTurn(key);
-    if (rival && !rival.hello.share) rival.dismiss(new Refusal("TAKEN_OVER", "Another client took over the session."));
+    if (rival && !rival.hello.share)
+      rival.dismiss(new Rejection("TAKEN_OVER", "Another client took over the session."));
   }
 
   function handBack({ key }: Client): void {
@@ -59,14 +60,14 @@ export function createRoster(limits: Pick<Limits, "viewers">) {
       const returns = absent?.key === key && absent.until > Date.now();
       const writes = !readOnly && (writer === undefined || writer === key || returns || hello.takeover === true);
       if (!readOnly && !writes && !hello.share) {
-        throw new Refusal("CLIENT_ALREADY_CONNECTED", "Another client already connected");
+        throw new Rejection("CLIENT_ALREADY_CONNECTED", "Another client already connected");
       }
       // Those that can write are not counted, so that viewers cannot shut them out.
       if (readOnly && !own && all().filter((other) => other.readOnly).length >= limits.viewers) {
-        throw new Refusal("TOO_MANY_CONNECTIONS", `A session takes ${limits.viewers} viewers. Try again later.`);
+        throw new Rejection("TOO_MANY_CONNECTIONS", `A session takes ${limits.viewers} viewers. Try again later.`);
       }
       clients.set(key, client);
-      own?.dismiss(new Refusal("REPLACED", "A newer connection with the same clientId replaced this one."));
+      own?.dismiss(new Rejection("REPLACED", "A newer connection with the same clientId replaced this one."));
       if (writes) takeOver(client);
     },
 
@@ -87,10 +88,10 @@ export function createRoster(limits: Pick<Limits, "viewers">) {
       const message = readOnly
         ? "This connection is read-only: it can change nothing."
         : "This client is watching. Take over to change anything.";
-      throw new Refusal("READ_ONLY", message);
+      throw new Rejection("READ_ONLY", message);
     },
 
-    /** Passes on what is new in the journal. */
+    /** Passes on what is new in the replay buffer. */
     flush(): void {
       for (const client of clients.values()) client.outbox?.flush();
     },

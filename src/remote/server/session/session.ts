@@ -6,9 +6,9 @@ import type { Command, Fate, ServerFrame } from "../../protocol/frames.ts";
 import type { Limits } from "../../protocol/limits.ts";
 import { isDialog } from "../../protocol/live.ts";
 import { isQuery } from "../../protocol/parse.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import type { ToTerminal } from "../../relay.ts";
-import type { Place } from "../pi/arguments.ts";
+import type { SessionPlace } from "../pi/arguments.ts";
 import { LABEL_COMMAND, type Signal } from "../pi/hooks.ts";
 import { fetchBranch } from "../pi/queries.ts";
 import { ask, type OnRecord, type Pi, type PiRecord } from "../pi/source.ts";
@@ -18,9 +18,9 @@ import { accessOf, type Client, encode } from "./client.ts";
 import { createCommands } from "./commands.ts";
 import { createDialogs } from "./dialogs.ts";
 import { createFeed } from "./feed.ts";
-import type { Delivery } from "./journal.ts";
 import { createLife, type LifeOptions, WIND_DOWN_MS } from "./life.ts";
-import { createPrompts, type Fates } from "./prompts.ts";
+import { type Fates, trackPrompts } from "./prompts.ts";
+import type { Addressing } from "./replay.ts";
 import { createRoster } from "./roster.ts";
 import { createWhereabouts } from "./whereabouts.ts";
 
@@ -41,15 +41,15 @@ export interface SessionSettings extends SupervisorOptions {
   uiTimeoutMs: number;
   limits: Limits;
   roots: string[];
-  notify?(place: Place, occasion: Occasion): void;
+  notify?(place: SessionPlace, occasion: Occasion): void;
 }
 
 export interface SessionOptions extends SessionSettings, Pick<LifeOptions, "makeRoom" | "onFailure"> {
   /** The conversation to open. With none, Pi's arguments decide. */
-  place?: Place;
+  place?: SessionPlace;
   fates: Fates;
   replayRoom(): number;
-  /** Throws a `Refusal` if this Pi may not open that session file. */
+  /** Throws a `Rejection` if this Pi may not open that session file. */
   checkSwitch?(file: string): void;
   /** Its place, its figures, its clients or its activity may have changed. */
   onChange(): void;
@@ -98,10 +98,10 @@ export function createSession(options: SessionOptions) {
       onChange();
     },
   });
-  const { journal, live, activity } = feed;
-  const prompts = createPrompts({ live, announce });
+  const { replay, live, activity } = feed;
+  const prompts = trackPrompts({ live, announce });
   const ownPrompts = () => (terminal() ? undefined : prompts);
-  const commands = createCommands({ journal, roster, prompts: ownPrompts, limits, publish, onChange: afterCommand });
+  const commands = createCommands({ replay, roster, prompts: ownPrompts, limits, publish, onChange: afterCommand });
   const attention = createAttention({
     ...{ live, limits, clients: roster.all },
     notify(occasion) {
@@ -119,7 +119,7 @@ export function createSession(options: SessionOptions) {
       onChange();
       if (!expired) return;
       roster.broadcast(
-        new Refusal("EXTENSION_UI_TIMEOUT", "A dialog got no answer in time and was cancelled.", id).frame,
+        new Rejection("EXTENSION_UI_TIMEOUT", "A dialog got no answer in time and was cancelled.", id).frame,
       );
     },
   });
@@ -144,7 +144,7 @@ export function createSession(options: SessionOptions) {
       if (hello.fates) outbox?.send(encode({ type: "fate", promptId, fate }));
   }
 
-  function publish(frame: ServerFrame, delivery?: Delivery, text?: string): void {
+  function publish(frame: ServerFrame, delivery?: Addressing, text?: string): void {
     const before = activity();
     feed.publish(frame, delivery, text);
     attention.onFrame(frame);
@@ -157,12 +157,12 @@ export function createSession(options: SessionOptions) {
   }
 
   function onRecord(record: PiRecord, line: string, from: Pi): void {
-    const seq = journal.newest() + 1;
+    const seq = replay.newest() + 1;
     if (record.type === "extension_ui_request") {
       if (whereabouts.intercept(record, from)) return;
       const frame = { ...record, seq };
       // What Pi says as it starts would be gone with the picture that follows.
-      if (!pi() && record.method === "notify") life.whenReady(() => publish({ ...record, seq: journal.newest() + 1 }));
+      if (!pi() && record.method === "notify") life.whenReady(() => publish({ ...record, seq: replay.newest() + 1 }));
       else publish(frame);
       if (isDialog(frame)) dialogs.add(frame);
     } else if (record.type === "bash_execution_update") {
@@ -196,7 +196,7 @@ export function createSession(options: SessionOptions) {
       const named = client.outbox || roots.length === 0 ? undefined : client.hello.session;
       const wanted = client.grant.onlySession ?? named;
       if (wanted === undefined || whereabouts.isAt(wanted)) continue;
-      client.dismiss(new Refusal("SESSION_MOVED", "This Pi has gone on to another session. Attach again."));
+      client.dismiss(new Rejection("SESSION_MOVED", "This Pi has gone on to another session. Attach again."));
     }
   }
 
@@ -244,7 +244,7 @@ export function createSession(options: SessionOptions) {
       );
     }
     // After the failures of its open commands.
-    if (isCrash) queueMicrotask(() => roster.broadcast(new Refusal("PI_PROCESS_ERROR", reason).frame));
+    if (isCrash) queueMicrotask(() => roster.broadcast(new Rejection("PI_PROCESS_ERROR", reason).frame));
     onChange();
   }
 
@@ -263,20 +263,20 @@ export function createSession(options: SessionOptions) {
     // The hooks ask as well, but can only cancel the switch, which tells a program nothing.
     if (sent.type === "switch_session") whereabouts.checkSwitch(sent.sessionPath);
     if (promptId !== undefined && fates.get(promptId)) {
-      throw new Refusal("INVALID_COMMAND", "That prompt was sent before, or has gone back to its draft.");
+      throw new Rejection("INVALID_COMMAND", "That prompt was sent before, or has gone back to its draft.");
     }
     const open = commands.accept(client, sent);
     if (promptId !== undefined) announce(promptId, "held");
-    const send = (failure?: Refusal) => {
+    const send = (failure?: Rejection) => {
       try {
         const target = source();
-        if (failure || !target) throw failure ?? new Refusal("PI_PROCESS_ERROR", STARTING);
+        if (failure || !target) throw failure ?? new Rejection("PI_PROCESS_ERROR", STARTING);
         commands.send(target, open);
         // After the command, so that the run is marked as stopped by the time that the dialog lets it go on.
         if (sent.type === "abort" || (live().running && STOPS_RUN.includes(sent.type))) declineDialogs();
       } catch (error) {
         if (promptId !== undefined) announce(promptId, "returned");
-        commands.refuse(open, error instanceof Refusal ? error : new Refusal("INTERNAL_ERROR", messageOf(error)));
+        commands.refuse(open, error instanceof Rejection ? error : new Rejection("INTERNAL_ERROR", messageOf(error)));
       }
     };
     if (roster.controlFor(client).writing) wake().catch(() => {});
@@ -324,7 +324,7 @@ export function createSession(options: SessionOptions) {
 
     /** Leaves the session to another Pi, if its own has nothing to do. */
     async giveWay(): Promise<void> {
-      if (!pi() || !isIdle()) throw new Refusal("SESSION_IN_USE", "Its Pi is at work.");
+      if (!pi() || !isIdle()) throw new Rejection("SESSION_IN_USE", "Its Pi is at work.");
       await life.giveWay();
     },
 
@@ -334,7 +334,7 @@ export function createSession(options: SessionOptions) {
       tellWhoIsAttached();
       if (withPi) wake().catch(client.dismiss);
       // Only its file knows what has happened since.
-      if (!life.isAwake()) journal.cut();
+      if (!life.isAwake()) replay.cut();
       feed.sendPictures();
       onChange();
     },
@@ -358,7 +358,7 @@ export function createSession(options: SessionOptions) {
 
     branch: (leafId?: string) =>
       new Promise<SessionEntry[]>((resolve, reject) => {
-        const fail = (why: string) => reject(new Refusal("PI_PROCESS_ERROR", why));
+        const fail = (why: string) => reject(new Rejection("PI_PROCESS_ERROR", why));
         const from = pi() ?? life.stored;
         if (from) fetchBranch(from, (branch) => (typeof branch === "string" ? fail(branch) : resolve(branch)), leafId);
         else fail(STARTING);
@@ -369,7 +369,7 @@ export function createSession(options: SessionOptions) {
       await wake();
       const running = pi();
       const response = running && (await ask(running, own));
-      if (!response?.success) throw new Refusal("PI_PROCESS_ERROR", response?.error ?? STARTING);
+      if (!response?.success) throw new Rejection("PI_PROCESS_ERROR", response?.error ?? STARTING);
       afterCommand();
       return response;
     },

@@ -2,13 +2,13 @@ import { resolve } from "node:path";
 import type { RpcExtensionUIRequest, RpcSessionState } from "@earendil-works/pi-coding-agent";
 import { expandHome } from "../../../base/system.ts";
 import { messageOf } from "../../../base/tool-error.ts";
-import type { Place } from "../pi/arguments.ts";
+import type { SessionPlace } from "../pi/arguments.ts";
 import { type Signal, STATUS_SIGNAL, SWITCH_SIGNAL } from "../pi/hooks.ts";
 import type { Pi } from "../pi/source.ts";
 
 interface WhereaboutsOptions {
   cwd: string;
-  place?: Place;
+  place?: SessionPlace;
   checkSwitch?(file: string): void;
   onSignal(signal: Signal): void;
 }

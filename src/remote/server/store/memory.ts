@@ -5,7 +5,7 @@ import { piAgentFolder } from "../../../base/system.ts";
 import { messageOf } from "../../../base/tool-error.ts";
 import { serverFolder } from "../../running-server.ts";
 import type { Log } from "../log.ts";
-import type { Place } from "../pi/arguments.ts";
+import type { SessionPlace } from "../pi/arguments.ts";
 import { readJson, writeJson } from "../private-file.ts";
 import { keepUnwritten, newEntry } from "./session-file.ts";
 
@@ -18,7 +18,7 @@ export function loadMemory(log: Log) {
   const fields = isRecord(saved) ? saved : {};
   let folders = listIn(fields.folders).filter((folder) => typeof folder === "string");
   // Release 0.1.0 kept a named session here until its first prompt.
-  for (const place of listIn(fields.unwritten) as Place[]) {
+  for (const place of listIn(fields.unwritten) as SessionPlace[]) {
     if (place.name) keepUnwritten(place, [newEntry(null, { type: "session_info", name: place.name })]);
   }
 

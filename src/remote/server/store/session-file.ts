@@ -17,7 +17,7 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord, recordIn } from "../../../base/guards.ts";
 import { plainText } from "../../plain-text.ts";
 import { writingOf } from "../../protocol/entries.ts";
-import type { Place } from "../pi/arguments.ts";
+import type { SessionPlace } from "../pi/arguments.ts";
 
 const LF = 0x0a;
 const HEADER_BYTES = 16 * 1024;
@@ -35,7 +35,7 @@ export interface Header {
 }
 
 /** What the entries of a file add up to. */
-export interface Digest extends Pick<Place, "name" | "model" | "thinkingLevel"> {
+export interface Digest extends Pick<SessionPlace, "name" | "model" | "thinkingLevel"> {
   preview?: string;
   /** Those of every prompt, in lower case. */
   words: Set<string>;
@@ -94,7 +94,8 @@ export function addEntry(digest: Digest, entry: SessionEntry): void {
   digest.cost += costOf(entry.type === "message" ? entry.message : entry);
   if (entry.type === "session_info") digest.name = String(entry.name ?? "").trim() || undefined;
   if (entry.type === "model_change") digest.model = { provider: String(entry.provider), id: String(entry.modelId) };
-  if (entry.type === "thinking_level_change") digest.thinkingLevel = entry.thinkingLevel as Place["thinkingLevel"];
+  if (entry.type === "thinking_level_change")
+    digest.thinkingLevel = entry.thinkingLevel as SessionPlace["thinkingLevel"];
   if (entry.type !== "message") return;
   const { message } = entry;
   digest.messageCount++;
@@ -169,7 +170,7 @@ export function newEntry(parentId: string | null | undefined, fields: { type: st
 }
 
 /** Does nothing if the file is there. */
-export function writeSession({ id, cwd, file }: Place, entries: SessionEntry[], parentSession?: string): void {
+export function writeSession({ id, cwd, file }: SessionPlace, entries: SessionEntry[], parentSession?: string): void {
   if (file === undefined || existsSync(file)) return;
   const header = { type: "session", version: SESSION_VERSION, id, timestamp: new Date(), cwd, parentSession };
   mkdirSync(dirname(file), { recursive: true });
@@ -177,7 +178,7 @@ export function writeSession({ id, cwd, file }: Place, entries: SessionEntry[], 
 }
 
 /** Pi writes a session from its first prompt on. One that has only a name or a shell command is worth keeping too. */
-export function keepUnwritten(place: Place | undefined, entries: SessionEntry[]): void {
+export function keepUnwritten(place: SessionPlace | undefined, entries: SessionEntry[]): void {
   if (place && entries.some(({ type }) => type === "message" || type === "session_info")) writeSession(place, entries);
 }
 

@@ -3,11 +3,11 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { piAgentFolder } from "../../../base/system.ts";
 import type { SessionSummary } from "../../protocol/frames.ts";
-import type { Place } from "../pi/arguments.ts";
+import type { SessionPlace } from "../pi/arguments.ts";
 import { type Digest, type Header, readDigest, readHeader } from "./session-file.ts";
 
 /** A session that can be opened. One that has had no prompt has no file. */
-export interface Stored extends Place {
+export interface Stored extends SessionPlace {
   updatedAt: number;
   forked?: boolean;
 }

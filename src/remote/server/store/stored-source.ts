@@ -2,11 +2,11 @@
 import type { RpcCommand, RpcResponse, RpcSessionState, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../../base/tool-error.ts";
 import { branchOf, historyOf } from "../../protocol/entries.ts";
-import type { Place } from "../pi/arguments.ts";
-import type { Source } from "../pi/source.ts";
+import type { SessionPlace } from "../pi/arguments.ts";
+import type { PiSource } from "../pi/source.ts";
 import { addEntry, type Digest, emptyDigest, readEntries } from "./session-file.ts";
 
-function stateOf(place: Place, { model, thinkingLevel = "off", name, messageCount }: Digest): RpcSessionState {
+function stateOf(place: SessionPlace, { model, thinkingLevel = "off", name, messageCount }: Digest): RpcSessionState {
   const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   // Only a Pi knows more of a model than its id.
   const unknown = { api: "", baseUrl: "", cost, contextWindow: 0, maxTokens: 0, reasoning: thinkingLevel !== "off" };
@@ -18,7 +18,7 @@ function stateOf(place: Place, { model, thinkingLevel = "off", name, messageCoun
   };
 }
 
-function statsOf({ id, file }: Place, entries: SessionEntry[], { cost }: Digest) {
+function statsOf({ id, file }: SessionPlace, entries: SessionEntry[], { cost }: Digest) {
   const messages = entries.flatMap((entry) => (entry.type === "message" ? entry.message : []));
   const answers = messages.filter((message) => message.role === "assistant");
   const sum = (kind: "input" | "output" | "cacheRead" | "cacheWrite" | "totalTokens") =>
@@ -32,7 +32,7 @@ function statsOf({ id, file }: Place, entries: SessionEntry[], { cost }: Digest)
   };
 }
 
-function dataOf({ type }: RpcCommand, place: Place, entries: SessionEntry[]): object {
+function dataOf({ type }: RpcCommand, place: SessionPlace, entries: SessionEntry[]): object {
   const leafId = entries.at(-1)?.id ?? null;
   if (type === "get_entries") return { entries, leafId };
   if (type === "get_messages") return { messages: historyOf(branchOf(entries, leafId)) };
@@ -43,7 +43,7 @@ function dataOf({ type }: RpcCommand, place: Place, entries: SessionEntry[]): ob
   throw new Error(`This session is stored, and only a Pi can answer ${type}. A writer's command starts one.`);
 }
 
-export function storedSource(place: () => Place | undefined): Source {
+export function storedSource(place: () => SessionPlace | undefined): PiSource {
   /** Shared by the commands that come together, which are thus answered in order. */
   let reading: Promise<SessionEntry[]> | undefined;
   return {

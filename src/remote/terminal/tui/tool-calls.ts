@@ -12,7 +12,7 @@ import type { LiveTool } from "../../protocol/frames.ts";
 import type { StreamingToolCall } from "../../protocol/live.ts";
 import { displayable } from "./displayable.ts";
 
-interface Row {
+interface CallView {
   component: ToolExecutionComponent;
   /** What it was last drawn from. */
   call: StreamingToolCall;
@@ -27,7 +27,7 @@ function knownRenderers(): Map<string, ToolRenderers> {
   return known;
 }
 
-function draw({ component }: Row, result: unknown, isError: boolean, isPartial: boolean): void {
+function draw({ component }: CallView, result: unknown, isError: boolean, isPartial: boolean): void {
   const fields = isRecord(result) ? displayable(result) : {};
   component.updateResult(
     { ...fields, content: Array.isArray(fields.content) ? fields.content : [], isError },
@@ -38,7 +38,7 @@ function draw({ component }: Row, result: unknown, isError: boolean, isPartial: 
 /** The tool calls on screen that have no result yet. */
 export function createToolCalls(tui: TUI, add: (component: ToolExecutionComponent) => void) {
   const renderers = knownRenderers();
-  const open = new Map<string, Row>();
+  const open = new Map<string, CallView>();
 
   return {
     showCall(call: StreamingToolCall, cwd: string): void {

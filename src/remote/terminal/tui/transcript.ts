@@ -9,7 +9,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { type Component, Container, Spacer, Text } from "@earendil-works/pi-tui";
 import type { Item, View } from "../../client/view.ts";
-import { NO_RESULT, textOf, typedText } from "../../client/wording.ts";
+import { NO_RESULT, typedText, wordsOf } from "../../client/wording.ts";
 import { RECAP } from "../../protocol/entries.ts";
 import type { LiveShell } from "../../protocol/frames.ts";
 import { displayable } from "./displayable.ts";
@@ -75,7 +75,7 @@ export function createTranscript({ tui, theme, hideThinking }: Look) {
         return [component];
       }
       case "custom":
-        if (item.customType === RECAP) return [new Spacer(1), new Text(theme.fg("dim", textOf(item.content)), 1, 0)];
+        if (item.customType === RECAP) return [new Spacer(1), new Text(theme.fg("dim", wordsOf(item.content)), 1, 0)];
         return item.display ? [new CustomMessageComponent(item)] : [];
       case "compactionSummary":
         return [new Spacer(1), new CompactionSummaryMessageComponent(item)];

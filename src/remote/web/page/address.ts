@@ -24,7 +24,7 @@ export function linkTo(session?: string, review?: ReviewPlace): string {
   return `#${new URLSearchParams(fields as string[][])}`;
 }
 
-export function go(session?: string, review?: ReviewPlace): void {
+export function goTo(session?: string, review?: ReviewPlace): void {
   location.hash = linkTo(session, review);
 }
 

@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
-import { type Lobby, type LobbyState, watchSessions } from "../../client/lobby.ts";
+import { type LobbyClient, type LobbyState, watchSessions } from "../../client/lobby.ts";
 import { titleOf } from "../../client/wording.ts";
 import type { SessionList } from "../../protocol/frames.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { Rejection } from "../../protocol/rejection.ts";
 import { type Address, isPaired, tokenAccepted, tokenRefused, useAddress } from "./address.ts";
 import { useAttachment } from "./attachment.ts";
 import { Conversation } from "./conversation.tsx";
@@ -30,7 +30,7 @@ function useTitle({ sessions }: SessionList, open: string | undefined): void {
 
 interface WorkspaceProps extends Address {
   token: string;
-  lobby: Lobby;
+  lobby: LobbyClient;
   list: SessionList;
   offline: boolean;
 }
@@ -75,8 +75,8 @@ function Workspace({ token, session, review, isGuest, lobby, list, offline }: Wo
 function Paired({ onRefused, ...address }: Address & { token: string; onRefused(): void }) {
   const { token } = address;
   const [{ list, connection, error }, setState] = useState<LobbyState>({ connection: "connecting" });
-  const [lobby, setLobby] = useState<Lobby>();
-  const isRefused = error instanceof Refusal && error.code === "UNAUTHORIZED";
+  const [lobby, setLobby] = useState<LobbyClient>();
+  const isRefused = error instanceof Rejection && error.code === "UNAUTHORIZED";
   useEffect(() => {
     const watching = watchSessions({ transport, token, insistent: true }, setState);
     setLobby(watching);

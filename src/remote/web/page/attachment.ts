@@ -1,10 +1,10 @@
 // Keeps the address and the attached session in step, whichever of them moves.
 import { useEffect, useRef, useState } from "preact/hooks";
-import { newId } from "../../client/link.ts";
 import { attach, type Remote, type Target } from "../../client/remote.ts";
+import { newId } from "../../client/uplink.ts";
 import type { View } from "../../client/view.ts";
-import { Refusal } from "../../protocol/refusal.ts";
-import { go, replaceAddress } from "./address.ts";
+import { Rejection } from "../../protocol/rejection.ts";
+import { goTo, replaceAddress } from "./address.ts";
 import { folderOf, noteFolder, shelf } from "./draft.ts";
 import { keep, recall } from "./storage.ts";
 import { transport } from "./transport.ts";
@@ -70,19 +70,19 @@ export function useAttachment(token: string, session: string | undefined) {
         if (sessionId === own.session) return;
         const isFirst = own.session === undefined;
         own.session = sessionId;
-        (isFirst ? go : replaceAddress)(sessionId);
+        (isFirst ? goTo : replaceAddress)(sessionId);
       };
       remote.subscribe(follow);
       follow();
       setAttachment({ target, remote });
       await remote.ended;
       // By /quit.
-      if (!signal.aborted) go();
+      if (!signal.aborted) goTo();
     } catch (error) {
       if (signal.aborted || !(error instanceof Error)) return;
       const again = own.session ? targetOf(own.session) : target;
       // A copy of this tab has its id.
-      if (!(error instanceof Refusal && error.code === "REPLACED")) return setAttachment({ target: again, error });
+      if (!(error instanceof Rejection && error.code === "REPLACED")) return setAttachment({ target: again, error });
       tabId(newId());
       await open(again);
     }
@@ -99,7 +99,7 @@ export function useAttachment(token: string, session: string | undefined) {
     retry: () => void open(attachment?.target),
     leave(): void {
       void open(undefined);
-      go();
+      goTo();
     },
   };
 }

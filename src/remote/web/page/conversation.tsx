@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { createInput, LOCAL_COMMANDS } from "../../client/input.ts";
-import type { Lobby } from "../../client/lobby.ts";
+import type { LobbyClient } from "../../client/lobby.ts";
 import type { Remote } from "../../client/remote.ts";
 import { IN_TERMINAL, statusParts, titleOf } from "../../client/wording.ts";
 import type { SessionList } from "../../protocol/frames.ts";
-import { go, linkTo, type ReviewPlace } from "./address.ts";
+import { goTo, linkTo, type ReviewPlace } from "./address.ts";
 import { type Attachment, useView } from "./attachment.ts";
 import { Composer, KEYS } from "./composer.tsx";
 import { useCount, useListener } from "./hooks.ts";
@@ -14,13 +14,13 @@ import { Question } from "./question.tsx";
 import { placeBefore, Review } from "./review/review.tsx";
 import { SessionMenu } from "./session-menu.tsx";
 import { ChoiceSheet, TableSheet } from "./sheets.tsx";
-import { Announcer, Decorations, Jobs, Queue, Status, Watching } from "./status.tsx";
+import { Announcer, Decorations, JobList, Queue, Status, Watching } from "./status.tsx";
 import { Transcript } from "./transcript/transcript.tsx";
 
 interface ConversationProps {
   attachment: Attachment;
   list: SessionList;
-  lobby: Lobby;
+  lobby: LobbyClient;
   review: ReviewPlace | undefined;
   onRetry(): void;
   /** Missing if there is no list to go back to. */
@@ -98,7 +98,7 @@ function Attached({ remote, list, lobby, review, onLeave }: ConversationProps & 
   useListener("keydown", ({ key, defaultPrevented, isComposing }: KeyboardEvent) => {
     const isFree = !defaultPrevented && !isComposing && !document.querySelector("dialog");
     if (key !== "Escape" || !isFree) return;
-    if (place) go(sessionId, placeBefore(place));
+    if (place) goTo(sessionId, placeBefore(place));
     else if (remote.view().control.writing) input.interrupt();
   });
   const [dialog] = view.live.dialogs;
@@ -106,7 +106,7 @@ function Attached({ remote, list, lobby, review, onLeave }: ConversationProps & 
 
   function onSent(): void {
     countSent();
-    if (place) go(sessionId);
+    if (place) goTo(sessionId);
   }
 
   function run(command: string): void {
@@ -140,7 +140,7 @@ function Attached({ remote, list, lobby, review, onLeave }: ConversationProps & 
       </div>
       <div class="dock stack">
         <Decorations live={view.live} placement="aboveEditor" />
-        <Jobs {...{ view, input }} />
+        <JobList {...{ view, input }} />
         <Queue live={view.live} onEdit={writing ? input.editQueue : undefined} />
         {dialog && <Question key={dialog.id} {...{ remote, dialog, writing }} />}
         {!writing && <Watching view={view} onTakeOver={() => input.command("takeover")} />}

@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
-import type { Lobby } from "../../client/lobby.ts";
+import type { LobbyClient } from "../../client/lobby.ts";
 import type { SessionList } from "../../protocol/frames.ts";
 import { useLoaded } from "./hooks.ts";
 import { FieldForm, folderName, Option, Problem, Sheet } from "./parts.tsx";
 
 interface NewSessionProps {
   list: SessionList;
-  lobby: Lobby;
+  lobby: LobbyClient;
   onStart(cwd: string): void;
   onClose(): void;
 }

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { messageOf } from "../../../base/tool-error.ts";
-import type { Lobby } from "../../client/lobby.ts";
+import type { LobbyClient } from "../../client/lobby.ts";
 import { titleOf } from "../../client/wording.ts";
 import type { SessionSummary } from "../../protocol/frames.ts";
 import { LIMITS } from "../../protocol/limits.ts";
@@ -9,7 +9,7 @@ import { FieldForm, Option, Problem, Sheet } from "./parts.tsx";
 
 interface SessionMenuProps {
   session: SessionSummary;
-  lobby: Lobby;
+  lobby: LobbyClient;
   onClose(): void;
   /** More options, for the session that is open. */
   children?: ComponentChildren;

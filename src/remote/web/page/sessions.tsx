@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { plural } from "../../../base/plural.ts";
-import type { Lobby } from "../../client/lobby.ts";
+import type { LobbyClient } from "../../client/lobby.ts";
 import { describeAge, dollars, IN_TERMINAL, titleOf } from "../../client/wording.ts";
 import type { SessionList, SessionSummary } from "../../protocol/frames.ts";
 import { linkTo } from "./address.ts";
@@ -17,7 +17,7 @@ const STATES = { waiting: "Needs you", working: "Working", idle: "Idle", stored:
 
 interface SessionsProps {
   list: SessionList;
-  lobby: Lobby;
+  lobby: LobbyClient;
   open: string | undefined;
   offline: boolean;
   onNew(): void;
@@ -46,7 +46,7 @@ function byProject(sessions: SessionSummary[], order: Order): [cwd: string, Sess
   return [...projects].filter(([, own]) => own.length > 0);
 }
 
-function Row({ session, open, onMenu }: { session: SessionSummary } & Pick<SessionsProps, "open" | "onMenu">) {
+function SessionRow({ session, open, onMenu }: { session: SessionSummary } & Pick<SessionsProps, "open" | "onMenu">) {
   const { id, state, updatedAt, model, cost, terminal, jobs } = session;
   const going = [terminal && IN_TERMINAL, jobs && plural(jobs, "job")];
   const facts = [describeAge(updatedAt), model?.slice(model.indexOf("/") + 1), cost > 0 && dollars(cost)];
@@ -84,7 +84,7 @@ function Project({
       </div>
       <ul class="box">
         {shown.map((session) => (
-          <Row key={session.id} {...{ session, open, onMenu }} />
+          <SessionRow key={session.id} {...{ session, open, onMenu }} />
         ))}
       </ul>
       {shown.length < sessions.length && (
@@ -96,7 +96,7 @@ function Project({
   );
 }
 
-async function unpair(lobby: Lobby): Promise<void> {
+async function unpair(lobby: LobbyClient): Promise<void> {
   if (!confirm("Revoke this device's link, and remove your drafts from this browser?")) return;
   await lobby
     .askServer("unpair", {})

@@ -4,7 +4,7 @@ import { JOBS_STATUS, stopJobCommand } from "../../../base/jobs.ts";
 import { escapeLine } from "../../../text/escape.ts";
 import type { Input } from "../../client/input.ts";
 import type { View } from "../../client/view.ts";
-import { describeWriter, statusParts, textOf } from "../../client/wording.ts";
+import { describeWriter, statusParts, wordsOf } from "../../client/wording.ts";
 import { plainText } from "../../plain-text.ts";
 import type { Live } from "../../protocol/frames.ts";
 import { Button, Icon, Spinner } from "./parts.tsx";
@@ -60,7 +60,7 @@ export function Queue({ live: { queue }, onEdit }: { live: Live; onEdit: (() => 
 }
 
 /** The commands that run in the background. */
-export function Jobs({ view, input }: { view: View; input: Input }) {
+export function JobList({ view, input }: { view: View; input: Input }) {
   const { jobs = [] } = view.live;
   if (jobs.length === 0) return null;
   return (
@@ -121,7 +121,7 @@ function newsOf(view: View, before: View): string | undefined {
   const isNewAnswer = last?.role === "assistant" && last !== before.items.at(-1) && view.epoch === before.epoch;
   if (!before.live.running && !isNewAnswer) return undefined;
   if (last?.role !== "assistant") return "Done.";
-  return last.errorMessage ?? `Done. ${textOf(last.content).replace(MARKDOWN_SIGNS, "")}`;
+  return last.errorMessage ?? `Done. ${wordsOf(last.content).replace(MARKDOWN_SIGNS, "")}`;
 }
 
 /** Tells a screen reader of each answer once it is whole. Word by word, it would be noise. */

@@ -1,7 +1,7 @@
 // What the page keeps in the browser. Keys start with its path: several servers may be behind one proxy.
 import type { ImageContent } from "@earendil-works/pi-ai";
 import { clear, createStore, delMany, get, set } from "idb-keyval";
-import { newId } from "../../client/link.ts";
+import { newId } from "../../client/uplink.ts";
 
 type Area = "localStorage" | "sessionStorage";
 

@@ -1,4 +1,4 @@
-import type { Socket, SocketEvents, Transport } from "../../client/link.ts";
+import type { Socket, SocketEvents, Transport } from "../../client/uplink.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 
 const TICK_MS = 1000;

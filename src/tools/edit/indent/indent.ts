@@ -3,7 +3,7 @@ import { countBelow } from "../../../base/bisect.ts";
 import { ToolError } from "../../../base/tool-error.ts";
 import { assertFits } from "../../../change/splice.ts";
 import { CALLABLE_KINDS } from "../../../languages/kinds.ts";
-import { indentOf } from "../../../languages/scanner/tokens.ts";
+import { indentWidth } from "../../../languages/scanner/tokens.ts";
 import { isMarker } from "../../../notebook/notebook.ts";
 import { placesOf } from "../../../outline/places.ts";
 import { objection, warning } from "../../../report/blocks.ts";
@@ -149,7 +149,7 @@ export async function atNewDepth(
   const outermost = indexesOf(span)
     .map((index) => source.file.text(index))
     .filter(hasText)
-    .reduce((least, line) => (indentOf(line) < indentOf(least) ? marginOf(line) : least), old);
+    .reduce((least, line) => (indentWidth(line) < indentWidth(least) ? marginOf(line) : least), old);
   const levelsOf = new RegExp(`^(?:${from ?? level})*`);
   const shift: Shift = (margin) =>
     margin.startsWith(outermost)

@@ -1,6 +1,6 @@
 // A file's own indentation, and the depth of a place in it.
 import { basename } from "node:path";
-import { indentOf } from "../../../languages/scanner/tokens.ts";
+import { indentWidth } from "../../../languages/scanner/tokens.ts";
 import { indexesOf } from "../../../text/rows.ts";
 import type { Span, TextFile } from "../../../text/text-file.ts";
 
@@ -77,7 +77,7 @@ export function marginAt(file: TextFile, at: number, level: string): string {
   const [above, below] = [lineWithText(file, at - 1, -1), lineWithText(file, at, 1)];
   if (above === undefined) return marginOf(below === undefined ? "" : file.text(below));
   const [upper, lower] = [file.text(above), below === undefined ? "" : file.text(below)];
-  if (indentOf(lower) > indentOf(upper)) return marginOf(lower);
+  if (indentWidth(lower) > indentWidth(upper)) return marginOf(lower);
   if (OPENS.test(upper) && !COMMENT.test(upper)) return marginOf(upper) + level;
   // After a blank line, it goes with what follows.
   if (above < at - 1 && !CLOSES.test(lower)) return marginOf(lower);

@@ -14,7 +14,7 @@ import {
   isTaken,
   type ListedEntry,
   liesIn,
-  listEntries,
+  listDiskEntries,
   pathAfter,
 } from "../../../text/entries.ts";
 import { exists, expandPath, type FilePath, realPathOf } from "../../../text/paths.ts";
@@ -41,7 +41,7 @@ export function listTop(top: FilePath, { files }: ToolContext): ListedEntry[] {
   // What changes is the folder around it, so neither a root nor a link from outside into one may go.
   files.locate(dirname(top.real));
   try {
-    const listed = listEntries(top.real, MAX_ENTRIES);
+    const listed = listDiskEntries(top.real, MAX_ENTRIES);
     if (listed.length <= MAX_ENTRIES) return listed;
   } catch (error) {
     throw fileError(error, top.shown);
@@ -119,7 +119,7 @@ function planMove(from: FilePath, given: string, context: ToolContext): Outcome<
   if (liesIn(from.real, to.real))
     throw refuse(`${to.shown} lies inside ${from.shown}.`, "Move it to another name first, and then there.");
   if (isTaken(to.real, from.real)) {
-    const isFolder = listEntries(to.real, 0)[0]?.kind === "folder";
+    const isFolder = listDiskEntries(to.real, 0)[0]?.kind === "folder";
     throw new ToolError("target-exists", `${to.shown} exists, and a move never overwrites.`, {
       hint: isFolder
         ? `Give the whole new path, as in ${to.shown}/${basename(from.shown)}.`

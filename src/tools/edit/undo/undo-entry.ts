@@ -6,7 +6,7 @@ import { digestOf, type Version } from "../../../change/version.ts";
 import type { Changed } from "../../../ledger/events.ts";
 import { warning } from "../../../report/blocks.ts";
 import { readWhole } from "../../../text/disk.ts";
-import { below, type DiskEntry, isListed, isTaken, liesIn, listEntries } from "../../../text/entries.ts";
+import { below, type DiskEntry, isListed, isTaken, liesIn, listDiskEntries } from "../../../text/entries.ts";
 import { exists, type FilePath } from "../../../text/paths.ts";
 import type { EntryChange, Outcome, ToolContext } from "../../../workspace/tool.ts";
 import { listTop, MAX_ENTRIES, outcomeOfEntry, planDeletion } from "../move/entries.ts";
@@ -24,7 +24,7 @@ function locateEntry(path: string, { files }: ToolContext): FilePath {
 
 /** Folders that hold no file, as the undo of a `write` leaves them, may give way. The innermost come first. */
 function foldersInTheWay(to: FilePath, from?: FilePath): string[] {
-  const there = isTaken(to.real, from?.real) ? listEntries(to.real, MAX_ENTRIES) : [];
+  const there = isTaken(to.real, from?.real) ? listDiskEntries(to.real, MAX_ENTRIES) : [];
   if (there.length <= MAX_ENTRIES && there.every(({ kind }) => kind === "folder"))
     return there.map(({ name }) => join(to.real, name)).reverse();
   throw new ToolError("target-exists", `Something else has since taken the name ${to.shown}.`, {
@@ -55,7 +55,7 @@ function moveBack(from: FilePath, to: FilePath, made: string | undefined, undoin
 }
 
 function isThere(path: FilePath, { kind, link, id }: DiskEntry): boolean {
-  const [now] = exists(path.real) ? listEntries(path.real, 0) : [];
+  const [now] = exists(path.real) ? listDiskEntries(path.real, 0) : [];
   return now?.kind === kind && now.link === link && (!id || digestOf(readWhole(path).bytes) === id);
 }
 

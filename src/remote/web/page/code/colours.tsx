@@ -1,7 +1,7 @@
 import type { ComponentChild } from "preact";
 import { useMemo } from "preact/hooks";
 import { useLoaded } from "../hooks.ts";
-import type { colour, Token } from "./highlight.ts";
+import type { ColouredToken, colour } from "./highlight.ts";
 
 export interface CodeLine {
   text: string;
@@ -20,8 +20,8 @@ export async function loadColours(): Promise<void> {
 export const languageOf = (path: string) => /[^./\\]*$/.exec(path)?.[0];
 
 /** Lines that follow each other are read together, each side of a diff by itself, so that a comment can span them. */
-function colourAll(lines: CodeLine[]): Map<number, Token[]> {
-  const tokens = new Map<number, Token[]>();
+function colourAll(lines: CodeLine[]): Map<number, ColouredToken[]> {
+  const tokens = new Map<number, ColouredToken[]>();
   const runs: number[][] = [];
   for (const [at, { language }] of lines.entries()) {
     if (language && language !== lines[at - 1]?.language) runs.push([]);

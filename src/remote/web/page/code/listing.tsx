@@ -69,7 +69,7 @@ export function Listing({ lines, first, quoting, children }: ListingProps) {
   const shown = lines.slice(0, more && lines[limit - 1]?.kind === "is-file" ? limit - 1 : limit);
   const draw = useColours(shown);
 
-  function textOf({ sign, parts }: Line, at: number): ComponentChild {
+  function drawLine({ sign, parts }: Line, at: number): ComponentChild {
     if (!parts || sign === " ") return draw(at);
     const Change = sign === "+" ? "ins" : "del";
     let end = 0;
@@ -86,7 +86,7 @@ export function Listing({ lines, first, quoting, children }: ListingProps) {
       <>
         {number !== undefined && <span class="number">{sign ? `${number} ${sign}` : number}</span>}
         <span class="text" style={{ "--hang": number === undefined ? 0 : hangOf(line) }}>
-          {textOf(line, at)}
+          {drawLine(line, at)}
         </span>
       </>
     );

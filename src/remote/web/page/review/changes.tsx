@@ -3,13 +3,13 @@ import { plural } from "../../../../base/plural.ts";
 import { escapeLine } from "../../../../text/escape.ts";
 import { isBusy } from "../../../client/input.ts";
 import { REVIEW_LIMITS, type ReviewedPrompt, type ReviewReplies } from "../../../protocol/review.ts";
-import { go, linkTo } from "../address.ts";
+import { goTo, linkTo } from "../address.ts";
 import { loadColours } from "../code/colours.tsx";
 import { useCount, useLoaded } from "../hooks.ts";
 import { Blank, Button, Counts, Problem } from "../parts.tsx";
 import { FileDiff } from "./file-diff.tsx";
 import { Awaited, Remark } from "./remarks.tsx";
-import type { Scene } from "./scene.ts";
+import type { ReviewScene } from "./scene.ts";
 
 const UNCOVERED: Record<string, string> = {
   ignored: "git ignores it",
@@ -18,9 +18,9 @@ const UNCOVERED: Record<string, string> = {
 };
 
 /** Pi asks first, and says what it did, in the conversation. */
-function Undo({ remote, view, input, prompt }: Scene & { prompt: ReviewedPrompt }) {
+function Undo({ remote, view, input, prompt }: ReviewScene & { prompt: ReviewedPrompt }) {
   function send(): void {
-    go(view.sessionState.sessionId);
+    goTo(view.sessionState.sessionId);
     void input.send(prompt.undone ? "/hashline redo" : `/hashline undo ${prompt.number}`);
   }
   return (
@@ -30,7 +30,7 @@ function Undo({ remote, view, input, prompt }: Scene & { prompt: ReviewedPrompt 
   );
 }
 
-function Files({ remote, view, changes }: Scene & { changes: ReviewReplies["changes"] }) {
+function Files({ remote, view, changes }: ReviewScene & { changes: ReviewReplies["changes"] }) {
   const { files, uncovered, more } = changes;
   const [folded, setFolded] = useState(false);
   // While the first diffs are on their way.
@@ -69,7 +69,7 @@ function Files({ remote, view, changes }: Scene & { changes: ReviewReplies["chan
   );
 }
 
-export function Changes(scene: Scene) {
+export function Changes(scene: ReviewScene) {
   const { remote, view, stamp } = scene;
   const [chosen, setChosen] = useState<number>();
   const [tries, onRetry] = useCount();

@@ -1,13 +1,13 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { escapeLine } from "../../../../text/escape.ts";
-import { type FileChange, REVIEW_LIMITS, type ReviewReplies } from "../../../protocol/review.ts";
+import { REVIEW_LIMITS, type ReviewedFile, type ReviewReplies } from "../../../protocol/review.ts";
 import { linkTo } from "../address.ts";
 import { diffLines, Listing } from "../code/listing.tsx";
 import { useCount, useLoaded } from "../hooks.ts";
 import { Counts } from "../parts.tsx";
 import { Fold } from "../transcript/fold.tsx";
 import { Awaited, describeSize, Remark } from "./remarks.tsx";
-import { quotingOf, type Scene } from "./scene.ts";
+import { quotingOf, type ReviewScene } from "./scene.ts";
 
 /** A larger diff starts folded, as does a deleted file's. */
 const FIRST_LINES = 300;
@@ -35,7 +35,7 @@ function numbered(patch: string): string[] {
   });
 }
 
-function Hunks({ remote, file }: Pick<Scene, "remote"> & { file: FileChange }) {
+function Hunks({ remote, file }: Pick<ReviewScene, "remote"> & { file: ReviewedFile }) {
   const { path, before, after, lines: counts } = file;
   const place = useRef<HTMLDivElement>(null);
   const [isNear, setIsNear] = useState(false);
@@ -66,7 +66,11 @@ function Hunks({ remote, file }: Pick<Scene, "remote"> & { file: FileChange }) {
   );
 }
 
-export function FileDiff({ remote, file, folded }: Pick<Scene, "remote"> & { file: FileChange; folded: boolean }) {
+export function FileDiff({
+  remote,
+  file,
+  folded,
+}: Pick<ReviewScene, "remote"> & { file: ReviewedFile; folded: boolean }) {
   const { path, oldPath, kind, before, after, lines, modes, isLink } = file;
   const nameAt = path.lastIndexOf("/") + 1;
   const head = (

@@ -9,13 +9,13 @@ import { useCount, useLoaded } from "../hooks.ts";
 import { folderName, Icon, Search } from "../parts.tsx";
 import { Shown } from "../pictures.tsx";
 import { Awaited, describeSize, Remark } from "./remarks.tsx";
-import { quotingOf, type Scene } from "./scene.ts";
+import { quotingOf, type ReviewScene } from "./scene.ts";
 
 const FIRST_LINES = 1000;
 const SEARCH_MS = 150;
 
 type Opened<Kind> = Extract<ReviewReplies["file"], { kind: Kind }>;
-type FileProps = Scene & { place: ReviewPlace };
+type FileProps = ReviewScene & { place: ReviewPlace };
 
 function Folder({ remote, view, place, folder }: FileProps & { folder: Opened<"folder"> }) {
   const [search, setSearch] = useState("");
@@ -45,7 +45,7 @@ function Folder({ remote, view, place, folder }: FileProps & { folder: Opened<"f
   );
 }
 
-function Text({ remote, file: { path, text, bytes, cut } }: Scene & { file: Opened<"text"> }) {
+function Text({ remote, file: { path, text, bytes, cut } }: ReviewScene & { file: Opened<"text"> }) {
   const lines = useMemo(() => {
     const language = languageOf(path);
     const texts = text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);

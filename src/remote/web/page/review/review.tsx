@@ -6,7 +6,7 @@ import { useCount } from "../hooks.ts";
 import { Icon, IconButton } from "../parts.tsx";
 import { Changes } from "./changes.tsx";
 import { ProjectFile } from "./files.tsx";
-import { quotesIn, type Scene } from "./scene.ts";
+import { quotesIn, type ReviewScene } from "./scene.ts";
 
 const TABS = [
   ["changes", "Changes"],
@@ -19,7 +19,7 @@ export function placeBefore({ view, path }: ReviewPlace): ReviewPlace | undefine
   return view === "files" && path.includes("/") ? { view, path: path.slice(0, path.lastIndexOf("/")) } : { view };
 }
 
-function Panes({ place, ...scene }: Scene & { place: ReviewPlace }) {
+function Panes({ place, ...scene }: ReviewScene & { place: ReviewPlace }) {
   return (
     <div class="panes fill">
       {/* It keeps its place under a file that is opened from it. */}
@@ -41,7 +41,7 @@ function Panes({ place, ...scene }: Scene & { place: ReviewPlace }) {
   );
 }
 
-export function Review({ place, ...given }: Omit<Scene, "stamp"> & { place: ReviewPlace }) {
+export function Review({ place, ...given }: Omit<ReviewScene, "stamp"> & { place: ReviewPlace }) {
   const { remote, view } = given;
   const { sessionId } = view.sessionState;
   const [refreshes, refresh] = useCount();

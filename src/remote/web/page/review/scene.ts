@@ -4,7 +4,7 @@ import type { Remote } from "../../../client/remote.ts";
 import type { View } from "../../../client/view.ts";
 import type { Line, Quoting } from "../code/listing.tsx";
 
-export interface Scene {
+export interface ReviewScene {
   remote: Remote;
   view: View;
   input: Input;

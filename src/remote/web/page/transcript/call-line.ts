@@ -4,7 +4,7 @@ import { isRecord } from "../../../../base/guards.ts";
 import { plural } from "../../../../base/plural.ts";
 import { type Fields, fieldsOf, stringOf } from "../../../../render/fields.ts";
 import type { StoredBlock } from "../../../../report/stored.ts";
-import { describeCall } from "../../../client/wording.ts";
+import { callInWords } from "../../../client/wording.ts";
 import type { StreamingToolCall } from "../../../protocol/live.ts";
 
 const EARLY_ARGUMENT = /"(path|command|pattern)"\s*:\s*("(?:[^"\\]|\\.)*")/;
@@ -42,12 +42,12 @@ export function subjectOf(name: string, args: Fields, cwd: string): string {
     case "ast_search":
       return stringOf(args.pattern) + (path && ` in ${path}`);
     default:
-      return describeCall("", args).trim();
+      return callInWords("", args).trim();
   }
 }
 
 /** A few words on a success. */
-export function outcomeOf(value: Fields, blocks: StoredBlock[]): string {
+export function outcomeInWords(value: Fields, blocks: StoredBlock[]): string {
   const { totalMatches, totalEntries, complete, range, noop, also, entry } = value;
   const { startLine, endLine, totalLines } = fieldsOf(range);
   if (noop) return "no change";

@@ -1,7 +1,7 @@
 import type { AssistantMessage, ToolResultMessage } from "@earendil-works/pi-ai";
 import { useErrorBoundary, useMemo } from "preact/hooks";
 import type { Item } from "../../../client/view.ts";
-import { CUT_OFF, textOf, typedText } from "../../../client/wording.ts";
+import { RUN_CUT_OFF, typedText, wordsOf } from "../../../client/wording.ts";
 import { plainText } from "../../../plain-text.ts";
 import type { LiveTool } from "../../../protocol/frames.ts";
 import { Icon } from "../parts.tsx";
@@ -83,7 +83,7 @@ function Answer({
       {blocks}
       {!streaming && stopReason === "error" && <ProviderFailure text={errorMessage ?? "It gave no reason."} />}
       {!streaming && stopReason === "aborted" && <Notice level="info" text="Stopped." />}
-      {!streaming && stopReason === "length" && <Notice level="warning" text={CUT_OFF} />}
+      {!streaming && stopReason === "length" && <Notice level="warning" text={RUN_CUT_OFF} />}
     </div>
   );
 }
@@ -120,7 +120,7 @@ function draw(props: EntryProps) {
         <Notice
           level="info"
           title={/^hashline-/.test(item.customType) ? undefined : item.customType}
-          text={textOf(item.content)}
+          text={wordsOf(item.content)}
         />
       );
     case "compactionSummary":
@@ -143,7 +143,7 @@ function Drawn(props: EntryProps) {
 }
 
 /** One item of the transcript. Extensions store what they like, and one odd message must not blank the page. */
-export function Entry(props: EntryProps) {
+export function HistoryItem(props: EntryProps) {
   const [error] = useErrorBoundary();
   return error ? <Notice level="warning" text={`A message cannot be shown (${error}).`} /> : <Drawn {...props} />;
 }

@@ -51,13 +51,13 @@ const HARMS = new Map([
   ["unknown-argument", "ignored a part of the model's request"],
 ]);
 
-export interface Failure {
+export interface FailureWords {
   /** The tool did its job, and the file is as it was. */
   isRefusal: boolean;
   words?: string;
 }
 
-export function failureOf({ tool, error }: Fields): Failure {
+export function failureOf({ tool, error }: Fields): FailureWords {
   const { code, details } = fieldsOf(error);
   const objections = [fieldsOf(details).objections].flat().map((one) => stringOf(fieldsOf(one).code));
   const harms = [...new Set(objections.flatMap((one) => HARMS.get(one) ?? []))];

@@ -9,7 +9,7 @@ import { NO_RESULT } from "../../../client/wording.ts";
 import type { LiveShell, LiveTool } from "../../../protocol/frames.ts";
 import type { StreamingToolCall } from "../../../protocol/live.ts";
 import { Counts, Icon, Spinner } from "../parts.tsx";
-import { argumentsOf, outcomeOf, subjectOf } from "./call-line.ts";
+import { argumentsOf, outcomeInWords, subjectOf } from "./call-line.ts";
 import { Fold, Pictures } from "./fold.tsx";
 import { failureOf } from "./refusal.ts";
 import { Blocks, Diff, Output } from "./rows.tsx";
@@ -68,7 +68,7 @@ export function ToolCall({ call, cwd, result: stored, live, isOpen }: ToolCallPr
     if (stopped) return "stopped";
     if (isError) return <b>{refused ? "Refused" : "Failed"}</b>;
     if (args.background === true && SHELLS.includes(name)) return "as a job";
-    return diff ? <Counts added={added} removed={removed} /> : outcomeOf(value, blocks) || <Icon name="check" />;
+    return diff ? <Counts added={added} removed={removed} /> : outcomeInWords(value, blocks) || <Icon name="check" />;
   }
 
   function body(): ComponentChild {

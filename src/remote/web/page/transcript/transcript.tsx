@@ -7,7 +7,7 @@ import type { Remote } from "../../../client/remote.ts";
 import { markOf, type View } from "../../../client/view.ts";
 import { describeActivity } from "../../../client/wording.ts";
 import { Blank, folderName, IconButton, Problem, Spinner } from "../parts.tsx";
-import { Bubble, type Calls, Entry } from "./entry.tsx";
+import { Bubble, type Calls, HistoryItem } from "./entry.tsx";
 import { useScroll } from "./scroll.ts";
 import { Shell } from "./tool-call.tsx";
 
@@ -104,7 +104,7 @@ export function Transcript({ remote, view, sent }: { remote: Remote; view: View;
             const key = `${mark} ${repeats.set(mark, (repeats.get(mark) ?? 0) + 1).get(mark)}`;
             return (
               <div key={key} class="entry stack" data-key={key}>
-                <Entry {...{ item, calls, opensTurn }} streaming={item === live.message} />
+                <HistoryItem {...{ item, calls, opensTurn }} streaming={item === live.message} />
               </div>
             );
           })}

@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { createNotifier } from "../../src/remote/server/notify.ts";
-import { RESTARTS } from "../../src/remote/server/pi/supervisor.ts";
-import { needsPosix } from "../support/programs.ts";
-import { makeProject, repoRoot, writeFiles } from "../support/project.ts";
+import { createNotifier } from "../../../src/remote/server/notify.ts";
+import { RESTARTS } from "../../../src/remote/server/pi/supervisor.ts";
+import { needsPosix } from "../../support/programs.ts";
+import { makeProject, repoRoot, writeFiles } from "../../support/project.ts";
 import {
   eventually,
   greet,
@@ -18,7 +18,7 @@ import {
   startReceiver,
   startServer,
   withToken,
-} from "./support.ts";
+} from "../support.ts";
 
 describe("pi-server start", () => {
   it("trusts no record that a crash left, though its process id and its port are in use again", async () => {

@@ -4,11 +4,11 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { generate } from "selfsigned";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import { findNodeFor, findPi, piCommand } from "../../src/base/find-pi.ts";
-import { resumeArguments } from "../../src/remote/server/pi/arguments.ts";
-import { RESTARTS } from "../../src/remote/server/pi/supervisor.ts";
-import { makeProject, piCliPath, repoRoot } from "../support/project.ts";
-import { eventually, greet, isRunning, runBin, SCRIPTED, script, serveProcess, startServer } from "./support.ts";
+import { findNodeFor, findPi, piCommand } from "../../../src/base/find-pi.ts";
+import { resumeArguments } from "../../../src/remote/server/pi/arguments.ts";
+import { RESTARTS } from "../../../src/remote/server/pi/supervisor.ts";
+import { makeProject, piCliPath, repoRoot } from "../../support/project.ts";
+import { eventually, greet, isRunning, runBin, SCRIPTED, script, serveProcess, startServer } from "../support.ts";
 
 const health = async (port) => (await fetch(`http://127.0.0.1:${port}/healthz`)).status;
 const SLEEPER = "echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 300";

@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { needsPosix } from "../support/programs.ts";
-import { makeProject, writeFiles } from "../support/project.ts";
-import { PICTURE, script, startHub, storeSession } from "./support.ts";
+import { needsPosix } from "../../support/programs.ts";
+import { makeProject, writeFiles } from "../../support/project.ts";
+import { PICTURE, script, startHub, storeSession } from "../support.ts";
 
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
 const outside = makeProject({ "secret.txt": "outside" });

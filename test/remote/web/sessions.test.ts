@@ -2,11 +2,11 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { inFirefox } from "../support/browser.ts";
-import { needsPosix } from "../support/programs.ts";
-import { makeProject } from "../support/project.ts";
-import { usePages } from "./page-support.ts";
-import { eventually, startHub, storeSession } from "./support.ts";
+import { inFirefox } from "../../support/browser.ts";
+import { needsPosix } from "../../support/programs.ts";
+import { makeProject } from "../../support/project.ts";
+import { eventually, startHub, storeSession } from "../support.ts";
+import { usePages } from "./support.ts";
 
 const WORDS = Array.from({ length: 400 }, (_, index) => `w${index}`).join(" ");
 

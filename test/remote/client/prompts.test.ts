@@ -5,13 +5,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { createInput, isBusy } from "../../src/remote/client/input.ts";
-import { attach } from "../../src/remote/client/remote.ts";
-import { writingOf } from "../../src/remote/protocol/entries.ts";
-import { nodeTransport } from "../../src/remote/terminal/dial.ts";
-import { needsPosix } from "../support/programs.ts";
-import { makeProject } from "../support/project.ts";
-import { eventually, isRunning, PICTURE, startHub, startRelay } from "./support.ts";
+import { createInput, isBusy } from "../../../src/remote/client/input.ts";
+import { attach } from "../../../src/remote/client/remote.ts";
+import { writingOf } from "../../../src/remote/protocol/entries.ts";
+import { nodeTransport } from "../../../src/remote/terminal/dial.ts";
+import { needsPosix } from "../../support/programs.ts";
+import { makeProject } from "../../support/project.ts";
+import { eventually, isRunning, PICTURE, startHub, startRelay } from "../support.ts";
 
 /** PROMPT_SEEDS=1,2,3 tries others. */
 const SEEDS = (process.env.PROMPT_SEEDS ?? "21").split(",").map(Number);

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { advanceLive } from "../../src/remote/protocol/live.ts";
-import { writeFiles } from "../support/project.ts";
-import { eventually, greet, openSocket, script, startServer } from "./support.ts";
+import { advanceLive } from "../../../src/remote/protocol/live.ts";
+import { writeFiles } from "../../support/project.ts";
+import { eventually, greet, openSocket, script, startServer } from "../support.ts";
 
 let server;
 const clients = [];

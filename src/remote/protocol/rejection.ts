@@ -1,7 +1,7 @@
 import { type ErrorCode, type ErrorFrame, PROTOCOL_VERSION } from "./frames.ts";
 
 /** An `error` frame as an exception. */
-export class Refusal extends Error {
+export class Rejection extends Error {
   readonly code: ErrorCode;
   readonly id: string | undefined;
 

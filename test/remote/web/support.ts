@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
 import { afterAll, afterEach, beforeEach, expect, onTestFinished } from "vitest";
-import { CHROMIUM, FIREFOX, inFirefox, launchBrowser, openPage, openTab } from "../support/browser.ts";
-import { needs } from "../support/programs.ts";
-import { eventually, PICTURE, startHub, startRelay, storeSession } from "./support.ts";
+import { CHROMIUM, FIREFOX, inFirefox, launchBrowser, openPage, openTab } from "../../support/browser.ts";
+import { needs } from "../../support/programs.ts";
+import { eventually, PICTURE, startHub, startRelay, storeSession } from "../support.ts";
 
 const DOUBLE_TAP_MS = 420;
 

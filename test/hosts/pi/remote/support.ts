@@ -5,9 +5,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished } from "vitest";
-import { extensionPath, piCliPath } from "../support/project.ts";
-import { openTerminal } from "../support/terminal.ts";
-import { SCRIPTED } from "./support.ts";
+import { SCRIPTED } from "../../../remote/support.ts";
+import { extensionPath, piCliPath } from "../../../support/project.ts";
+import { openTerminal } from "../../../support/terminal.ts";
 
 const piWith = (args) => [process.execPath, piCliPath, "-e", extensionPath, ...SCRIPTED, ...args];
 

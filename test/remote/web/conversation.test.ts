@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { makeProject, repoRoot, writeFiles } from "../support/project.ts";
-import { anchor, setLine } from "../support/rows.ts";
-import { usePages } from "./page-support.ts";
-import { eventually, script } from "./support.ts";
+import { makeProject, repoRoot, writeFiles } from "../../support/project.ts";
+import { anchor, setLine } from "../../support/rows.ts";
+import { eventually, script } from "../support.ts";
+import { usePages } from "./support.ts";
 
 const LONG = `const words = "${"wide ".repeat(60)}";`;
 const HOSTILE = [

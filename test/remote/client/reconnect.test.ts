@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
-import { attach } from "../../src/remote/client/remote.ts";
-import { advanceLive } from "../../src/remote/protocol/live.ts";
-import { nodeTransport } from "../../src/remote/terminal/dial.ts";
-import { eventually, greet, openSocket, script, startRelay, startServer } from "./support.ts";
+import { attach } from "../../../src/remote/client/remote.ts";
+import { advanceLive } from "../../../src/remote/protocol/live.ts";
+import { nodeTransport } from "../../../src/remote/terminal/dial.ts";
+import { eventually, greet, openSocket, script, startRelay, startServer } from "../support.ts";
 
 const seeded = (min, max, numRuns) => fc.sample(fc.integer({ min, max }), { seed: 6, numRuns, unbiased: true });
 const ESSAY = Array.from({ length: 2500 }, (_, index) => `word${index}`).join(" ");

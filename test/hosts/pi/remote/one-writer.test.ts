@@ -1,9 +1,9 @@
 // Two Pis never write one session file.
 import { appendFileSync } from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { makeProject, writeFiles } from "../support/project.ts";
-import { eventually, isRunning, START_JOB, script, startHub, storeSession } from "./support.ts";
-import { openPi, runPi, storedIn } from "./terminal-support.ts";
+import { eventually, isRunning, START_JOB, script, startHub, storeSession } from "../../../remote/support.ts";
+import { makeProject, writeFiles } from "../../../support/project.ts";
+import { openPi, runPi, storedIn } from "./support.ts";
 
 const newDesk = () => ({ cwd: makeProject(), env: { PI_CODING_AGENT_DIR: makeProject() } });
 const promptsIn = (desk) => storedIn(desk).map(({ prompts }) => prompts);

@@ -1,7 +1,7 @@
 // A connection that is made again until it is closed or refused. The terminal and the page each bring their own socket.
 import { isRecord } from "../../base/guards.ts";
 import type { ClientFrame, ErrorCode, ErrorFrame, HelloFrame, ServerFrame } from "../protocol/frames.ts";
-import { Refusal } from "../protocol/refusal.ts";
+import { Rejection } from "../protocol/rejection.ts";
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5000;
@@ -46,7 +46,7 @@ export interface Transport {
   onWake?(listener: () => void): () => void;
 }
 
-export interface LinkOptions {
+export interface UplinkOptions {
   transport: Transport;
   /** How long to go on reconnecting. For ever, by default. */
   patienceMs?: number;
@@ -56,17 +56,17 @@ export interface LinkOptions {
   loyal?: boolean;
 }
 
-export interface LinkEvents {
+export interface UplinkEvents {
   hello(): HelloFrame;
   /** The server's greeting, and each frame after it. */
   onFrame(frame: ServerFrame): void;
   /** An attempt has ended, and another will follow. */
   onLost(refusal?: ErrorFrame): void;
-  /** No attempt will follow: after `close`, or else with the cause, which is a `Refusal` if the server gave one. */
+  /** No attempt will follow: after `close`, or else with the cause, which is a `Rejection` if the server gave one. */
   onEnd(error?: Error): void;
 }
 
-export interface Link {
+export interface Uplink {
   /** Drops the frame while there is no connection. */
   send(frame: ClientFrame): void;
   close(): void;
@@ -87,10 +87,10 @@ function parse(text: string): ServerFrame | undefined {
   }
 }
 
-export function openLink(
-  { transport, patienceMs = Infinity, insistent, loyal }: LinkOptions,
-  events: LinkEvents,
-): Link {
+export function openUplink(
+  { transport, patienceMs = Infinity, insistent, loyal }: UplinkOptions,
+  events: UplinkEvents,
+): Uplink {
   let socket: Socket;
   let online = false;
   let wasOnline = false;
@@ -139,7 +139,7 @@ export function openLink(
     const isHopeless = isRefused || (!refusal && !wasOnline && !insistent);
     if (closing) end();
     else if (isHopeless || Date.now() - changedAt > patienceMs) {
-      end(refusal ? new Refusal(refusal.code, refusal.message) : new Error(cause));
+      end(refusal ? new Rejection(refusal.code, refusal.message) : new Error(cause));
     } else {
       // Jitter keeps a crowd of viewers from returning at once.
       retry = setTimeout(connect, retryMs * (0.5 + Math.random() / 2));

@@ -3,9 +3,8 @@ import { mkdirSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { attempt } from "../../src/base/attempt.ts";
-import { nameOf, proofOf } from "../../src/remote/running-server.ts";
-import { makeProject, writeFiles } from "../support/project.ts";
+import { attempt } from "../../../../src/base/attempt.ts";
+import { nameOf, proofOf } from "../../../../src/remote/running-server.ts";
 import {
   eventually,
   greet,
@@ -17,8 +16,9 @@ import {
   startReceiver,
   startServer,
   withToken,
-} from "./support.ts";
-import { openPi, storedIn } from "./terminal-support.ts";
+} from "../../../remote/support.ts";
+import { makeProject, writeFiles } from "../../../support/project.ts";
+import { openPi, storedIn } from "./support.ts";
 
 const holdOn = (file) => script({ calls: [["wait_for", { file }]] }, { text: `Past ${file}.` });
 const said = (value) => JSON.stringify(value);

@@ -3,11 +3,11 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { LIMITS } from "../../src/remote/protocol/limits.ts";
-import { CHOICES_VARIABLE } from "../../src/remote/server/pi/hooks.ts";
-import { createJournal } from "../../src/remote/server/session/journal.ts";
-import { makeProject, writeFiles } from "../support/project.ts";
-import { greet, SCRIPTED, script, startHub, storeSession, withToken } from "./support.ts";
+import { LIMITS } from "../../../src/remote/protocol/limits.ts";
+import { CHOICES_VARIABLE } from "../../../src/remote/server/pi/hooks.ts";
+import { createReplay } from "../../../src/remote/server/session/replay.ts";
+import { makeProject, writeFiles } from "../../support/project.ts";
+import { greet, SCRIPTED, script, startHub, storeSession, withToken } from "../support.ts";
 
 const said = (frames) => JSON.stringify(frames);
 const idOf = (client) => client.first.sessionState.sessionId;
@@ -148,7 +148,7 @@ it("gives a session its own model or the default, though an extension is slow to
 });
 
 it("a journal sheds to its share of memory only what every client has been sent", () => {
-  const journal = createJournal(LIMITS);
+  const journal = createReplay(LIMITS);
   const start = journal.newest();
   for (let count = 0; count < 1000; count++) journal.append("x".repeat(744));
   journal.shed(start + 100, 10_000);

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
-import { makeProject, writeFiles } from "../support/project.ts";
-import { eventually, greet, runBin, script, startRelay, startServer } from "./support.ts";
+import { makeProject, writeFiles } from "../../support/project.ts";
+import { eventually, greet, runBin, script, startRelay, startServer } from "../support.ts";
 
 let server;
 beforeAll(async () => {

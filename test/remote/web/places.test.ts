@@ -2,9 +2,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { makeProject, repoRoot } from "../support/project.ts";
-import { usePages } from "./page-support.ts";
-import { eventually, script } from "./support.ts";
+import { makeProject, repoRoot } from "../../support/project.ts";
+import { eventually, script } from "../support.ts";
+import { usePages } from "./support.ts";
 
 const site = usePages(() => ({
   roots: [makeProject({ "shop/a": "", "api/a": "", "web/a": "" })],

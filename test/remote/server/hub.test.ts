@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { makeProject, writeFiles } from "../support/project.ts";
-import { eventually, isRunning, SCRIPTED, START_JOB, script, startHub, storeSession } from "./support.ts";
+import { makeProject, writeFiles } from "../../support/project.ts";
+import { eventually, isRunning, SCRIPTED, START_JOB, script, startHub, storeSession } from "../support.ts";
 
 const idOf = (client) => client.first.sessionState.sessionId;
 const said = (frames) => JSON.stringify(frames);

@@ -1,7 +1,7 @@
 // Each receiver holds a notice to what its service documents, and refuses it as the service would.
 import { describe, expect, it, onTestFinished } from "vitest";
-import { createNotifier } from "../../src/remote/server/notify.ts";
-import { eventually, greet, script, startReceiver, startServer } from "./support.ts";
+import { createNotifier } from "../../../src/remote/server/notify.ts";
+import { eventually, greet, script, startReceiver, startServer } from "../support.ts";
 
 const PAGE = "https://desk.example.com/";
 const LINK = `${PAGE}#session=s1`;

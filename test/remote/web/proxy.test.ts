@@ -5,10 +5,10 @@ import { readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeEach, expect, it } from "vitest";
-import { needs, needsPosix } from "../support/programs.ts";
-import { makeProject, repoRoot, writeFiles } from "../support/project.ts";
-import { usePages } from "./page-support.ts";
-import { eventually, makeCertificate, openSocket, runBin, script, startReceiver } from "./support.ts";
+import { needs, needsPosix } from "../../support/programs.ts";
+import { makeProject, repoRoot, writeFiles } from "../../support/project.ts";
+import { eventually, makeCertificate, openSocket, runBin, script, startReceiver } from "../support.ts";
+import { usePages } from "./support.ts";
 
 let [receiver, nginx, origin, pems, folder, paired] = [];
 const site = usePages(async () => {

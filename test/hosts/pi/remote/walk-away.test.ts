@@ -2,11 +2,11 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { needsPosix } from "../support/programs.ts";
-import { makeProject, writeFiles } from "../support/project.ts";
-import { usePages } from "./page-support.ts";
-import { eventually, isRunning, startHub } from "./support.ts";
-import { openPi, storedIn } from "./terminal-support.ts";
+import { eventually, isRunning, startHub } from "../../../remote/support.ts";
+import { usePages } from "../../../remote/web/support.ts";
+import { needsPosix } from "../../../support/programs.ts";
+import { makeProject, writeFiles } from "../../../support/project.ts";
+import { openPi, storedIn } from "./support.ts";
 
 const ANSWER = "The first half of a long answer comes now, and then § its second half follows.";
 const EDIT = ["edit", { path: "price.txt", edits: [{ replace: { old_text: "ten", new_text: "twelve" } }] }];

@@ -3,7 +3,7 @@ import type { Limits } from "../../protocol/limits.ts";
 /** What a frame costs beside its bytes, so that a flood of tiny ones is bounded too. */
 export const FRAME_OVERHEAD = 256;
 
-export interface Delivery {
+export interface Addressing {
   /** The one client that it is for, by key. */
   to?: string;
   /** It is an `UpdateFrame`. */
@@ -12,30 +12,30 @@ export interface Delivery {
   progressOf?: string;
 }
 
-export interface Entry extends Delivery {
+export interface KeptFrame extends Addressing {
   seq: number;
   /** Undefined once there is nothing left to send. */
   data: Buffer | undefined;
   superseded?: boolean;
 }
 
-export type Journal = ReturnType<typeof createJournal>;
+export type ReplayBuffer = ReturnType<typeof createReplayBuffer>;
 
 /**
  * The numbered frames of the recent past. Every client reads from this one bounded store at its own pace, so a replay
  * and a live stream are the same thing, and a slow client holds on to nothing.
  */
-export function createJournal(limits: Pick<Limits, "replayBytes" | "replayFrames">) {
+export function createReplayBuffer(limits: Pick<Limits, "replayBytes" | "replayFrames">) {
   // Numbering starts from the clock, so that the `lastSeq` of an earlier server is too old even without a `serverId`.
   let newest = Date.now() * 1000;
   let oldest = newest + 1;
   let resumableFrom = newest;
   let bytes = 0;
-  const entries = new Map<number, Entry>();
-  const latestProgress = new Map<string, Entry>();
-  const superseded = new Set<Entry>();
+  const entries = new Map<number, KeptFrame>();
+  const latestProgress = new Map<string, KeptFrame>();
+  const superseded = new Set<KeptFrame>();
 
-  function erase(entry: Entry | undefined): void {
+  function erase(entry: KeptFrame | undefined): void {
     if (!entry) return;
     bytes -= entry.data?.length ?? 0;
     entry.data = undefined;
@@ -62,8 +62,8 @@ export function createJournal(limits: Pick<Limits, "replayBytes" | "replayFrames
     at: (seq: number) => entries.get(seq),
 
     /** Stores the frame numbered `newest() + 1`. With no text, the number is spent on a frame that is not kept. */
-    append(text?: string, delivery: Delivery = {}): void {
-      const entry: Entry = { ...delivery, seq: ++newest, data: text === undefined ? undefined : Buffer.from(text) };
+    append(text?: string, delivery: Addressing = {}): void {
+      const entry: KeptFrame = { ...delivery, seq: ++newest, data: text === undefined ? undefined : Buffer.from(text) };
       entries.set(entry.seq, entry);
       bytes += entry.data?.length ?? 0;
       if (entry.progressOf) {

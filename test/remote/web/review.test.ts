@@ -2,10 +2,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { failureOf } from "../../src/remote/web/page/transcript/refusal.ts";
-import { makeProject, repoRoot, writeFiles } from "../support/project.ts";
-import { usePages } from "./page-support.ts";
-import { eventually, script } from "./support.ts";
+import { failureOf } from "../../../src/remote/web/page/transcript/refusal.ts";
+import { makeProject, repoRoot, writeFiles } from "../../support/project.ts";
+import { eventually, script } from "../support.ts";
+import { usePages } from "./support.ts";
 
 const CART = "/* The cart,\n   in cents. */\nexport function shipping(total) {\n  return total > 50 ? 0 : 499;\n}\n";
 const MARKUP = '<img src="x" onerror="document.title = 1"> &amp; </span><span class="hljs-keyword">';

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
-import { makeProject, writeFiles } from "../support/project.ts";
-import { openTerminal } from "../support/terminal.ts";
-import { binPath, eventually, greet, script, startRelay, startServer } from "./support.ts";
+import { makeProject, writeFiles } from "../../support/project.ts";
+import { openTerminal } from "../../support/terminal.ts";
+import { binPath, eventually, greet, script, startRelay, startServer } from "../support.ts";
 
 const folder = makeProject();
 const SCRIPTS = {

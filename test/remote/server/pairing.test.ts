@@ -3,10 +3,10 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { renderUnicodeCompact } from "uqr";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { LIMITS } from "../../src/remote/protocol/limits.ts";
-import { needsPosix } from "../support/programs.ts";
-import { makeProject } from "../support/project.ts";
-import { eventually, greet, openSocket, SCRIPTED, startHub, storeSession, withToken } from "./support.ts";
+import { LIMITS } from "../../../src/remote/protocol/limits.ts";
+import { needsPosix } from "../../support/programs.ts";
+import { makeProject } from "../../support/project.ts";
+import { eventually, greet, openSocket, SCRIPTED, startHub, storeSession, withToken } from "../support.ts";
 
 const CHOSEN = "a-token-that-the-user-chose";
 const PROVIDER_SECRET = "a-header-for-the-provider";

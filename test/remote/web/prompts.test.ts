@@ -3,10 +3,10 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { needsPosix } from "../support/programs.ts";
-import { makeProject, writeFiles } from "../support/project.ts";
-import { usePages } from "./page-support.ts";
-import { eventually, PICTURE, startHub } from "./support.ts";
+import { needsPosix } from "../../support/programs.ts";
+import { makeProject, writeFiles } from "../../support/project.ts";
+import { eventually, PICTURE, startHub } from "../support.ts";
+import { usePages } from "./support.ts";
 
 const SCRIPTS = {
   hold: [{ calls: [["wait_for", { file: "never" }]] }],

@@ -1,9 +1,9 @@
 // pi-client with no URL, on the server that `pi-server start` left running.
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { makeProject } from "../support/project.ts";
-import { openTerminal } from "../support/terminal.ts";
-import { binPath, eventually, runBin, startHub, storeSession } from "./support.ts";
+import { makeProject } from "../../support/project.ts";
+import { openTerminal } from "../../support/terminal.ts";
+import { binPath, eventually, runBin, startHub, storeSession } from "../support.ts";
 
 let hub;
 beforeAll(async () => {
