@@ -15,11 +15,9 @@ for (const [folder, names] of Object.entries({ home: ["HOME", "USERPROFILE"], tm
 }
 process.env.PI_OFFLINE = "1";
 // These try the tools with thousands of prompts, each of which would run git several times. Jobs signal by files.
-if (
-  /[\\/]test[\\/](?:drift|edit|hosts(?!.pi.checkpoints)|ledger|notebook|outline|pi.jobs|recap|saving.kill|saving.lock|text|tools)\b/.test(
-    expect.getState().testPath,
-  )
-)
+const WITHOUT_CHECKPOINTS =
+  /\/test\/(?:languages|ledger|notebook|outline|text|tools|hosts\/(?:pi\/(?:jobs|recap)|same-bytes|strict)|workspace\/(?!save\/secrets))/;
+if (WITHOUT_CHECKPOINTS.test(expect.getState().testPath?.replaceAll("\\", "/")))
   process.env.PI_HASHLINE_CHECKPOINTS = "0";
 
 afterAll(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
