@@ -141,6 +141,6 @@ export function applySplices(before: Version, given: Splice[]): Applied {
   const last = splices.at(-1);
   const asReplaced = last?.origin === "replace" && last.end === file.lineCount;
   const finalNewline = asReplaced ? undefined : file.lineCount === 0 || file.ending(file.lineCount - 1) !== "";
-  const after = versionOf(join(file, runs, finalNewline));
+  const after = versionOf(join(file, runs, finalNewline), before);
   return { after, changes: new ChangeSet(before, after, kept), placements };
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digestAfter } from "../text/digest.ts";
 import { UTF8 } from "../text/encoding.ts";
 import { TextFile } from "../text/text-file.ts";
 
@@ -13,12 +13,8 @@ export interface Version extends Stamp {
   file: TextFile;
 }
 
-export function digestOf(content: Buffer | string): string {
-  return createHash("sha1").update(content).digest("hex").slice(0, 20);
-}
-
-export function versionOf(file: TextFile): Version {
-  return { id: digestOf(file.bytes), lineCount: file.lineCount, file };
+export function versionOf(file: TextFile, earlier?: Version): Version {
+  return { id: digestAfter(file.bytes, earlier?.file.bytes), lineCount: file.lineCount, file };
 }
 
 const noLines = new TextFile(Buffer.alloc(0), UTF8);

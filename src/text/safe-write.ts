@@ -7,6 +7,7 @@ import { exists, type FilePath } from "./paths.ts";
 
 /** A kill cuts a write short only between two pages. */
 const PAGE_BYTES = 4096;
+const STRIDES = [64 * PAGE_BYTES, PAGE_BYTES];
 const SET_ID_BITS = 0o6000;
 
 /** A file's bytes, or undefined where there is no file. */
@@ -41,11 +42,11 @@ export const isSameContent = (a: Content, b: Content) => (a && b ? a.equals(b) :
 /** How many bytes two contents share at their start, and after that at their end, in whole pages. */
 export function sharedEnds(a: Buffer, b: Buffer): { head: number; tail: number } {
   const most = Math.min(a.length, b.length);
-  const isShared = (inA: number, inB: number) => a.compare(b, inB, inB + PAGE_BYTES, inA, inA + PAGE_BYTES) === 0;
+  const isShared = (inA: number, inB: number, size: number) => a.compare(b, inB, inB + size, inA, inA + size) === 0;
   let [head, tail] = [0, 0];
-  while (head + PAGE_BYTES <= most && isShared(head, head)) head += PAGE_BYTES;
-  while (head + tail + PAGE_BYTES <= most && isShared(a.length - tail - PAGE_BYTES, b.length - tail - PAGE_BYTES))
-    tail += PAGE_BYTES;
+  for (const size of STRIDES) while (head + size <= most && isShared(head, head, size)) head += size;
+  for (const size of STRIDES)
+    while (head + tail + size <= most && isShared(a.length - tail - size, b.length - tail - size, size)) tail += size;
   return { head, tail };
 }
 
@@ -56,6 +57,12 @@ export function withOpenFile<T>(path: string, flags: string, action: (descriptor
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+/** Sends a file to the disk now, and does not wait. */
+export function startSync(path: string): void {
+  const descriptor = fs.openSync(path, "r+");
+  fs.fsync(descriptor, () => fs.close(descriptor));
 }
 
 function writeAt(descriptor: number, bytes: Buffer, from: number, to: number): void {

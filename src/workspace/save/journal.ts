@@ -2,7 +2,8 @@
 // bytes that differ. A later release may find one, so add fields and never change them.
 import * as fs from "node:fs";
 import { dirname } from "node:path";
-import { ABSENT, digestOf, UNREAD } from "../../change/version.ts";
+import { ABSENT, UNREAD } from "../../change/version.ts";
+import { digestOf } from "../../text/digest.ts";
 import { MAX_FILE_BYTES } from "../../text/disk.ts";
 import { outermostMissing } from "../../text/entries.ts";
 import { exists } from "../../text/paths.ts";
@@ -102,6 +103,8 @@ const isStartOf = (whole: Content, start: Buffer) => isSameContent(whole?.subarr
 
 export class Journal {
   path: string;
+  /** It would outlast a power cut. */
+  isSynced = false;
   #content: Save | undefined;
 
   constructor(path: string) {
@@ -122,7 +125,8 @@ export class Journal {
       const journal = new Journal(`${stem}.journal`);
       function fill(descriptor: number): void {
         for (const part of [`${JSON.stringify(header)}\n`, ...parts]) fs.writeFileSync(descriptor, part);
-        if (steps.length > 1 || fs.fstatSync(descriptor).size <= MAX_SYNCED_BYTES) fs.fsyncSync(descriptor);
+        journal.isSynced = steps.length > 1 || fs.fstatSync(descriptor).size <= MAX_SYNCED_BYTES;
+        if (journal.isSynced) fs.fsyncSync(descriptor);
       }
       try {
         withOpenFile(journal.path, "wx", fill, 0o600);

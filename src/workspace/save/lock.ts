@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { attempt } from "../../base/attempt.ts";
 import { isAlive, PROCESS_MARK } from "../../base/process-mark.ts";
 import { ToolError, throwIfAborted } from "../../base/tool-error.ts";
-import { digestOf } from "../../change/version.ts";
+import { digestOf } from "../../text/digest.ts";
 import type { FilePath } from "../../text/paths.ts";
 import { listSaveFolders, makeSaveFolder, noSaveFolder, saveFolders } from "./folders.ts";
 

@@ -4,7 +4,7 @@ import { messageOf, ToolError, throwIfAborted } from "../../base/tool-error.ts";
 import { fileError } from "../../text/disk.ts";
 import { liesIn } from "../../text/entries.ts";
 import { cellsKeyOf, type FilePath, isNotebook, ledgerKeyOf } from "../../text/paths.ts";
-import { isUnchanged, overtakenError, rewrite, withOpenFile } from "../../text/safe-write.ts";
+import { isUnchanged, overtakenError, rewrite, startSync, withOpenFile } from "../../text/safe-write.ts";
 import { changeOfCells } from "../notebooks.ts";
 import type { FileChange, Outcome } from "../tool.ts";
 import type { Workspace } from "../workspace.ts";
@@ -54,7 +54,8 @@ function saveAll(changes: FileChange[], lock: Lock, session: string | undefined,
       const { real, after, cutFrom } = step;
       lock.renew();
       if (after && cutFrom) onFile(path, () => truncateSync(real, after.length));
-      if (after) onFile(path, () => withOpenFile(real, "r+", fsyncSync));
+      // A journal that guards against a power cut must stay until the file is on disk. Any other need not wait.
+      if (after) onFile(path, () => (journal?.isSynced ? withOpenFile(real, "r+", fsyncSync) : startSync(real)));
     }
   } catch (error) {
     const fates = [...begun].reverse().map(([step, path]) => ({ path, fate: putBack(step, step === unfinished) }));

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { beforeEach, expect, test, vi } from "vitest";
 import { cacheFolder } from "../../../src/base/system.ts";
-import { digestOf } from "../../../src/change/version.ts";
+import { digestOf } from "../../../src/text/digest.ts";
 import { hasSecretName } from "../../../src/text/secrets.ts";
 import { versionsFolder } from "../../../src/workspace/versions/store.ts";
 import { startPi } from "../../support/pi-session.ts";

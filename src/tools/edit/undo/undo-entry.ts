@@ -2,9 +2,10 @@
 import { basename, dirname, join } from "node:path";
 import { listSome } from "../../../base/quote.ts";
 import { ToolError } from "../../../base/tool-error.ts";
-import { digestOf, type Version } from "../../../change/version.ts";
+import type { Version } from "../../../change/version.ts";
 import type { Changed } from "../../../ledger/events.ts";
 import { warning } from "../../../report/blocks.ts";
+import { digestOf } from "../../../text/digest.ts";
 import { readWhole } from "../../../text/disk.ts";
 import { below, type DiskEntry, isListed, isTaken, liesIn, listDiskEntries } from "../../../text/entries.ts";
 import { exists, type FilePath } from "../../../text/paths.ts";
