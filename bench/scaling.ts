@@ -106,6 +106,16 @@ function floods() {
   );
 }
 
+/** The time from a reply to the next request, for one read late in a long session. */
+async function lateRead(side) {
+  const pi = await startPi({ files: { "a.js": sourceLines(20) }, stock: side === "stock" });
+  const calls = Array(50).fill(["read", { path: "a.js" }]);
+  for (let count = 0; count < 2000; count += calls.length) await pi.callAll(calls);
+  const samples = [];
+  for (let index = 0; index <= ROUNDS; index++) samples.push((await succeed(pi, "read", { path: "a.js" })).turnMs);
+  return median(samples.slice(1));
+}
+
 function collectGarbage() {
   setFlagsFromString("--expose-gc");
   for (let pass = 0; pass < 3; pass++) runInNewContext("gc")();
@@ -155,6 +165,12 @@ export function scaling() {
     rows,
   );
   floods();
+  const [ours, stock] = ["ours", "stock"].map((side) => inOwnProcess("late", side));
+  printTable(
+    "One read after 2,000 calls (limit 3x)",
+    ["ms", "Pi alone", "Ratio"],
+    [[ours, stock, times(ours / stock)]],
+  );
   printTable(
     "Live memory over a long session",
     ["Calls", "1,000", "2,000", "3,000", "4,000", "5,000"],
@@ -164,6 +180,7 @@ export function scaling() {
 
 if (import.meta.main) {
   const [name, size] = process.argv.slice(2);
-  const measure = () => (name in FLOODS ? runFlood(name, size) : runCase(name, Number(size)));
+  const measure = () =>
+    name === "late" ? lateRead(size) : name in FLOODS ? runFlood(name, size) : runCase(name, Number(size));
   console.log(JSON.stringify(await (name ? measure() : longSession())));
 }
