@@ -49,7 +49,7 @@ const CHECKS = {
     assert.deepEqual(names, ["read_file", "edit_file", "write_file", "grep", "ast_search", "ls", "find"]);
   },
   async "reads a file and its map"() {
-    const { text } = await call("read_file", { path: "app.ts", map: true });
+    const { text } = await call("read_file", { path: "app.ts", map: true, offset: 1 });
     assert.match(text, /^1-3 export function retries/m);
     anchor = /^(2:[0-9a-f]{3})\| {2}return 3;$/m.exec(text)?.[1] ?? assert.fail(text);
   },

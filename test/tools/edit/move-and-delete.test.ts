@@ -291,4 +291,6 @@ test("the command line moves and deletes, and a dry run does not", () => {
     "Deleted b.txt (1 B)\n",
   ]);
   expect(fs.readdirSync(cwd)).toEqual(["c.txt"]);
+  fs.writeFileSync(`${cwd}/.env`, "A=1");
+  expect(edit(".env", DELETE)).toContain("the command line has no undo");
 });

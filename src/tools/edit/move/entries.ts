@@ -182,12 +182,14 @@ export async function planDeletion(from: FilePath, context: ToolContext) {
     }
   }
   const lasts = await Promise.all(unshown.map(({ path, version }) => mayKeep(path.real, version.file.bytes)));
-  const fleeting = unshown.flatMap(({ path }, at) => (lasts[at] || !policy.remembers ? [] : path.shown));
+  const fleeting = unshown.flatMap(({ path }, at) => (lasts[at] ? [] : path.shown));
   const warnings = [
     ...objectToLoss(lost, "undo cannot bring back"),
     ...objectToLoss(
       fleeting,
-      "undo can bring back only until this process ends: we keep no copy of a secret or ignored file",
+      policy.remembers
+        ? "undo can bring back only until this process ends: we keep no copy of a secret or ignored file"
+        : "nothing can bring back: the command line has no undo",
     ),
   ];
   const entries = listed.map(({ stats: _, ...entry }): DiskEntry => {
