@@ -32,7 +32,8 @@ describe("a run", () => {
       script({ thinking: "Hm.", calls: [["bash", { command: "echo hi" }]] }, { text: "Said." }),
     );
     const names = frames
-      .filter(({ payload }) => payload.message?.role !== "system")
+      // A checkpoint's entry comes whenever git is done.
+      .filter(({ payload }) => payload.message?.role !== "system" && payload.type !== "entry_appended")
       .map(
         ({ payload }) => payload.assistantMessageEvent?.type ?? [payload.type, payload.message?.role].join(" ").trim(),
       )

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { LIMITS } from "../../../src/remote/protocol/limits.ts";
 import { CHOICES_VARIABLE } from "../../../src/remote/server/pi/hooks.ts";
-import { createReplay } from "../../../src/remote/server/session/replay.ts";
+import { createReplayBuffer } from "../../../src/remote/server/session/replay.ts";
 import { makeProject, writeFiles } from "../../support/project.ts";
 import { greet, SCRIPTED, script, startHub, storeSession, withToken } from "../support.ts";
 
@@ -147,12 +147,12 @@ it("gives a session its own model or the default, though an extension is slow to
   expect((await hub.greet({ session: id })).first.sessionState.model.id).toBe("scripted");
 });
 
-it("a journal sheds to its share of memory only what every client has been sent", () => {
-  const journal = createReplay(LIMITS);
-  const start = journal.newest();
-  for (let count = 0; count < 1000; count++) journal.append("x".repeat(744));
-  journal.shed(start + 100, 10_000);
-  expect([journal.reaches(start + 99), journal.reaches(start + 100)]).toEqual([false, true]);
-  journal.shed(journal.newest(), 10_000);
-  expect([journal.reaches(start + 989), journal.reaches(start + 990)]).toEqual([false, true]);
+it("the replay buffer sheds to its share of memory only what every client has been sent", () => {
+  const buffer = createReplayBuffer(LIMITS);
+  const start = buffer.newest();
+  for (let count = 0; count < 1000; count++) buffer.append("x".repeat(744));
+  buffer.shed(start + 100, 10_000);
+  expect([buffer.reaches(start + 99), buffer.reaches(start + 100)]).toEqual([false, true]);
+  buffer.shed(buffer.newest(), 10_000);
+  expect([buffer.reaches(start + 989), buffer.reaches(start + 990)]).toEqual([false, true]);
 });
