@@ -10,7 +10,7 @@ test("the provider receives six tools, within 1.25x of stock Pi's tokens", async
   expect(ours.tokens / stock.tokens).toBeLessThanOrEqual(1.25);
   const declared = ours.tools.filter(({ name }) => name !== "bash").map((tool) => JSON.stringify(tool));
   const listed = /<tools>[\s\S]*<\/rules>/.exec(ours.prompt)[0];
-  await expect(`${listed}\n\n${declared.join("\n")}\n`).toMatchFileSnapshot("../fixtures/provider-request.txt");
+  await expect(`${listed}\n\n${declared.join("\n")}\n`).toMatchFileSnapshot("../../fixtures/provider-request.txt");
 });
 
 test("ls and find cost nothing until they are asked for", async () => {

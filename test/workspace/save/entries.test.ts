@@ -92,7 +92,8 @@ test.each([
 test("a deleted secret has no copy on disk, and comes back", async () => {
   const cwd = makeProject({ "src/.env": "KEY=hush\n", "src/a.txt": "plain\n" });
   const pi = await startPi({ cwd, sessionManager: SessionManager.create(cwd) });
-  await pi.callAll([call(DELETE), ["edit", { path: "src", retry: true }]]);
+  await pi.call(...call(DELETE));
+  await pi.call("edit", { path: "src", retry: true });
   const stored = [...Object.values(filesBelow(versionsFolder())), fs.readFileSync(pi.session.sessionFile, "utf8")];
   expect([treeOf(cwd), stored.includes("plain\n"), stored.join().includes("hush")]).toEqual([{}, true, false]);
   await pi.call(...call(UNDO));
