@@ -1,5 +1,5 @@
 // Gives each test file its own home, temp folder and cache, so that no test sees the developer's settings or keys.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect } from "vitest";
@@ -13,6 +13,10 @@ for (const [folder, names] of Object.entries({ home: ["HOME", "USERPROFILE"], tm
   mkdirSync(join(root, folder));
   for (const name of names) process.env[name] = join(root, folder);
 }
+// Pi compiles extensions into the temp folder, by content. Shared, that spares each test file some seconds.
+const compiled = join(import.meta.dirname, "../../node_modules/.cache/test-jiti");
+mkdirSync(compiled, { recursive: true });
+symlinkSync(compiled, join(root, "tmp", "jiti"), "junction");
 process.env.PI_OFFLINE = "1";
 // These try the tools with thousands of prompts, each of which would run git several times. Jobs signal by files.
 const WITHOUT_CHECKPOINTS =
