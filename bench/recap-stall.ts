@@ -30,11 +30,12 @@ async function round() {
   const pi = await startLong({ cwd, sessionManager, extensions: [clock], traits: NO_CACHE });
   if (!recapIn(await pi.play())) throw new Error("There was no recap.");
   await pi.play();
-  await pi.play(Array(12).fill({ calls: [["write", { path: "a.ts", content: sourceLines(1000) }]] }));
+  await pi.play(Array(20).fill({ calls: [["write", { path: "a.ts", content: sourceLines(1000) }]] }));
   const start = performance.now();
   structuredClone(pi.session.messages);
   const copy = performance.now() - start;
   const isRecap = pi.requests.map((request, at) => at > 0 && recapIn(request) !== recapIn(pi.requests[at - 1]));
+  if (!isRecap.includes(true)) throw new Error("There was no later recap.");
   return { first: spans[0], later: spans[isRecap.indexOf(true)], between: spans[1], copy };
 }
 

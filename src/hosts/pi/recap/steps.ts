@@ -12,10 +12,22 @@ type Of<Role> = Extract<PiMessage, { role: Role }>;
 export const isSentReply = (message: PiMessage): message is Of<"assistant"> =>
   message.role === "assistant" && message.stopReason !== "error" && message.stopReason !== "aborted";
 
+/** A request asks for each message's size several times, and Pi's estimate serialises the arguments of its calls. */
+const sizes = new WeakMap<PiMessage, number>();
+
 /** By Pi's own estimate. */
 export function tokensOf(messages: PiMessage[]): number {
-  const isSent = (message: PiMessage) => message.role !== "assistant" || isSentReply(message);
-  return messages.reduce((sum, message) => sum + (isSent(message) ? estimateTokens(message) : 0), 0);
+  let sum = 0;
+  for (const message of messages) {
+    if (message.role === "assistant" && !isSentReply(message)) continue;
+    let size = sizes.get(message);
+    if (size === undefined) {
+      size = estimateTokens(message);
+      sizes.set(message, size);
+    }
+    sum += size;
+  }
+  return sum;
 }
 
 function outcomeOf(
