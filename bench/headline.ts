@@ -105,7 +105,7 @@ export async function headline() {
     ["Start-up, warm, ms", 1.1, await startUp()],
     [
       "Read of 300 lines, ms",
-      1.5,
+      1.3,
       await timeOf(await startBoth({ files: { "a.js": sourceLines(300) } }), "read", { path: "a.js" }),
     ],
     [
@@ -118,7 +118,7 @@ export async function headline() {
       1.5,
       await timeOf(inPi, "grep", { pattern: "function create\\w+Tool\\(", glob: "*.js" }),
     ],
-    ["grep of a source tree, a common word, ms", 1.5, await timeOf(inPi, "grep", { pattern: "return", glob: "*.js" })],
+    ["grep of a source tree, a common word, ms", 1.3, await timeOf(inPi, "grep", { pattern: "return", glob: "*.js" })],
     ["One-line edit in a 100,000-line file, ms", 0.5, await largeEdit()],
     ["The same after an outside change, ms", 0.5, await largeEdit(true)],
   ];
