@@ -17,10 +17,9 @@ export interface Excerpt {
 export const hasTooManyLines = (text: string) => countLines(text, MAX_LINES + 1) > MAX_LINES;
 
 function blockStarts(text: string): number[] {
-  const starts = [0];
-  let count = 1;
-  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1))
-    if (count++ % BLOCK_LINES === 0) starts.push(at + 1);
+  // For short lines this is several times faster than a search for each.
+  const [starts, block] = [[0], new RegExp(`(?:[^\\n]*\\n){${BLOCK_LINES}}`, "y")];
+  while (block.test(text)) starts.push(block.lastIndex);
   return starts;
 }
 
