@@ -1,5 +1,6 @@
 // Time and memory at the usual size and at ten times that, and memory over a long session.
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { code, notebookOf, stream, WRITERS } from "../test/notebook/notebooks.ts";
@@ -9,6 +10,12 @@ import { median, printTable, sourceLines, succeed, times } from "./support.ts";
 
 const MIB = 2 ** 20;
 const ROUNDS = 7;
+
+/** On Linux, `maxRSS` starts at the size of the process that started this one. */
+const peakMib = () =>
+  (process.platform === "linux"
+    ? Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync("/proc/self/status", "utf8"))[1])
+    : process.resourceUsage().maxRSS) / 1024;
 
 const readAndEdit = async (pi, round) => {
   const read = await succeed(pi, "read", { path: "a.js", offset: 1000, limit: 50 });
@@ -91,7 +98,7 @@ async function runFlood(name, side) {
   const pi = await startPi({ files, stock: side === "stock" });
   const samples = [];
   for (let index = 0; index <= 5; index++) samples.push((await succeed(pi, "bash", { command: FLOODS[name] })).ms);
-  return { ms: median(samples.slice(1)), peak: process.resourceUsage().maxRSS / 1024 };
+  return { ms: median(samples.slice(1)), peak: peakMib() };
 }
 
 function floods() {
@@ -128,7 +135,7 @@ async function runCase(name, size) {
   const pi = await startPi({ files: filesFor(size) });
   const samples = [];
   for (let index = 0; index <= ROUNDS; index++) samples.push(await round(pi, index, size));
-  return { ms: median(samples.slice(1)), peak: process.resourceUsage().maxRSS / 1024 };
+  return { ms: median(samples.slice(1)), peak: peakMib() };
 }
 
 async function longSession() {
