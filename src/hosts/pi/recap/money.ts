@@ -10,7 +10,7 @@ import { requestsOf, roomOf } from "./requests.ts";
 import type { PiMessage } from "./steps.ts";
 
 /** Tokens beyond stock Pi's, as `npm run bench -- headline` measures them. */
-const OURS = { prompt: 230, hashedRow: 5.7, numberedRow: 2 };
+const OURS = { prompt: 235, hashedRow: 5.7, numberedRow: 2 };
 /** Stock Pi shows no more of a command's output. */
 const PI_OUTPUT_BYTES = 51_200;
 const BYTES_PER_TOKEN = 4;
