@@ -3,8 +3,6 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { recordLeft } from "../../src/hosts/pi/session/rows-left.ts";
-import { openWorkspace as openPiWorkspace } from "../../src/hosts/pi/session/stored-events.ts";
-import { loadSettings } from "../../src/settings/load.ts";
 import { startPi } from "../support/pi-session.ts";
 import { repoRoot } from "../support/project.ts";
 import { anchor, numbered, replace, replaceLines, rowsIn, setLine } from "../support/rows.ts";
@@ -63,9 +61,8 @@ test("rows that have left the context permit no edit and no write, and the refus
   const leave = (api) =>
     api.registerCommand("leave", {
       async handler(_words, context) {
-        const workspace = openPiWorkspace(api, context, loadSettings({ cwd: context.cwd }).settings);
         const first = context.sessionManager.getBranch().find(({ message }) => message?.role === "assistant");
-        recordLeft(workspace, context, [first.id]);
+        recordLeft(api, {}, context, [first.id]);
       },
     });
   const pi = await afterRead({ [path]: numbered(20), "kept.txt": numbered(20) }, [leave]);

@@ -31,7 +31,7 @@ export function mountRecap(
     const { enabled, keepReplies } = state.config(context).settings.recap;
     const replies = messages.filter(({ role }) => role === "assistant").length;
     if (!enabled || isSpare() || replies <= keepReplies) return undefined;
-    return { messages: await (await open()).shorten(messages, context) };
+    return { messages: (await open()).shorten(messages, context) };
   });
   pi.on("session_before_compact", async (event, context) =>
     isSpare() ? undefined : (await open()).beforeCompaction(event, context),

@@ -33,7 +33,7 @@ export class Recapper {
   }
 
   /** The messages to send: with the recap so far, or with a longer one if that pays. */
-  async shorten(messages: PiMessage[], context: ExtensionContext): Promise<PiMessage[]> {
+  shorten(messages: PiMessage[], context: ExtensionContext): PiMessage[] {
     const view = this.#view(messages, context);
     if (!view) return messages;
     const { present, count, situation } = this.#weigh(view, context);
@@ -42,7 +42,7 @@ export class Recapper {
     const sent = isDue ? withRecap(view, count, this.#pathIn(context), undefined) : present;
     this.#held = sent.recap;
     if (!this.keepFiles(context)) return messages;
-    if (isDue) await this.#mark(view, count, situation, context);
+    if (isDue) this.#mark(view, count, situation, context);
     return sent.messages;
   }
 
@@ -143,14 +143,14 @@ export class Recapper {
     return { present, count, situation };
   }
 
-  async #mark(view: RequestView, count: number, situation: Situation, context: ExtensionContext): Promise<void> {
+  #mark(view: RequestView, count: number, situation: Situation, context: ExtensionContext): void {
     const { leaving, remaining, isWarm: wasWarm } = situation;
     const [before, after] = [Math.round(leaving + remaining), Math.round(remaining)];
     const left = view.replies.slice(view.recapped, count);
     const line = `Recap: ${plural(left.length, "old reply", "old replies")} shortened for the model, ${thousands(before)} → ${thousands(after)} tokens`;
     const mark: RecapMark = { line, firstKept: view.replies[count]?.id ?? "", before, after, wasWarm };
     const ids = left.map(({ id }) => id);
-    recordLeft(await this.#state.openWorkspace(context), context, ids);
+    recordLeft(this.#pi, this.#state, context, ids);
     this.#pi.appendEntry(RECAP_ENTRY, mark);
     // Pi's HTML export and /tree draw no entry of an extension, but do show a label.
     const latest = view.branch.findLast(({ type }) => type === "message");

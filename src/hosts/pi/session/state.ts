@@ -27,7 +27,7 @@ export interface Reply {
   unfinished?: number;
 }
 
-const loadStoredEvents = lazy(() => import("./stored-events.ts"));
+const loadOpener = lazy(() => import("./open-workspace.ts"));
 
 export function configOf(cwd: string, isTrusted: boolean): Config {
   const options = { cwd, isTrusted, agentDir: piAgent.getAgentDir(), projectFolder: piAgent.CONFIG_DIR_NAME };
@@ -67,7 +67,7 @@ export class SessionState {
   }
 
   async openWorkspace(context: piAgent.ExtensionContext): Promise<Workspace> {
-    const { openWorkspace } = await loadStoredEvents();
+    const { openWorkspace } = await loadOpener();
     const { settings } = this.config(context);
     this.workspace ??= openWorkspace(this.#pi, context, settings, this.versions);
     this.versions = this.workspace.versions;

@@ -156,6 +156,20 @@ describe("what left", () => {
     expect(pi.content("a.js")).toContain("two = 3");
   });
 
+  it("permits none either where the recap came with the first request after a resume", async () => {
+    const cwd = makeProject({ "filler.js": FILLER, "a.js": "const two = 2;\n" });
+    vi.stubEnv("PI_HASHLINE_RECAP", "0");
+    const first = await startLong({ cwd, sessionManager: SessionManager.create(cwd, makeProject()) });
+    await first.play([{ calls: [["read", { path: "a.js" }]] }, ...reads(20)]);
+    vi.unstubAllEnvs();
+    const resumed = await startLong({ cwd, sessionManager: SessionManager.open(first.session.sessionFile) });
+    const edit = { calls: [["edit", { path: "a.js", edits: [setLine(anchor(1, "const two = 2;"), "three")] }]] };
+    await resumed.play([edit]);
+    expect([resumed.marks().length, resumed.content("a.js")]).toEqual([1, "const two = 2;\n"]);
+    await resumed.play([edit]);
+    expect(resumed.content("a.js")).toBe("three\n");
+  });
+
   it("comes back after a resume, a fork and /tree", async () => {
     const [cwd, folder] = [makeProject({ "filler.js": FILLER }), makeProject()];
     const first = await startLong({ cwd, sessionManager: SessionManager.create(cwd, folder) });
