@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect } from "vitest";
+import { repoRoot } from "./project.ts";
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "hl-")));
 for (const name of Object.keys(process.env)) {
@@ -14,7 +15,7 @@ for (const [folder, names] of Object.entries({ home: ["HOME", "USERPROFILE"], tm
   for (const name of names) process.env[name] = join(root, folder);
 }
 // Pi compiles extensions into the temp folder, by content. Shared, that spares each test file some seconds.
-const compiled = join(import.meta.dirname, "../../node_modules/.cache/test-jiti");
+const compiled = join(repoRoot, "node_modules/.cache/test-jiti");
 mkdirSync(compiled, { recursive: true });
 symlinkSync(compiled, join(root, "tmp", "jiti"), "junction");
 process.env.PI_OFFLINE = "1";

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { CHECKPOINT_ENTRY } from "../../../src/checkpoint/runs.ts";
 import { advanceLive } from "../../../src/remote/protocol/live.ts";
 import { writeFiles } from "../../support/project.ts";
 import { eventually, greet, openSocket, script, startServer } from "../support.ts";
@@ -33,7 +34,7 @@ describe("a run", () => {
     );
     const names = frames
       // A checkpoint's entry comes whenever git is done.
-      .filter(({ payload }) => payload.message?.role !== "system" && payload.type !== "entry_appended")
+      .filter(({ payload }) => payload.message?.role !== "system" && payload.entry?.customType !== CHECKPOINT_ENTRY)
       .map(
         ({ payload }) => payload.assistantMessageEvent?.type ?? [payload.type, payload.message?.role].join(" ").trim(),
       )
